@@ -1,0 +1,38 @@
+// What an executor carries, as plain data that crosses into the precompiled library.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "resource_ref.hpp"
+
+namespace zipstride::detail {
+
+inline constexpr std::size_t no_limit = SIZE_MAX;
+
+struct Context {
+  Stream stream = nullptr;
+  int threads = 0;  // 0 is OpenMP's default.
+  bool checked = true;
+  ResourceRef resource;
+  std::size_t limit = no_limit;
+  std::size_t* dry_run = nullptr;  // Set by scratch_bytes: record the need here, and run nothing.
+  const char* call = "";           // The public function, for messages and profiler ranges.
+};
+
+// The only door into an executor.
+struct ExecutorAccess {
+  template <class Exec>
+  static auto& context(Exec& exec) {
+    return exec.context_;
+  }
+};
+
+template <class Exec>
+Context context_of(const Exec& exec, const char* call) {
+  Context context = ExecutorAccess::context(exec);
+  context.call = call;
+  return context;
+}
+
+}  // namespace zipstride::detail

@@ -1,0 +1,73 @@
+// The way from a public call to a back end.
+//
+// A job is a plain struct in `detail`, outside the ABI namespace, with a `Result` type. Its body is
+//
+//   template <class Backend> Job::Result execute(const Backend&, const Job&);
+//
+// in the ABI namespace. `dispatch` compiles that body in place or, when ZIPSTRIDE_COMPILED is set,
+// calls the copy that a file in src/compiled/ made with ZIPSTRIDE_PRECOMPILE. Public headers then
+// leave the body's header out. `run_here` is for jobs that hold user types or operators.
+#pragma once
+
+#include <type_traits>
+
+#include "../zipstride/types.hpp"
+#include "config.hpp"
+#include "context.hpp"
+#include "host/backend.hpp"
+
+#if defined(__CUDACC__)
+#include "cuda/backend.cuh"
+#include "cuda/profile.hpp"
+#endif
+
+namespace zipstride::detail {
+
+// Hidden, so that each shared library calls the copy that was linked into it.
+namespace compiled {
+inline namespace ZIPSTRIDE_RELEASE {
+template <class Space, class Job>
+ZIPSTRIDE_HIDDEN typename Job::Result run(const Context&, const Job&);
+}  // namespace ZIPSTRIDE_RELEASE
+}  // namespace compiled
+
+inline namespace ZIPSTRIDE_ABI {
+
+template <class Space, class Job>
+typename Job::Result run_here(const Context& context, const Job& job) {
+  if constexpr (std::is_same_v<Space, HostSpace>) {
+    return execute(HostBackend{context}, job);
+  } else {
+#if defined(__CUDACC__)
+    const ProfileRange range(context.call);
+    return execute(CudaBackend{context}, job);
+#elif defined(ZIPSTRIDE_COMPILED)
+    static_assert(sizeof(Job) == 0, "zipstride: this Cuda call is not precompiled; use nvcc");
+#else
+    static_assert(sizeof(Job) == 0,
+                  "zipstride: to call Cuda without nvcc, link the target zipstride::compiled");
+#endif
+  }
+}
+
+template <class Space, class Job>
+typename Job::Result dispatch(const Context& context, const Job& job) {
+#if defined(ZIPSTRIDE_COMPILED)
+  return compiled::run<Space>(context, job);
+#else
+  return run_here<Space>(context, job);
+#endif
+}
+
+// The scratch that `job` would ask for. An operation made of several jobs takes the sum or the
+// largest in one block before its first write, and lends it to them through a BufferResource.
+template <class Space, class Job>
+std::size_t scratch_of(Context context, const Job& job) {
+  std::size_t bytes = 0;
+  context.dry_run = &bytes;
+  dispatch<Space>(context, job);
+  return bytes;
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail
