@@ -40,31 +40,32 @@ class IteratorOperators {
   ZIPSTRIDE_HOST_DEVICE friend constexpr Derived operator+(Index n, Derived it) { return it += n; }
   ZIPSTRIDE_HOST_DEVICE friend constexpr Derived operator-(Derived it, Index n) { return it -= n; }
   ZIPSTRIDE_HOST_DEVICE friend constexpr Index operator-(const Derived& a, const Derived& b) {
-    return a.position() - b.position();
+    return place(a) - place(b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator==(const Derived& a, const Derived& b) {
-    return a.position() == b.position();
+    return place(a) == place(b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator!=(const Derived& a, const Derived& b) {
-    return a.position() != b.position();
+    return place(a) != place(b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator<(const Derived& a, const Derived& b) {
-    return a.position() < b.position();
+    return place(a) < place(b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator>(const Derived& a, const Derived& b) {
-    return a.position() > b.position();
+    return place(a) > place(b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator<=(const Derived& a, const Derived& b) {
-    return a.position() <= b.position();
+    return place(a) <= place(b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator>=(const Derived& a, const Derived& b) {
-    return a.position() >= b.position();
+    return place(a) >= place(b);
   }
 
  private:
   friend Derived;
   IteratorOperators() = default;
 
+  ZIPSTRIDE_HOST_DEVICE static constexpr auto place(const Derived& it) { return it.position(); }
   ZIPSTRIDE_HOST_DEVICE constexpr Derived& self() { return static_cast<Derived&>(*this); }
   ZIPSTRIDE_HOST_DEVICE constexpr Derived& increment() { return self() += 1; }
   ZIPSTRIDE_HOST_DEVICE constexpr Derived& decrement() { return self() += -1; }

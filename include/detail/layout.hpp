@@ -48,8 +48,23 @@ ZIPSTRIDE_HOST_DEVICE constexpr void check_index([[maybe_unused]] const char* ca
   }
 }
 
-// Subscripts here and below never depend on a run-time axis, so kernels keep the arrays in
-// registers.
+// Checks an index whose axes start at `lbounds`.
+template <int Rank>
+ZIPSTRIDE_HOST_DEVICE constexpr void check_bounds([[maybe_unused]] const char* call,
+                                                  const Indices<Rank>& index,
+                                                  const Indices<Rank>& lbounds,
+                                                  const Indices<Rank>& extents) {
+  ZIPSTRIDE_DETAIL_CHECK(index.rank() == extents.rank(), InvalidArgument, call, "index ", index,
+                         " does not have the rank of the shape ", extents);
+  for (int axis = 0; axis < index.rank(); ++axis) {
+    const Index first = lbounds[axis], last = first + extents[axis] - 1;
+    ZIPSTRIDE_DETAIL_CHECK(index[axis] >= first && index[axis] <= last, OutOfRange, call, "index ",
+                           index, " is outside axis ", axis, ", which runs from ", first, " to ",
+                           last);
+  }
+}
+
+// No subscript depends on `axis`, so that a kernel can keep both lists in registers.
 template <int Rank>
 ZIPSTRIDE_HOST_DEVICE constexpr Indices<lower_rank<Rank>> without_axis(const Indices<Rank>& values,
                                                                        int axis) {

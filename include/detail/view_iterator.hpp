@@ -6,13 +6,15 @@
 
 #include "iterator_operators.hpp"
 #include "layout.hpp"
-#include "thrust_system.hpp"
+#include "thrust_internals.hpp"
+#include "unwrap.hpp"
 
 namespace zipstride::detail {
 
 template <class T, int Rank, class Space>
 class ViewIterator
-    : public IteratorOperators<ViewIterator<T, Rank, Space>, std::remove_cv_t<T>, T&, T*> {
+    : public IteratorOperators<ViewIterator<T, Rank, Space>, std::remove_cv_t<T>, T&, T*>,
+      public unwrap::MaybeContiguous {
   static constexpr bool one_axis = MergedAxes<Rank>::capacity == 1;
 
  public:

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "config.hpp"
-#include "thrust_system.hpp"
+#include "thrust_internals.hpp"
 
 namespace zipstride::detail {
 

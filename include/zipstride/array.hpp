@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "../detail/check.hpp"
+#include "../detail/values.hpp"
 #include "types.hpp"
 
 namespace zipstride {
@@ -24,33 +25,6 @@ template <class T>
 struct ArrayStorage<T, 0> {
   struct type {};
 };
-
-// `std::swap` is a host function: called from a kernel it compiles to nothing.
-ZIPSTRIDE_EXEC_CHECK_DISABLE
-template <class T>
-ZIPSTRIDE_HOST_DEVICE constexpr void swap_values(T& a, T& b) {
-  T held = static_cast<T&&>(a);
-  a = static_cast<T&&>(b);
-  b = static_cast<T&&>(held);
-}
-
-// Streams 8-bit integers as numbers, not as characters.
-template <class T>
-decltype(auto) printable(const T& value) {
-  if constexpr (std::is_same_v<T, signed char> || std::is_same_v<T, unsigned char>) {
-    return int{value};
-  } else {
-    return (value);
-  }
-}
-
-template <class List>
-std::ostream& print_list(std::ostream& out, const List& list) {
-  const char* separator = "";
-  out << '[';
-  for (const auto& item : list) out << std::exchange(separator, ", ") << printable(item);
-  return out << ']';
-}
 
 }  // namespace detail
 
