@@ -1,0 +1,5 @@
+#include "../../include/detail/transfer.hpp"
+#include "precompile.hpp"
+
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, TransferJob);
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, DefaultResourceJob);
