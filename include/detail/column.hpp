@@ -41,7 +41,7 @@ struct Column {
   }
 
   // The widest power of two, up to 16, in which every cell can be accessed.
-  int alignment() const {
+  ZIPSTRIDE_HOST_DEVICE int alignment() const {
     const auto bits = reinterpret_cast<std::uintptr_t>(data) | stride | width | cell_stride | 16;
     return static_cast<int>(bits & (~bits + 1));
   }
@@ -113,18 +113,25 @@ inline bool overlaps_itself(const Column& column, Index size) {
   return false;
 }
 
+// Requires that column i, which is written, is disjoint from itself and from those before it.
+template <class ColumnAt>
+void require_apart(const char* call, int i, Index size, const ColumnAt& column_at) {
+  const Column column = column_at(i);
+  if (overlaps_itself(column, size)) {
+    fail<InvalidArgument>(call, "the items of column ", i, " overlap each other (stride ",
+                          column.stride, " bytes); a broadcast view cannot be written");
+  }
+  for (int j = 0; j < i; ++j) {
+    if (overlap(column, size, column_at(j), size)) {
+      fail<InvalidArgument>(call, "columns ", j, " and ", i, " overlap in memory");
+    }
+  }
+}
+
 // Columns that are all written must be disjoint. They are numbered from 0 in the call's order.
 inline void require_disjoint(const char* call, Span<const Column> columns, Index size) {
   for (int i = 0; i < columns.count; ++i) {
-    if (overlaps_itself(columns[i], size)) {
-      fail<InvalidArgument>(call, "the items of column ", i, " overlap each other (stride ",
-                            columns[i].stride, " bytes); a broadcast view cannot be written");
-    }
-    for (int j = 0; j < i; ++j) {
-      if (overlap(columns[i], size, columns[j], size)) {
-        fail<InvalidArgument>(call, "columns ", j, " and ", i, " overlap in memory");
-      }
-    }
+    require_apart(call, i, size, [&](int j) { return columns[j]; });
   }
 }
 

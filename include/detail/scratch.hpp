@@ -26,7 +26,7 @@ constexpr std::size_t align_scratch(std::size_t bytes) {
 class Arena {
  public:
   Arena() = default;
-  explicit Arena(void* block) : base_(static_cast<char*>(block)) {
+  explicit Arena(void* block) : base_(static_cast<char*>(block)), measures_(false) {
     const auto address = reinterpret_cast<std::uintptr_t>(block);
     base_ += align_scratch(address) - address;
   }
@@ -38,13 +38,18 @@ class Arena {
     return reinterpret_cast<T*>(part);
   }
 
+  bool measures() const { return measures_; }
   std::size_t used() const { return used_; }
+
+  // Steps that run one after another each carve from a copy of one arena, which then covers them.
+  void cover(const Arena& copy) { used_ = copy.used_ > used_ ? copy.used_ : used_; }
 
   // What to ask of a resource, which may return any address.
   std::size_t request() const { return used_ == 0 ? 0 : used_ + scratch_alignment; }
 
  private:
   char* base_ = nullptr;
+  bool measures_ = true;
   std::size_t used_ = 0;
 };
 

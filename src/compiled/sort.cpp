@@ -1,1 +1,5 @@
+#include "../../include/detail/sort/engine.hpp"
 #include "precompile.hpp"
+
+ZIPSTRIDE_PRECOMPILE(HostSpace, LookJob);
+ZIPSTRIDE_PRECOMPILE(HostSpace, SortJob);

@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 
 #include <cstddef>
+#include <type_traits>
 
 #include "../config.hpp"
 #include "../context.hpp"
@@ -68,6 +69,11 @@ struct CudaBackend {
     if (context.checked) check(cudaStreamSynchronize(context.stream));
   }
 };
+
+// Kernels and their launchers are templates on the back end, so that a file which calls only Host
+// compiles none of them.
+template <class Backend>
+using IfCuda = std::enable_if_t<std::is_same_v<Backend, CudaBackend>, int>;
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride::detail

@@ -1,0 +1,104 @@
+// One read of the keys on the host: their ranges, their order, and the first id outside its shape.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <mutex>
+
+#include "../sort/findings.hpp"
+#include "../sort_job.hpp"
+#include "backend.hpp"
+#include "lanes.hpp"
+
+namespace zipstride::detail {
+inline namespace ZIPSTRIDE_ABI {
+
+// Calls f(i, ordinal of item first + i), with ordinals of the key's own width.
+template <class F>
+void read_ordinals(const Key& key, bool descending, Index first, Index count, const F& f) {
+  if (key.is_float) {
+    read_block(lane_of(key.column), first, count, [=](Index i, auto bits) {
+      if constexpr (sizeof bits >= 4) f(i, float_ordinal(bits, descending));
+    });
+  } else {
+    read_block(lane_of(key.column), first, count, [f, sign = key.sign](Index i, auto bits) {
+      f(i, static_cast<decltype(bits)>(bits ^ sign));
+    });
+  }
+}
+
+inline KeyRange range_of(const Key& key, bool descending, Index first, Index count) {
+  KeyRange range;
+  const Lane lane = lane_of(key.column);
+  with_lane_type(lane, [&](auto zero, auto stride) {
+    using T = decltype(zero);
+    const auto scan = [&, data = lane.at(first)](const auto& ordinal) {
+      T min = static_cast<T>(~zero), max = zero;
+      for (Index i = 0; i < count; ++i) {
+        const T value = ordinal(load_as<T>(data + i * stride));
+        min = lesser(min, value);
+        max = greater(max, value);
+      }
+      range = {min, max};
+    };
+    if constexpr (sizeof(T) >= 4) {
+      if (key.is_float) return scan([=](T bits) { return float_ordinal(bits, descending); });
+    }
+    scan([sign = static_cast<T>(key.sign)](T bits) { return static_cast<T>(bits ^ sign); });
+  });
+  return range;
+}
+
+// Items are looked at in blocks that stay in the first-level cache.
+inline constexpr Index look_block = 1024;
+
+// Whether each of the items (first, first + count] follows the one before it.
+inline bool block_in_order(const KeySet& keys, Index first, Index count) {
+  Word ordinals[look_block + 1];
+  bool tied[look_block];
+  std::fill_n(tied, count, true);
+  const Word invert = keys.descending ? ~Word{0} : 0;
+  for (int k = 0; k < keys.ranked; ++k) {
+    read_ordinals(keys.columns[k], keys.descending, first, count + 1,
+                  [out = ordinals, invert](Index i, Word value) { out[i] = value ^ invert; });
+    for (Index i = 0; i < count; ++i) {
+      if (tied[i] & (ordinals[i] > ordinals[i + 1])) return false;
+      tied[i] &= ordinals[i] == ordinals[i + 1];
+    }
+  }
+  return true;
+}
+
+inline std::size_t look_bytes(const HostBackend& /*backend*/, const KeySet& /*keys*/) { return 0; }
+
+inline Findings look(const HostBackend& backend, const KeySet& keys) {
+  Findings found;
+  std::mutex merging;
+  for (Key& key : keys.columns) key.range = {~Word{0}, 0};
+  backend.for_ranges(keys.size, [&](Index begin, Index end) {
+    // Both steps read one stretch, so the second finds it in the cache.
+    bool sorted = true;
+    for (Index first = begin, count = 0; first < end; first += count) {
+      count = lesser(end - first, 32 * look_block);
+      const Index last = lesser(first + count, keys.size - 1);
+      for (Index at = first; sorted && at < last; at += look_block) {
+        sorted = block_in_order(keys, at, lesser(last - at, look_block));
+      }
+      for (Key& key : keys.columns) {
+        const KeyRange range = range_of(key, keys.descending, first, count);
+        const std::lock_guard<std::mutex> lock(merging);
+        key.range = {lesser(key.range.min, range.min), greater(key.range.max, range.max)};
+        if (!sorted) found.sorted = 0;
+        if (contains(key.allowed, range.min) && contains(key.allowed, range.max)) continue;
+        read_ordinals(key, keys.descending, first, count, [&](Index i, Word value) {
+          if (contains(key.allowed, value)) return;
+          found.first_outside = lesser<Word>(found.first_outside, first + i);
+        });
+      }
+    }
+  });
+  return found;
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail

@@ -1,0 +1,202 @@
+// The host's radix passes: stable partitions from the top bits down, until a bucket fits in the
+// cache. All threads share the partition of a large bucket, and take smaller buckets one by one.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+
+#include "backend.hpp"
+#include "cache_sort.hpp"
+#include "lanes.hpp"
+
+namespace zipstride::detail {
+inline namespace ZIPSTRIDE_ABI {
+
+class HostRadix {
+ public:
+  HostRadix(const HostBackend& backend, const Table& home, Index size, bool frugal, Arena& arena)
+      : backend_(backend), size_(size), threads_(backend.threads_for(size)) {
+    // The threads' cache buffers add up to a twentieth of the smallest edge list's size, if that
+    // leaves them large enough to be of use.
+    capacity_ = std::clamp(size / (Index{60} * threads_), least_capacity, CacheSort::most_items);
+    if (size <= capacity_ || (threads_ == 1 && !frugal && size <= CacheSort::most_items)) {
+      capacity_ = size;
+      tables_.table[Tables::home] = home;
+    } else {
+      tables_ = carve_tables(home, size, arena);
+      positions_ = arena.take<Index>(threads_ > 1 ? threads_ * most_buckets : 0);
+    }
+    buffers_ = arena.take<Word>(3 * capacity_ * threads_);
+  }
+
+  void run() const { sort_shared({0, size_, tables_.table[Tables::home].bits, Tables::home}); }
+
+ private:
+  static constexpr int digit_bits = 11;  // One line per bucket and column stays in the L2 cache.
+  static constexpr int least_digit_bits = 6;  // Bounds the depth on skewed keys.
+  static constexpr Index most_buckets = 1 << digit_bits;
+  static constexpr Index least_capacity = 1024;
+  static constexpr Index best_bucket = 4096;
+  static constexpr Index block = 512;  // Items packed at a time.
+
+  // Items whose words agree in all but the lowest `bits`.
+  struct Bucket {
+    Index first, size;
+    int bits;
+    int table;
+  };
+
+  // A bucket after its partition. Part d is items [bounds[d], bounds[d + 1]).
+  struct Parts {
+    Index bounds[most_buckets + 1];
+    Index count;
+    int bits;
+    int table;
+
+    Bucket operator[](Index d) const { return {bounds[d], bounds[d + 1] - bounds[d], bits, table}; }
+  };
+
+  static void count_digits(const Table& from, Index begin, Index end, int shift, Word mask,
+                           Index* counts) {
+    std::fill_n(counts, mask + 1, 0);
+    Word words[block];
+    for (Index first = begin; first < end; first += block) {
+      const Index count = lesser(end - first, block);
+      load_words(from, first, count, words, mask << shift);
+      for (Index i = 0; i < count; ++i) ++counts[words[i] >> shift & mask];
+    }
+  }
+
+  // Asking for each bucket's next line ahead of time hides the miss on its first store.
+  static auto ahead_of(const Lane& lane, const Index* targets) {
+    return [targets, data = lane.data, stride = lane.stride](Index i) {
+      __builtin_prefetch(data + targets[i] * stride + 64, 1, 2);
+      return targets[i];
+    };
+  }
+
+  static void scatter(const Table& from, const Table& to, Index begin, Index end, int shift,
+                      Word mask, Index* positions) {
+    Word words[block];
+    Index targets[block];
+    const auto word = [w = words](Index i) { return w[i]; };
+    for (Index first = begin; first < end; first += block) {
+      const Index count = lesser(end - first, block);
+      load_words(from, first, count, words);
+      for (Index i = 0; i < count; ++i) targets[i] = positions[words[i] >> shift & mask]++;
+      store_words(to, 0, count, ahead_of(to.fields[0].lane, targets), word);
+      for (int l = 0; l < to.lane_count; ++l) {
+        read_block(from.lanes[l], first, count, [w = words](Index i, Word v) { w[i] = v; });
+        write_block(to.lanes[l], 0, count, ahead_of(to.lanes[l], targets), word);
+      }
+    }
+  }
+
+  // Partitions on the top digit. If all items share it, they stay where they are.
+  void partition(const Bucket& bucket, int threads, Parts& parts) const {
+    const int wanted = bit_width((bucket.size - 1) / lesser(best_bucket, capacity_ / 2));
+    const int digit =
+        bucket.bits <= digit_bits ? bucket.bits : std::clamp(wanted, least_digit_bits, digit_bits);
+    const int shift = bucket.bits - digit;
+    const Word mask = low_mask(digit);
+    const Table& from = tables_.table[bucket.table];
+
+    Index own[most_buckets];
+    Index* positions = threads > 1 ? positions_ : own;
+    const auto share = [&](int t) { return bucket.first + share_begin(bucket.size, t, threads); };
+    HostBackend::parallel(threads, [&](int t) {
+      count_digits(from, share(t), share(t + 1), shift, mask, positions + t * most_buckets);
+    });
+
+    parts.count = Index{1} << digit;
+    parts.bits = shift;
+    parts.table = tables_.after(bucket.table);
+    Index next = parts.bounds[0] = bucket.first;
+    for (Index d = 0; d < parts.count; ++d) {
+      for (int t = 0; t < threads; ++t)
+        next += std::exchange(positions[t * most_buckets + d], next);
+      parts.bounds[d + 1] = next;
+      if (parts[d].size == bucket.size) parts.table = bucket.table;
+    }
+    if (parts.table == bucket.table) return;
+
+    HostBackend::parallel(threads, [&](int t) {
+      scatter(from, tables_.table[parts.table], share(t), share(t + 1), shift, mask,
+              positions + t * most_buckets);
+    });
+  }
+
+  // Brings home a bucket whose words are all equal.
+  void bring_home(const Bucket& bucket) const {
+    if (bucket.table == Tables::home) return;
+    const Table& from = tables_.table[bucket.table];
+    const Table& home = tables_.table[Tables::home];
+    Word words[block];
+    const auto same = [](Index i) { return i; };
+    const auto word = [w = words](Index i) { return w[i]; };
+    for (Index first = bucket.first, end = first + bucket.size; first < end; first += block) {
+      const Index count = lesser(end - first, block);
+      load_words(from, first, count, words);
+      store_words(home, first, count, same, word);
+      for (int l = 0; l < home.lane_count; ++l) {
+        read_block(from.lanes[l], first, count, [w = words](Index i, Word v) { w[i] = v; });
+        write_block(home.lanes[l], first, count, same, word);
+      }
+    }
+  }
+
+  void sort_alone(const Bucket& bucket, int thread) const {
+    if (bucket.size == 0) return;
+    if (bucket.bits == 0) return bring_home(bucket);
+    if (bucket.size <= capacity_) {
+      Word* buffer = buffers_ + 3 * capacity_ * thread;
+      const CacheSort sort{buffer, buffer + capacity_, buffer + 2 * capacity_};
+      return sort(tables_.table[bucket.table], tables_.table[Tables::home], bucket.first,
+                  bucket.size);
+    }
+    Parts parts;
+    partition(bucket, 1, parts);
+    for (Index d = 0; d < parts.count; ++d) sort_alone(parts[d], thread);
+  }
+
+  void sort_shared(const Bucket& bucket) const {
+    const int threads = backend_.threads_for(bucket.size);
+    if (threads == 1) return sort_alone(bucket, 0);
+    if (bucket.bits == 0) {
+      return backend_.for_ranges(bucket.size, [&](Index begin, Index end) {
+        bring_home({bucket.first + begin, end - begin, 0, bucket.table});
+      });
+    }
+
+    Parts parts;
+    partition(bucket, threads, parts);
+    // A part this large would keep one thread busy after the others have finished.
+    const Index large = greater(bucket.size / (8 * threads), 4 * HostBackend::grain);
+    std::atomic<Index> next{0};
+    HostBackend::parallel(threads, [&](int thread) {
+      for (Index d = next++; d < parts.count; d = next++) {
+        if (parts[d].size <= large) sort_alone(parts[d], thread);
+      }
+    });
+    for (Index d = 0; d < parts.count; ++d) {
+      if (parts[d].size > large) sort_shared(parts[d]);
+    }
+  }
+
+  const HostBackend& backend_;
+  Index size_;
+  int threads_;
+  Index capacity_;  // The most items that a thread sorts in its cache buffers.
+  Tables tables_;
+  Index* positions_ = nullptr;  // Per thread and digit.
+  Word* buffers_;
+};
+
+inline void sort_table(const HostBackend& backend, const Table& home, Index size, bool frugal,
+                       Arena& arena) {
+  const HostRadix radix(backend, home, size, frugal, arena);
+  if (!arena.measures()) radix.run();
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail

@@ -1,0 +1,196 @@
+// A stable sort within a fraction of the data's size.
+//
+// The items are cut into equal pieces, and each is sorted. Every output piece then consists of one
+// slice of each sorted piece; binary searches find the cuts. Piece by piece, and one column at a
+// time, the slices are collected in a buffer, the rest closes up towards the end, and the buffer
+// fills the gap. A second sort of each piece finishes: its slices lie in input order, so ties do.
+// The steps depend only on sizes, so a CUDA graph can capture them.
+#pragma once
+
+#include <type_traits>
+
+#include "../upload.hpp"
+#include "items.hpp"
+#include "rounds.hpp"
+
+namespace zipstride::detail {
+
+// Closing up moves (pieces - 1) / 2 times the data, which bounds the useful number.
+inline constexpr int max_pieces = 32;
+
+// Cut (p, r) is how many items of sorted piece r belong to the output pieces before p.
+struct Cuts {
+  Index* table;
+  Index size;
+  Index piece_size;
+  int pieces;
+
+  ZIPSTRIDE_HOST_DEVICE Index begin(Index piece) const { return lesser(piece * piece_size, size); }
+  ZIPSTRIDE_HOST_DEVICE Index length(Index piece) const { return begin(piece + 1) - begin(piece); }
+  ZIPSTRIDE_HOST_DEVICE Index& at(Index output, Index input) const {
+    return table[output * pieces + input];
+  }
+};
+
+inline namespace ZIPSTRIDE_ABI {
+
+struct FindCut {
+  Cuts cuts;
+  Span<const Key> keys;
+  bool descending;
+
+  // Compares the same masked bits as the passes do, so the cuts fit together whatever the ids are.
+  // Ties go by position.
+  ZIPSTRIDE_HOST_DEVICE bool precedes(Index a, Index b) const {
+    for (const Key& key : keys) {
+      const auto bits_of = [&](Index i) {
+        const Word ordinal = key.ordinal(read_bytes(key.column.at(i), key.width()), descending);
+        return (ordinal - key.range.min) & low_mask(key.bits());
+      };
+      const Word x = bits_of(a), y = bits_of(b);
+      if (x != y) return (x < y) != descending;
+    }
+    return a < b;
+  }
+
+  // How many leading items of `piece` satisfy `test`.
+  template <class Test>
+  ZIPSTRIDE_HOST_DEVICE Index count_while(Index piece, const Test& test) const {
+    Index low = 0, high = cuts.length(piece);
+    while (low < high) {
+      const Index middle = (low + high) / 2;
+      if (test(cuts.begin(piece) + middle)) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index cut) const {
+    const Index output = cut / cuts.pieces, input = cut % cuts.pieces;
+    cuts.at(output, input) = count_while(input, [&](Index item) {
+      Index rank = 0;
+      for (int piece = 0; piece < cuts.pieces; ++piece) {
+        rank += count_while(piece, [&](Index other) { return precedes(other, item); });
+      }
+      return rank < cuts.begin(output);
+    });
+  }
+};
+
+// Copies items [first, first + size) of the slices that step `output` takes, or of those that it
+// leaves, to `to`. Before the step, what is left of the pieces lies back to back at the end.
+struct CopySlices {
+  Cuts cuts;
+  int output;
+  bool taken;
+  Column from, to;
+  Index first, size;
+
+  // Calls f(source, target, count) for the parts of [begin, end) of `to`.
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void for_parts(Index begin, Index end, const F& f) const {
+    Index piece = cuts.begin(output), target = -first;
+    for (int input = 0; input < cuts.pieces && target < end; ++input) {
+      const Index gone = cuts.at(output, input), slice = cuts.at(output + 1, input) - gone;
+      const Index left = cuts.length(input) - gone;
+      const Index source = taken ? piece : piece + slice, count = taken ? slice : left - slice;
+      const Index low = greater(begin, target), high = lesser(end, target + count);
+      if (low < high) f(source + low - target, low, high - low);
+      piece += left;
+      target += count;
+    }
+  }
+
+  // On the device, each warp takes a chunk, so that reading the cuts costs little per item.
+  static constexpr Index chunk = 2048, lanes = 32;
+  int width = lesser(lesser(from.alignment(), to.alignment()), 8);
+
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index thread) const {
+    const Index begin = thread / lanes * chunk, per_cell = from.width / width;
+    for_parts(begin, lesser(begin + chunk, size), [&](Index source, Index target, Index count) {
+      const CopyPiece<SamePosition> copy{from.from(source), to.from(target), {}, width, per_cell};
+      for (Index i = thread % lanes; i < count * per_cell * from.cells; i += lanes) copy(i);
+    });
+  }
+
+  template <class Backend>
+  void run(const Backend& backend) const {
+    if constexpr (std::is_same_v<typename Backend::space, HostSpace>) {
+      for_parts(0, size, [&](Index source, Index target, Index count) {
+        copy_items(backend, from.from(source), to.from(target), count, SamePosition{});
+      });
+    } else {
+      backend.for_each(ceil_div(size, chunk) * lanes, *this);
+    }
+  }
+};
+
+template <class Backend>
+void regroup_column(const Backend& backend, const Cuts& cuts, const Column& column,
+                    const Column& held, const Column& window, Index window_size) {
+  for (int output = 0; output + 1 < cuts.pieces; ++output) {
+    CopySlices{cuts, output, true, column, held, 0, cuts.length(output)}.run(backend);
+    // Items only move towards the end, so the last window goes first.
+    const Index rest = cuts.begin(output + 1);
+    for (Index end = cuts.size - rest; end > 0; end -= window_size) {
+      const Index first = greater<Index>(end - window_size, 0);
+      CopySlices{cuts, output, false, column, window, first, end - first}.run(backend);
+      copy_items(backend, window, column.from(rest + first), end - first, SamePosition{});
+    }
+    copy_items(backend, held, column.from(cuts.begin(output)), cuts.length(output), SamePosition{});
+  }
+}
+
+// Moves the items of the sorted pieces to their output pieces, or measures the scratch for that.
+template <class Backend>
+void regroup_pieces(const Backend& backend, const SortJob& job, Index piece_size, Arena& arena) {
+  const SortRange all{job, 0, job.keys.size};
+  Index widest = 0, total = 0;
+  for (int i = 0; i < all.column_count(); ++i) {
+    if (!all.moves(i)) continue;
+    widest = greater(widest, all.column(i).item_bytes());
+    total += all.column(i).item_bytes();
+  }
+  const int pieces = static_cast<int>(ceil_div(all.size, piece_size));
+  const Index window_size = 2 * widest <= total ? piece_size : ceil_div(piece_size, 2);
+  const Cuts cuts{arena.take<Index>((pieces + 1) * pieces), all.size, piece_size, pieces};
+  Key* keys = arena.take<Key>(job.keys.ranked);
+  char* held = arena.take(piece_size * widest);
+  char* window = arena.take(window_size * widest);
+  if (arena.measures()) return;
+
+  upload(backend, Span<Key>{job.keys.columns.first, job.keys.ranked}, keys);
+  backend.for_each((pieces + 1) * pieces,
+                   FindCut{cuts, {keys, job.keys.ranked}, job.keys.descending});
+  for (int i = 0; i < all.column_count(); ++i) {
+    if (!all.moves(i)) continue;
+    const Column column = all.column(i);
+    regroup_column(backend, cuts, column, dense_like(column, held), dense_like(column, window),
+                   window_size);
+  }
+}
+
+// Sorts a job in pieces of `piece_size`, or measures its scratch.
+template <class Backend>
+void sort_in_pieces(const Backend& backend, const SortJob& job, Index piece_size, Arena& arena) {
+  const Arena start = arena;
+  const auto sort_each = [&] {
+    for (Index first = 0; first < job.keys.size; first += piece_size) {
+      Arena step = start;
+      sort_range(backend, {job, first, lesser(piece_size, job.keys.size - first)}, true, step);
+      arena.cover(step);
+    }
+  };
+  sort_each();
+  Arena step = start;
+  regroup_pieces(backend, job, piece_size, step);
+  arena.cover(step);
+  sort_each();
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail

@@ -1,0 +1,153 @@
+// Plans a sort of any columns as rounds that the radix passes can run.
+//
+// Key columns are trimmed and grouped into words of up to 64 bits. Each word is one round, the
+// least significant first, in which all other columns move along; stability does the rest. Narrow
+// columns travel through the passes as lanes. The others are gathered afterwards, by a lane that
+// holds the old positions.
+#pragma once
+
+#include "../sort_job.hpp"
+#include "items.hpp"
+#include "table.hpp"
+
+namespace zipstride::detail {
+
+// The items [first, first + size) of all columns of a job. Columns are numbered: keys, payloads,
+// then the permutation.
+struct SortRange {
+  const SortJob& job;
+  Index first;
+  Index size;
+
+  int column_count() const { return job.keys.columns.count + job.payloads.count + 1; }
+
+  Column column(int i) const {
+    const int keys = job.keys.columns.count;
+    if (i < keys) return job.keys.columns[i].column.from(first);
+    return (i - keys < job.payloads.count ? job.payloads[i - keys] : job.permutation).from(first);
+  }
+
+  // An integer key with a single value need not move. Equal floats may differ in their bits.
+  bool moves(int i) const {
+    if (i >= job.keys.columns.count) return column(i).width != 0;
+    return job.keys.columns[i].is_float || job.keys.columns[i].bits() != 0;
+  }
+};
+
+class Round {
+ public:
+  // The round for the keys that end just before key `end`.
+  Round(const SortRange& range, int end) : range_(range), begin_(end), end_(end) {
+    add_fields();
+    if (home_.bits == 0) return;
+    // The last lane is kept for the positions.
+    for (int i = 0; i < range.column_count(); ++i) {
+      const int lanes = travels(i) ? lanes_for(range.column(i)) : 0;
+      if (home_.lane_count + lanes >= max_lanes) break;
+      if (lanes != 0) add_lanes(range.column(i), lanes);
+      lanes_end_ = i + 1;
+    }
+  }
+
+  int begin() const { return begin_; }
+  const Table& home() const { return home_; }
+
+  // Calls f on each column that must be gathered.
+  template <class F>
+  void for_each_gathered(const F& f) const {
+    for (int i = 0; i < range_.column_count(); ++i) {
+      if (travels(i) && (i >= lanes_end_ || lanes_for(range_.column(i)) == 0)) f(range_.column(i));
+    }
+  }
+
+ private:
+  // How many lanes a column splits into, or 0 if gathering it is cheaper.
+  static int lanes_for(const Column& column) {
+    constexpr int most = 4;
+    if (column.cells != 1) return 0;
+    if (column.width <= 8 && (column.width & (column.width - 1)) == 0) return 1;
+    const Index lanes = column.width / lesser(column.alignment(), 8);
+    return lanes <= most ? static_cast<int>(lanes) : 0;
+  }
+
+  bool in_word(int i) const {
+    return i >= begin_ && i < end_ && range_.job.keys.columns[i].bits() != 0;
+  }
+  bool travels(int i) const { return range_.moves(i) && !in_word(i); }
+
+  void add_fields() {
+    home_.field_count = home_.lane_count = home_.bits = 0;
+    home_.form = KeyForm::fields;
+    for (; begin_ > 0; --begin_) {
+      Key key = range_.job.keys.columns[begin_ - 1];
+      if (key.bits() == 0) continue;
+      if (home_.field_count == max_fields || home_.bits + key.bits() > 64) break;
+      key.column = range_.column(begin_ - 1);
+      home_.fields[home_.field_count++] = field_of(key, home_.bits);
+      home_.bits += key.bits();
+      if (key.is_float) home_.form = KeyForm::lanes;
+    }
+    home_.invert = range_.job.keys.descending ? low_mask(home_.bits) : 0;
+    if (home_.form != KeyForm::lanes) return;
+    for (int i = 0; i < home_.field_count; ++i) {
+      home_.lanes[home_.lane_count++] = home_.fields[i].lane;
+    }
+  }
+
+  void add_lanes(const Column& column, int lanes) {
+    const Index width = column.width / lanes;
+    for (int i = 0; i < lanes; ++i) {
+      home_.lanes[home_.lane_count++] = lane_of({column.data + i * width, column.stride, width});
+    }
+  }
+
+  const SortRange& range_;
+  Table home_;
+  int begin_;
+  int end_;
+  int lanes_end_ = 0;
+};
+
+// A back end's radix passes are `sort_table(backend, home, size, frugal, arena)`. It carves its
+// scratch from the arena, and stops there if the arena only measures. With `frugal` it takes no
+// more than the size of the data and its own tables, even where more would be faster.
+inline namespace ZIPSTRIDE_ABI {
+
+// Sorts a range, or measures its scratch. Rounds share theirs.
+template <class Backend>
+void sort_range(const Backend& backend, const SortRange& range, bool frugal, Arena& arena) {
+  const Arena start = arena;
+  for (int end = range.job.keys.ranked; end > 0;) {
+    const Round round(range, end);
+    end = round.begin();
+    if (round.home().bits == 0) break;
+
+    Index widest = 0;
+    round.for_each_gathered([&](const Column& c) { widest = greater(widest, c.item_bytes()); });
+    Arena passes = start;
+    if (widest == 0) {
+      sort_table(backend, round.home(), range.size, frugal, passes);
+      arena.cover(passes);
+      continue;
+    }
+
+    Table home = round.home();
+    const Lane positions = take_lane(passes, range.size, range.size <= UINT32_MAX ? 4 : 8);
+    home.lanes[home.lane_count++] = positions;
+    Arena gathering = passes;
+    char* buffer = gathering.take(range.size * widest);
+    if (!arena.measures()) number_items(backend, positions, range.size);
+    sort_table(backend, home, range.size, frugal, passes);
+    arena.cover(passes);
+    arena.cover(gathering);
+    if (arena.measures()) continue;
+    round.for_each_gathered([&](const Column& column) {
+      const Column copy = dense_like(column, buffer);
+      copy_items(backend, column, copy, range.size, ListedPosition{positions});
+      copy_items(backend, copy, column, range.size, SamePosition{});
+    });
+  }
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail

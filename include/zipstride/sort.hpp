@@ -1,0 +1,90 @@
+/// @file
+/// Stable lexicographic radix sorts over one or more columns.
+///
+/// `keys` is a rank-1 view or a `zip` of them, most significant first. Keys are integers of 8 to 64
+/// bits, floats or doubles. Floats sort as in NumPy: -0 equals +0, NaN comes last in both
+/// directions, and no bit is changed. `Host` and `Cuda` give identical results.
+///
+/// Every call is complete on return, unless it is made with `nosync()`. After `InvalidArgument`,
+/// `OutOfRange` or `std::bad_alloc` the data is unchanged; after `CudaError` it is unspecified.
+#pragma once
+
+#include "../detail/dispatch.hpp"
+#include "../detail/sort_job.hpp"
+#include "executor.hpp"
+#include "zip.hpp"
+
+#if !defined(ZIPSTRIDE_COMPILED)
+#include "../detail/sort/engine.hpp"
+#endif
+
+namespace zipstride {
+inline namespace ZIPSTRIDE_ABI {
+
+/// Sorts the items of `keys` in place.
+/// @par Scratch
+///   For large inputs, little more than the size of the data.
+/// @throws InvalidArgument if columns overlap, or the scratch limit is too small.
+template <class Exec, class Keys, detail::IfExecutor<Exec> = 0>
+void sort(const Exec& exec, const Keys& keys, Order order = Order::ascending) {
+  detail::require_space<Exec, Keys>();
+  detail::require_writable_columns(keys);
+  auto columns = detail::keys_of(keys);
+  detail::SortJob job;
+  job.keys = detail::key_set(columns, keys.size(), order);
+  detail::dispatch<typename Exec::space>(detail::context_of(exec, "sort"), job);
+}
+
+/// Sorts `keys` in place, and moves `values` with them. `values` is a view or a `zip` of views of
+/// any trivially copyable types; a rank-2 view has one row per key.
+/// @throws InvalidArgument if lengths differ, columns overlap, or the scratch limit is too small.
+template <class Exec, class Keys, class Values, detail::IfExecutor<Exec> = 0>
+void sort_by_key(const Exec& exec, const Keys& keys, const Values& values,
+                 Order order = Order::ascending) {
+  detail::require_space<Exec, Keys, Values>();
+  detail::require_writable_columns(keys);
+  detail::require_writable_columns(values);
+  if (const Index size = detail::as_zip(values).size(); size != keys.size()) {
+    detail::fail<InvalidArgument>("sort_by_key", "there are ", keys.size(), " keys, but ", size,
+                                  " values");
+  }
+  auto columns = detail::keys_of(keys);
+  const auto payloads = detail::columns_of(values);
+  detail::SortJob job;
+  job.keys = detail::key_set(columns, keys.size(), order);
+  job.payloads = detail::span_of(payloads);
+  detail::dispatch<typename Exec::space>(detail::context_of(exec, "sort_by_key"), job);
+}
+
+/// Writes to `permutation[i]` the position of the item that a sort would put at `i`.
+/// `keys` is unchanged.
+/// @par Scratch
+///   A copy of the keys, and what sorting it with the permutation takes.
+/// @throws InvalidArgument if `permutation` has another length, too narrow a type, or overlaps
+/// `keys`, or if the scratch limit is too small.
+template <class Exec, class Keys, class T, class Space, detail::IfExecutor<Exec> = 0>
+void argsort(const Exec& exec, const Keys& keys, const View<T, 1, Space>& permutation,
+             Order order = Order::ascending) {
+  detail::require_space<Exec, Keys, View<T, 1, Space>>();
+  auto columns = detail::keys_of(keys);
+  detail::SortJob job;
+  job.keys = detail::key_set(columns, keys.size(), order);
+  job.permutation = detail::permutation_column("argsort", permutation, keys.size());
+  job.keep_keys = true;
+  detail::dispatch<typename Exec::space>(detail::context_of(exec, "argsort"), job);
+}
+
+/// Whether `sort` would leave `keys` as they are. The answer goes to the host, so there is no
+/// `nosync()` form.
+template <class Exec, class Keys, detail::IfExecutor<Exec> = 0>
+[[nodiscard]] bool is_sorted(const Exec& exec, const Keys& keys, Order order = Order::ascending) {
+  static_assert(!std::is_same_v<Exec, CudaNosync>,
+                "zipstride::is_sorted: returns its answer to the host, so it cannot use nosync()");
+  detail::require_space<Exec, Keys>();
+  auto columns = detail::keys_of(keys);
+  const detail::LookJob job{detail::key_set(columns, keys.size(), order)};
+  return detail::dispatch<typename Exec::space>(detail::context_of(exec, "is_sorted"), job);
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride

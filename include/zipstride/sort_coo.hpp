@@ -1,0 +1,80 @@
+/// @file
+/// Sorting edge lists.
+#pragma once
+
+#include <array>
+#include <utility>
+
+#include "coo.hpp"
+#include "sort.hpp"
+
+namespace zipstride {
+
+/// What `sort_coo` orders by. With `row`, the entries of a row keep their input order.
+enum class CooOrder { row_col, col_row, row };
+
+namespace detail {
+
+// The row and the column, with the ranges that the shape promises.
+template <class... Views>
+std::array<Key, 2> id_keys_of(const Coo<Views...>& edges) {
+  return {id_key_of(edges.row(), edges.shape()[0], "row"),
+          id_key_of(edges.col(), edges.shape()[1], "column")};
+}
+
+inline namespace ZIPSTRIDE_ABI {
+
+template <class Exec, class... Views>
+void sort_edges(const Exec& exec, const Coo<Views...>& edges, CooOrder order,
+                const Column& permutation) {
+  require_space<Exec, Coo<Views...>>();
+  require_writable_columns(edges.columns());
+  std::array<Key, 2> keys = id_keys_of(edges);
+  if (order == CooOrder::col_row) std::swap(keys[0], keys[1]);
+  const auto columns = columns_of(edges.columns());
+  SortJob job;
+  job.keys = {span_of(keys), order == CooOrder::row ? 1 : 2, edges.size()};
+  job.payloads = {columns.data() + 2, edges.payload_count};
+  job.permutation = permutation;
+  dispatch<typename Exec::space>(context_of(exec, "sort_coo"), job);
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace detail
+
+inline namespace ZIPSTRIDE_ABI {
+
+/// Sorts edges in place. Payloads move with their edges, and ties keep their input order.
+///
+/// @pre Under `nosync()`, every id lies within the shape.
+/// @par Scratch
+///   From 2^20 edges up, at most 1.1 times the size of the data; with `scratch_limit`, down to 1/8.
+/// @par Synchronisation
+///   Complete on return. Under `nosync()` it is only queued: keep the arrays alive until it ends.
+/// @throws OutOfRange if an id lies outside the shape; the data is unchanged.
+/// @throws InvalidArgument if columns overlap or the scratch limit is too small; likewise.
+/// @throws std::bad_alloc if scratch is unavailable; likewise.
+/// @throws CudaError if a CUDA call fails; the contents are then unspecified.
+template <class Exec, class... Views, detail::IfExecutor<Exec> = 0>
+void sort_coo(const Exec& exec, const Coo<Views...>& edges, CooOrder order = CooOrder::row_col) {
+  detail::sort_edges(exec, edges, order, {});
+}
+
+/// Also writes to `permutation[i]` the old position of the edge that is now at `i`.
+/// @throws InvalidArgument if `permutation` has another length, or too narrow a type.
+template <class Exec, class... Views, class T, class Space, detail::IfExecutor<Exec> = 0>
+void sort_coo(const Exec& exec, const Coo<Views...>& edges, CooOrder order,
+              const View<T, 1, Space>& permutation) {
+  detail::require_space<Exec, View<T, 1, Space>>();
+  detail::sort_edges(exec, edges, order,
+                     detail::permutation_column("sort_coo", permutation, edges.size()));
+}
+
+/// Sorts by (row, column), and writes the permutation.
+template <class Exec, class... Views, class T, class Space, detail::IfExecutor<Exec> = 0>
+void sort_coo(const Exec& exec, const Coo<Views...>& edges, const View<T, 1, Space>& permutation) {
+  zipstride::sort_coo(exec, edges, CooOrder::row_col, permutation);
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride
