@@ -1,0 +1,174 @@
+// Edge lists: orders, shapes, layouts, and the distributions that steer the passes.
+#include <array>
+#include <limits>
+
+#include "oracle.hpp"
+
+namespace {
+
+using zs::Index;
+
+template <class Exec>
+class SortCoo : public BackendTest<Exec> {
+ protected:
+  // Sorts with the edge's number as its payload, and again without a payload.
+  template <class Id, class Runner>
+  void expect_sorted(const Runner& exec, Plan plan, const std::vector<Id>& rows,
+                     const std::vector<Id>& cols, Index vertices) {
+    const auto size = static_cast<Index>(rows.size());
+    const Positions order = stable_order(size, {by(rows), by(cols)});
+    const auto ids = generate<int>(size, 0, [](Index i, auto) { return i; });
+    for (const bool with_payload : {true, false}) {
+      const auto row = this->upload(rows), col = this->upload(cols);
+      const auto id = this->upload(ids);
+      run_with(plan, exec, [&](const Runner& e) {
+        if (!with_payload)
+          return zs::sort_coo(e, zs::coo(row.view(), col.view(), {vertices, vertices}));
+        zs::sort_coo(e, zs::coo(row.view(), col.view(), {vertices, vertices}, id.view()));
+      });
+      EXPECT_TRUE(is_permuted(row, rows, order));
+      EXPECT_TRUE(is_permuted(col, cols, order));
+      EXPECT_TRUE(is_permuted(id, ids, with_payload ? order : numbers(size)));
+    }
+  }
+
+  // On Cuda, a sort that trims its keys by the shape alone.
+  static auto unchecked() {
+    if constexpr (std::is_same_v<Exec, zs::Cuda>) {
+      return BackendTest<Exec>::exec().nosync();
+    } else {
+      return BackendTest<Exec>::exec();
+    }
+  }
+};
+ZIPSTRIDE_BACKEND_SUITE(SortCoo);
+
+TYPED_TEST(SortCoo, KeepsDuplicatesInInputOrderAtEverySize) {
+  for (const Index size : {0, 1, 2, 24, 25, 33, 257, 4095, 4096, 4097, 70'001}) {
+    SCOPED_TRACE(size);
+    for (const int vertices : {7, 1000}) {
+      this->expect_sorted(this->exec(), Plan::fastest, random_below<int>(size, vertices, 1),
+                          random_below<int>(size, vertices, 2), vertices);
+    }
+  }
+}
+
+TYPED_TEST(SortCoo, SortsEveryDistribution) {
+  constexpr Index size = 70'001, vertices = 1 << 18;
+  using Id = std::uint64_t (*)(Index, std::uint64_t);
+  const Id uniform = [](Index, std::uint64_t bits) { return bits % vertices; };
+  const Id same = [](Index, std::uint64_t) { return std::uint64_t{12345}; };
+  const Id falling = [](Index i, std::uint64_t) { return std::uint64_t(size - i); };
+  const Id rising = [](Index i, std::uint64_t) { return std::uint64_t(i / 3); };
+  const Id skewed = [](Index, std::uint64_t bits) {
+    return (bits % vertices) >> (bits >> 58) % 19;
+  };
+  const Id two = [](Index, std::uint64_t bits) { return bits % 2 * (vertices - 1); };
+  const Id clustered = [](Index, std::uint64_t bits) { return bits % 5 * 50'000 + (bits >> 60); };
+  const std::array<Id, 2> cases[] = {{uniform, uniform}, {same, same},      {same, uniform},
+                                     {falling, falling}, {uniform, rising}, {skewed, skewed},
+                                     {two, two},         {two, skewed},     {clustered, clustered}};
+  for (const auto& ids : cases) {
+    SCOPED_TRACE(&ids - cases);
+    this->expect_sorted(this->unchecked(), Plan::frugal, generate<int>(size, 3, ids[0]),
+                        generate<int>(size, 4, ids[1]), vertices);
+  }
+}
+
+TYPED_TEST(SortCoo, SortsWideIdsInEveryPlan) {
+  const auto skewed = [](Index vertices) {
+    return [=](Index, std::uint64_t bits) { return (bits >> 8) % vertices >> bits % 32; };
+  };
+  for (const Plan plan : {Plan::fastest, Plan::frugal, Plan::pieces}) {
+    for (const Index vertices : {Index{1} << 12, Index{1} << 32, Index{1} << 40}) {
+      SCOPED_TRACE(vertices);
+      this->expect_sorted(this->exec(), plan, generate<Index>(30'000, 5, skewed(vertices)),
+                          generate<Index>(30'000, 6, skewed(vertices)), vertices);
+    }
+  }
+}
+
+TYPED_TEST(SortCoo, SortsAMillionEdgesInLittleMoreThanTheirSize) {
+  constexpr Index size = 1 << 20, vertices = 1 << 16;
+  const auto hubs = [](Index, std::uint64_t bits) {
+    return (bits & bits >> 32) * 40503 % vertices;
+  };
+  const auto rows = generate<int>(size, 7, hubs), cols = generate<int>(size, 8, hubs);
+  std::vector<Index> expected(size);
+  for (Index i = 0; i < size; ++i) expected[i] = rows[i] * vertices + cols[i];
+  std::sort(expected.data(), expected.data() + size);
+
+  const auto row = this->upload(rows), col = this->upload(cols);
+  TestResource<TypeParam> resource;
+  zs::sort_coo(this->exec().with(resource), zs::coo(row.view(), col.view(), {vertices, vertices}));
+  const auto sorted_rows = row.download(), sorted_cols = col.download();
+  std::vector<Index> actual(size);
+  for (Index i = 0; i < size; ++i) actual[i] = sorted_rows[i] * vertices + sorted_cols[i];
+  EXPECT_TRUE(actual == expected);
+  EXPECT_LE(resource.peak, 1.1 * 8 * size);
+}
+
+TYPED_TEST(SortCoo, OrdersByColumnOrByRowAloneAndGivesThePermutation) {
+  constexpr Index size = 9000;
+  const auto rows = random_below<std::uint16_t>(size, 50, 1);
+  const auto cols = random_below<Index>(size, 70, 2);
+  const std::pair<zs::CooOrder, Positions> cases[] = {
+      {zs::CooOrder::row_col, stable_order(size, {by(rows), by(cols)})},
+      {zs::CooOrder::col_row, stable_order(size, {by(cols), by(rows)})},
+      {zs::CooOrder::row, stable_order(size, {by(rows)})}};
+  for (const auto& [order, expected] : cases) {
+    const auto row = this->upload(rows);
+    const auto col = this->upload(cols);
+    const TestBuffer<Index, TypeParam> permutation(size);
+    const auto edges = zs::coo(row.view(), col.view(), {50, 70U});
+    zs::sort_coo(this->exec(), edges, order, permutation.view());
+    EXPECT_TRUE(is_permuted(row, rows, expected));
+    EXPECT_TRUE(is_permuted(col, cols, expected));
+    EXPECT_EQ(permutation.download(), expected);
+
+    zs::sort_coo(this->exec(), edges, order, permutation.view());  // Now it returns early.
+    EXPECT_EQ(permutation.download(), numbers(size));
+  }
+}
+
+TYPED_TEST(SortCoo, SortsTheColumnsOfAnEdgeArrayInPlace) {
+  const auto pairs = this->upload(std::vector<int>{3, 0, 1, 9, 1, 4});
+  const auto e_by_2 = pairs.view(3, 2);
+  zs::sort_coo(this->exec(), zs::coo(e_by_2.select(1, 0), e_by_2.select(1, 1), {4, 10}));
+  EXPECT_EQ(pairs.download(), (std::vector<int>{1, 4, 1, 9, 3, 0}));
+
+  const auto index = this->upload(std::vector<int>{3, 1, 1, 0, 9, 4});
+  const auto two_by_e = index.view(2, 3);
+  zs::sort_coo(this->exec(), zs::coo(two_by_e.select(0, 0), two_by_e.select(0, 1), {4, 10}));
+  EXPECT_EQ(index.download(), (std::vector<int>{1, 1, 3, 4, 9, 0}));
+}
+
+TYPED_TEST(SortCoo, PackedKeysDoNotOverflow) {
+  this->expect_sorted(this->unchecked(), Plan::fastest, std::vector<int>{40000, 2},
+                      std::vector<int>{1, 3}, 70000);
+  this->expect_sorted(this->unchecked(), Plan::fastest, std::vector<Index>{Index{1} << 31, 0},
+                      std::vector<Index>{7, 7}, Index{1} << 33);
+  constexpr Index most = std::numeric_limits<Index>::max();
+  this->expect_sorted(this->unchecked(), Plan::fastest, std::vector<Index>{most - 1, 0, most - 1},
+                      std::vector<Index>{most - 1, 5, 0}, most);
+  // The shape may be larger than the ids' type can count.
+  this->expect_sorted(this->unchecked(), Plan::fastest, std::vector<int>{INT32_MAX, 0},
+                      std::vector<int>{0, INT32_MAX}, most);
+}
+
+TYPED_TEST(SortCoo, KeepsTheTopBitAtEveryPowerOfTwo) {
+  for (int bit = 1; bit < 63; ++bit) {
+    const Index top = Index{1} << bit;
+    const std::vector<Index> ids{top, 1, 0, top - 1};
+    this->expect_sorted(this->exec(), Plan::fastest, ids, ids, top + 1);
+    this->expect_sorted(this->unchecked(), Plan::fastest, ids, ids, top + 1);
+  }
+}
+
+TYPED_TEST(SortCoo, LeavesAKeyOfZeroBitsAlone) {
+  const std::vector<int> zeros(100'000);
+  this->expect_sorted(this->unchecked(), Plan::fastest, zeros, zeros, 1);
+  this->expect_sorted(this->exec(), Plan::fastest, std::vector<int>{}, std::vector<int>{}, 0);
+}
+
+}  // namespace
