@@ -33,8 +33,11 @@
 #define ZIPSTRIDE_DETAIL_THREADS serial
 #endif
 
+// The second is set while the precompiled library itself is built.
 #if defined(ZIPSTRIDE_COMPILED)
 #define ZIPSTRIDE_DETAIL_LINKAGE linked
+#elif defined(ZIPSTRIDE_DETAIL_BUILDING)
+#define ZIPSTRIDE_DETAIL_LINKAGE library
 #else
 #define ZIPSTRIDE_DETAIL_LINKAGE headers
 #endif

@@ -52,7 +52,7 @@ typename Job::Result run_here(const Context& context, const Job& job) {
 
 template <class Space, class Job>
 typename Job::Result dispatch(const Context& context, const Job& job) {
-#if defined(ZIPSTRIDE_COMPILED)
+#if defined(ZIPSTRIDE_COMPILED) || defined(ZIPSTRIDE_DETAIL_BUILDING)
   return compiled::run<Space>(context, job);
 #else
   return run_here<Space>(context, job);
