@@ -1,0 +1,25 @@
+// Numbers vertices that have text names.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <zipstride/io.hpp>
+
+#include "fields.hpp"
+
+namespace zipstride::detail::files {
+
+class VertexNames {
+ public:
+  // A provisional id. Not thread-safe.
+  Index id(const Field& name);
+
+  // Gives the final ids, in sorted order of the names, and moves the names into `graph`.
+  void finish(io::Graph& graph);
+
+ private:
+  std::unordered_map<std::string, Index> ids_;
+  std::string key_;
+};
+
+}  // namespace zipstride::detail::files

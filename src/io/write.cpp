@@ -1,0 +1,60 @@
+// Checks that a format can express a graph, and picks the writer.
+#include <zipstride/io.hpp>
+
+#include "../../include/detail/fail.hpp"
+#include "chunks.hpp"
+#include "npy.hpp"
+#include "npz.hpp"
+#include "output_file.hpp"
+#include "text_writer.hpp"
+
+namespace zipstride::io {
+namespace {
+
+using namespace detail::files;
+
+void check_lengths(const Graph& graph) {
+  const auto check = [&](const char* name, std::size_t size) {
+    if (size != graph.rows.size()) {
+      detail::fail<InvalidArgument>("io::write", name, " has ", size, " entries, but rows has ",
+                                    graph.rows.size());
+    }
+  };
+  check("cols", graph.cols.size());
+  visit_values(graph.values, [&](const auto& values) { check("values", values.size()); });
+  if (!graph.text_offsets.empty()) check("text_offsets", graph.text_offsets.size());
+}
+
+void check_ids(const Graph& graph) {
+  if (graph.num_rows < 0 || graph.num_cols < 0) {
+    detail::fail<InvalidArgument>("io::write", "the shape is negative");
+  }
+  for (std::size_t i = 0; i < graph.rows.size(); ++i) {
+    const Index row = graph.rows[i];
+    const Index col = graph.cols[i];
+    if (row < 0 || row >= graph.num_rows || col < 0 || col >= graph.num_cols) {
+      detail::fail<InvalidArgument>("io::write", "the entry (", row, ", ", col,
+                                    ") has no place in a ", graph.num_rows, " x ", graph.num_cols,
+                                    " matrix; --renumber gives ids from 0");
+    }
+  }
+}
+
+}  // namespace
+
+void write(const Graph& graph, const std::string& path, Format format,
+           const WriteOptions& options) {
+  check_lengths(graph);
+  if (format == Format::matrix_market || format == Format::csr) check_ids(graph);
+  OutputFile out(path);
+  if (format == Format::npy) {
+    write_npy(graph, out);
+  } else if (format == Format::csr) {
+    write_csr_archive(graph, out);
+  } else {
+    write_text(graph, format, options, out);
+  }
+  out.commit();
+}
+
+}  // namespace zipstride::io

@@ -1,0 +1,169 @@
+#include <random>
+#include <vector>
+
+#include "files.hpp"
+
+namespace {
+
+using EdgeList = FileTest;
+using Strings = std::vector<std::string>;
+
+io::ReadOptions as_text(Strings columns = {}) {
+  io::ReadOptions options;
+  options.parse_weights = false;
+  options.columns = std::move(columns);
+  return options;
+}
+
+io::ReadOptions with_names() {
+  io::ReadOptions options = as_text();
+  options.allow_names = true;
+  return options;
+}
+
+TEST_F(EdgeList, ReadsOrdinaryLayoutsWithoutWarning) {
+  for (const char* text :
+       {"10 20\n3 4\n", "10\t20\r\n3\t4", "10,20\r3,4\r", "10;20;;\n;;;\n3;4;;\n", "10|20\n3 | 4\n",
+        "  10   20 \n\n\t3\t4\n", "10\t20\n3 4\n", "10\t\t20\n3\t\t4\n",
+        "# a, b\n10, 20\n% c\n3, 4\n", "\xEF\xBB\xBF\"10\",\"20\"\n\"\",\"\"\n\"3\",\"4\"\n",
+        "u v\n10 20\n3 4\n", "Roads, 2024\n\nfrom;to\n10;20\n3;4\n",
+        "Links from page to page\nsrc dst\n10 20\n3 4\n", "sep=;\na;b\n10;20\n3;4\n",
+        "source target\n10,20\n3,4\n", ",10,20\n,3,4\n",
+        "10.0 2e+01\n+3 4.000000000000000000e+00\n"}) {
+    const io::Graph graph = read(text);
+    EXPECT_EQ(lines(graph), "10 20\n3 4\n") << text;
+    EXPECT_EQ(graph.warnings, Strings()) << text;
+    EXPECT_EQ(graph.num_rows, 21) << text;
+  }
+}
+
+TEST_F(EdgeList, ReadsFilesWithNoEdges) {
+  for (const char* text : {"", "# none\n", "source,target\n"}) EXPECT_EQ(lines(read(text)), "");
+}
+
+TEST_F(EdgeList, KeepsIdsAndFurtherColumnsUnchanged) {
+  const std::vector<Reading> cases = {
+      {"-9223372036854775808 9223372036854775807", "-9223372036854775808 9223372036854775807\n"},
+      {"1 2\n3 4  1.50\t007\n5 6\n", "1 2\n3 4 1.50 007\n5 6\n"},
+      {"1;2;0,5;New York\n", "1 2 0,5 \"New York\"\n"},
+      {"1,2,,\"a,b\",\"say \"\"hi\"\"\"\n", "1 2 \"\" a,b \"say \"\"hi\"\"\"\n"},
+      {"1 2 {\"weight\": 3, \"kind\": 'a'}\n", "1 2 {\"weight\": 3, \"kind\": 'a'}\n"},
+      {"1 2 a,b;c|d\n", "1 2 a,b;c|d\n"}};
+  for (const Reading& c : cases) {
+    EXPECT_EQ(lines(read(c.file, as_text())), c.lines);
+    EXPECT_EQ(lines(read(c.lines, as_text())), c.lines);
+  }
+}
+
+TEST_F(EdgeList, ParsesWeightsInTheNarrowestExactType) {
+  EXPECT_EQ(read("1 2 9007199254740993\n").values,
+            io::Values(io::Column<std::int64_t>{9007199254740993}));
+  EXPECT_EQ(read("1 2 1\n1 2 18446744073709551615\n").values,
+            io::Values(io::Column<std::uint64_t>{1, 18446744073709551615U}));
+  EXPECT_EQ(read("1;2;3\n1;2;0,125\n1;2;.5\n").values,
+            io::Values(io::Column<double>{3, 0.125, 0.5}));
+  EXPECT_EQ(lines(read("1 2 1.50 x\n3 4 2\n")), "1 2 1.5 x\n3 4 2\n");
+}
+
+TEST_F(EdgeList, FollowsAHeaderThatPutsTheIdsElsewhere) {
+  const std::vector<Reading> cases = {{"id,Target,Source,Weight\n7,2,1,5\n", "1 2 5 7\n"},
+                                      {",source,target\n0,1,2\n", "1 2\n"},
+                                      {",a,b\n0,1,2\n", "1 2\n"},
+                                      {"\"from\" \"to\"\n\"1\" 5 6\n", "5 6\n"},
+                                      {"\"V1\" \"V2\"\n\"1\" 5 6\n", "5 6\n"}};
+  for (const Reading& c : cases) {
+    const io::Graph graph = read(c.file, as_text());
+    EXPECT_EQ(lines(graph), c.lines) << c.file;
+    EXPECT_TRUE(warns(graph, "--columns")) << c.file;
+  }
+}
+
+TEST_F(EdgeList, PicksColumnsByNumberOrName) {
+  const std::string table = "when,A,B,cost\nmonday,1,2,0.5\n";
+  EXPECT_EQ(lines(read(table, as_text({"3", "2", "4"}))), "2 1 0.5\n");
+  EXPECT_EQ(lines(read(table, as_text({"a", "b"}))), "1 2\n");
+  EXPECT_TRUE(refused(table, 1, "no header row", as_text({"a", "c"})));
+  EXPECT_TRUE(refused("1 2 3\n", 1, "column 4", as_text({"1", "2", "4"})));
+  EXPECT_TRUE(refused("a,a\n1,2\n", 0, "several", as_text({"a", "a"})));
+  EXPECT_THROW(read(table, as_text({"0", "1"})), std::invalid_argument);
+  EXPECT_THROW(read(table, as_text({"1"})), std::invalid_argument);
+}
+
+TEST_F(EdgeList, NumbersNamesInSortedOrder) {
+  for (const char* text : {"Source,Target\nOslo,\"Le Havre\"\nBergen,Oslo\n",
+                           "Ferries\nOslo\tLe Havre\nBergen\tOslo\n"}) {
+    const io::Graph graph = read(text, with_names());
+    EXPECT_EQ(graph.names, (Strings{"Bergen", "Le Havre", "Oslo"})) << text;
+    EXPECT_EQ(lines(graph), "2 1\n0 2\n");
+  }
+  EXPECT_EQ(read("a b km\nx y 1\n", with_names()).names, (Strings{"x", "y"}));
+  EXPECT_EQ(read("x 1\n1 2\n", with_names()).names, (Strings{"1", "2", "x"}));
+  EXPECT_EQ(read("x y\ny z\n1 2\n", with_names()).rows.size(), 3U);
+  EXPECT_EQ(read("18446744073709551615 9\n", with_names()).names,
+            (Strings{"9", "18446744073709551615"}));
+}
+
+TEST_F(EdgeList, WarnsOfEveryDoubtfulReading) {
+  EXPECT_TRUE(warns(read("3 2\n0 1\n1 2\n"), "--skip-lines 1"));
+  EXPECT_TRUE(warns(read("# c\n3 2\n10 500\n500 70\n"), "--skip-lines 2"));
+  EXPECT_TRUE(warns(read("3 3 2\n1 1 5\n3 2 6\n"), "--skip-lines 1"));
+  EXPECT_TRUE(warns(read("% sym unweighted\n1 2\n"), "--symmetrize"));
+  EXPECT_TRUE(warns(read("a b\nc d\n1 2\n"), "title or header"));
+  EXPECT_TRUE(warns(read("1 2\nTotal 1\n", with_names()), "read as names"));
+  EXPECT_TRUE(warns(read("boss,clerk\nx,y\n", with_names()), "if it is a header"));
+}
+
+TEST_F(EdgeList, SkipsLinesOnRequest) {
+  io::ReadOptions options;
+  options.skip_lines = 1;
+  EXPECT_EQ(lines(read("3 2\n0 1\n1 2\n", options)), "0 1\n1 2\n");
+  EXPECT_TRUE(refused("2\n0 1\nx\n", 3, "'x'", options));
+}
+
+TEST_F(EdgeList, RefusesWithLineAndCause) {
+  const std::vector<Refusal> cases = {
+      {"a b\nb c\n", 1, "--renumber"},
+      {"1 x\n1 2\n", 1, "'x'"},
+      {"1 2\n3\n", 2, "target (column 2) is missing"},
+      {"2\n0 1\n1 2\n", 1, "--skip-lines 1"},
+      {"1,2\n,4\n", 2, "source (column 1) is missing"},
+      {"1\t2\t3\n1\t\t5\n", 2, "target (column 2) is missing"},
+      {"1 2\n1.5 2\n", 2, "'1.5'"},
+      {"1;2\n1.000;2\n", 2, "'1.000'"},
+      {"1,234\t5\n7\t8\n", 1, "'1,234'"},
+      {"1,2\n4.39805E+12,2\n", 2, "rounding"},
+      {"1 9223372036854775808\n", 1, "64-bit"},
+      {"1 2 3\n4 5\n", 2, "weight is missing"},
+      {"1 2\n4 5 6\n", 2, "has a weight"},
+      {"1 2 heavy\n", 1, "'heavy'"},
+      {"1;2;1,500\n", 1, "'1,500'"},
+      {"1,2,3,\"two\nlines\"\n", 1, "span lines"},
+      {std::string("1\0 \0002\0\n\0", 8), 1, "UTF-8"},
+      {"1 2\n3 4" + std::string(3 << 20, ' ') + "\n5 6\n", 2, "limit"}};
+  for (const Refusal& c : cases) {
+    EXPECT_TRUE(refused(c.file, c.line, c.cause)) << c.file.substr(0, 40);
+  }
+}
+
+TEST_F(EdgeList, JoinsChunksAndCountsLinesAcrossThem) {
+  std::mt19937 random(2);
+  std::string text;
+  std::string expected;
+  constexpr int count = 200'000;
+  for (int i = 0; i < count; ++i) {
+    const std::string source = std::to_string(random());
+    const std::string label = i > count / 2 && random() % 2 == 0 ? "x" + source : "";
+    if (random() % 50 == 0) {
+      text += "# comment\r\n";
+      continue;
+    }
+    text.append(source).append(",7,").append(label).append("\r\n");
+    expected.append(source).append(label.empty() ? " 7" : " 7 ").append(label).append("\n");
+  }
+  io::ReadOptions options = as_text();
+  options.threads = 3;
+  EXPECT_TRUE(lines(read(text, options)) == expected);
+  EXPECT_TRUE(refused(text + "1,x\r\n" + text + "2,y\r\n", count + 1, "'x'", options));
+}
+
+}  // namespace
