@@ -45,7 +45,22 @@ class Coo {
   /// The number of entries.
   ZIPSTRIDE_HOST_DEVICE Index size() const { return columns_.size(); }
 
+  /// The first `count` entries, such as those that `coalesce` leaves.
+  /// @throws InvalidArgument if `count` is negative or above `size()`.
+  Coo first(Index count) const {
+    if (count < 0 || count > size()) {
+      detail::fail<InvalidArgument>("Coo::first", count, " is not from 0 to ", size());
+    }
+    return first(count, std::make_integer_sequence<int, payload_count>{});
+  }
+
  private:
+  template <int... I>
+  Coo first(Index count, std::integer_sequence<int, I...> /*payloads*/) const {
+    return {row().slice(0, 0, count), col().slice(0, 0, count), shape_,
+            payload<I>().slice(0, 0, count)...};
+  }
+
   Zip<Row, Col, Payloads...> columns_;
   Indices<2> shape_;
 };

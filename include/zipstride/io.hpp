@@ -45,7 +45,8 @@ using Column = std::vector<T, detail::BulkAllocator<T>>;
 using Values = std::variant<std::monostate, Column<std::int64_t>, Column<std::uint64_t>,
                             Column<double>, Column<std::complex<double>>>;
 
-/// The entries of a file, in the file's order. The mirror images of a symmetric matrix follow.
+/// The entries of a file, in the file's order. In a symmetric matrix, each is followed by its
+/// mirror image.
 struct Graph {
   Column<std::int64_t> rows;  ///< Row or source ids. Matrix Market's are lowered to start at 0.
   Column<std::int64_t> cols;  ///< Column or target ids.

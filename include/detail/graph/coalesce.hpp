@@ -1,0 +1,223 @@
+// Coalescing: sort, mark the head of each run, reduce each run into its head, and compact.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "compact.hpp"
+#include "jobs.hpp"
+#include "number_rules.hpp"
+#include "runs.hpp"
+
+namespace zipstride::detail {
+inline namespace ZIPSTRIDE_ABI {
+
+struct CopyLastToHead {
+  Selection heads;
+  Column values;
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index head, Index /*rank*/) const {
+    const Index last = heads.next(head + 1) - 1;
+    if (last == head) return;
+    for (Index cell = 0; cell < values.cells; ++cell) {
+      const Index offset = cell * values.cell_stride;
+      memcpy(values.at(head) + offset, values.at(last) + offset, values.width);
+    }
+  }
+};
+
+struct WriteRunLength {
+  Selection heads;
+  Ids counts;
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index head, Index rank) const {
+    counts.set(rank, heads.next(head + 1) - head);
+  }
+};
+
+struct WriteEntryMap {
+  Selection heads;
+  Ids permutation, entry_map;
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
+    entry_map.set(permutation[i], heads.rank(i + 1) - 1);
+  }
+};
+
+struct StartsRunOffDiagonal {
+  StartsRun starts;
+  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const {
+    return starts.keys[0][i] != starts.keys[1][i] && starts(i);
+  }
+};
+
+// The scratch of the steps that follow the sort, which use the sort's own space again.
+struct MergeSpace {
+  Selector heads;
+  void* partials = nullptr;
+  Stage stage;
+
+  template <class Backend>
+  static MergeSpace take(const Backend& backend, Arena& arena, const CoalesceJob& job,
+                         Span<const Column> columns, std::size_t limit) {
+    MergeSpace space;
+    space.heads = Selector::take(backend, arena, job.keys.size);
+    Index partials = 0;
+    for (int i = 0; i < job.payloads.count; ++i) {
+      const Index values = job.payloads[i].item_bytes() / job.reductions[i].width;
+      partials = greater(partials, values * partial_bytes(job.reductions[i]));
+    }
+    Arena folding = arena;
+    space.partials = folding.take(partials * FoldTask::slots(job.keys.size));
+    space.stage = Stage::take(backend, arena, columns, job.keys.size, limit);
+    arena.cover(folding);
+    return space;
+  }
+};
+
+template <class Backend>
+class Coalescer {
+ public:
+  Coalescer(const Backend& backend, const CoalesceJob& job)
+      : backend_(backend), job_(job), size_(job.keys.size) {
+    for (const Key& key : job.keys.columns) columns_.push_back(key.column);
+    columns_.insert(columns_.end(), job.payloads.begin(), job.payloads.end());
+  }
+
+  Index run() const {
+    const Context& context = backend_.context;
+    check_arguments();
+    const Plan plan =
+        plan_or_refuse(context, [&](std::size_t limit) { return plan_within(limit); });
+    if (copies()) look_at_ids(backend_, job_.source);
+    if (!admit(context, plan.bytes)) return 0;
+
+    const Scratch scratch(backend_, plan.bytes);
+    Arena arena = scratch.arena();
+    const Ids permutation = take_permutation(arena);
+    const Loan loan(context, Arena(arena).take(0), plan.sort_bytes);
+    const MergeSpace space = MergeSpace::take(backend_, arena, job_, columns(), context.limit);
+
+    if (copies()) copy_source();
+    dispatch<Space>(loan.context(), sort_job(permutation));
+    const Index count = merge(space, permutation);
+    space.heads.report(backend_, job_.count);
+    backend_.finish();
+    return count;
+  }
+
+ private:
+  using Space = typename Backend::space;
+
+  struct Plan {
+    std::size_t bytes, sort_bytes;
+  };
+
+  bool copies() const { return job_.source.columns.count != 0; }
+  Span<const Column> columns() const { return span_of(columns_); }
+  Ids key(int k) const { return ids_of(job_.keys.columns[k]); }
+
+  void check_arguments() const {
+    const char* const call = backend_.context.call;
+    require_fits(call, "the duplicate counts", job_.counts, size_);
+    require_fits(call, "the entry map", job_.entry_map, size_ - 1);
+    Regions inputs, outputs;
+    for (const Key& id : job_.source.columns) {
+      inputs.push_back({"the input's ids", id.column, job_.source.size});
+      if (!job_.mirrored) continue;
+      require_fits(call, "the output's rows", key(0), largest_id(id));
+      require_fits(call, "the output's columns", key(1), largest_id(id));
+    }
+    add_regions(inputs, "an input payload", job_.source_payloads, job_.source.size);
+    add_regions(outputs, "a column of the entries", columns(), size_);
+    outputs.push_back({"the duplicate counts", job_.counts.column(), size_});
+    outputs.push_back({"the entry map", job_.entry_map.column(), size_});
+    require_separate(call, inputs, outputs);
+  }
+
+  Ids take_permutation(Arena& arena) const {
+    return job_.entry_map ? take_ids(arena, size_, id_width(size_)) : Ids{};
+  }
+
+  SortJob sort_job(const Ids& permutation) const {
+    return {job_.keys, job_.payloads, permutation.column()};
+  }
+
+  std::optional<Plan> plan_within(std::size_t limit) const {
+    Arena arena;
+    const Ids permutation = take_permutation(arena);
+    const std::size_t room = limit_after(limit, arena.used() + scratch_alignment);
+    const auto sort_bytes = scratch_within<Space>(backend_.context, room, sort_job(permutation));
+    if (!sort_bytes) return std::nullopt;
+    Arena sorting = arena;
+    sorting.take(static_cast<Index>(*sort_bytes));
+    MergeSpace::take(backend_, arena, job_, columns(), limit);
+    arena.cover(sorting);
+    if (arena.request() > limit) return std::nullopt;
+    return Plan{arena.request(), *sort_bytes};
+  }
+
+  // A mirror image follows its entry, so the runs of (i, j) and (j, i) hold the same values in
+  // the same order, and any reducer gives a result that is symmetric to the bit.
+  void copy_source() const {
+    const int sides = job_.mirrored ? 2 : 1;
+    for (int side = 0; side < sides; ++side) {
+      for (int k = 0; k < 2; ++k) {
+        Ids to = key(k).from(side);
+        to.stride *= sides;
+        copy_ids(backend_, ids_of(job_.source.columns[k ^ side]), to, job_.source.size);
+      }
+      for (int i = 0; i < job_.payloads.count; ++i) {
+        Column to = job_.payloads[i].from(side);
+        to.stride *= sides;
+        copy_entries(backend_, job_.source_payloads[i], to, job_.source.size);
+      }
+    }
+  }
+
+  Index merge(const MergeSpace& space, const Ids& permutation) const {
+    const Selection& heads = space.heads.selection;
+    select_run_heads(backend_, space.heads, job_.keys);
+    if (job_.counts) for_selected(backend_, heads, WriteRunLength{heads, job_.counts});
+    if (permutation) backend_.for_each(size_, WriteEntryMap{heads, permutation, job_.entry_map});
+    Index count = space.heads.count(backend_);
+    if (count == size_) return count;  // A mirrored self-loop is a duplicate, so there is none.
+
+    for (int i = 0; i < job_.payloads.count; ++i)
+      reduce(space, job_.payloads[i], job_.reductions[i]);
+    if (job_.loops == CoalesceJob::Loops::dropped) {
+      space.heads.select(backend_, StartsRunOffDiagonal{StartsRun::of(job_.keys)});
+      count = space.heads.count(backend_);
+    }
+    compact(backend_, heads, columns(), space.stage);
+    return count;
+  }
+
+  void reduce(const MergeSpace& space, const Column& payload, const Reduction& reduction) const {
+    using Op = Reduction::Op;
+    const Selection& heads = space.heads.selection;
+    if (reduction.op == Op::first || payload.item_bytes() == 0) return;
+    if (reduction.op == Op::last)
+      return for_selected(backend_, heads, CopyLastToHead{heads, payload});
+
+    const Column values = split_cells(payload, payload.item_bytes() / reduction.width);
+    const bool halved = job_.loops == CoalesceJob::Loops::halved;
+    const FoldTask task{heads, values, space.partials, halved ? key(0) : Ids{},
+                        halved ? key(1) : Ids{}};
+    if (reduction.op == Op::user) {
+      reduction.fold(backend_.context, task, reduction.user_operator);
+    } else {
+      fold_numbers(backend_, task, reduction);
+    }
+  }
+
+  const Backend& backend_;
+  const CoalesceJob& job_;
+  Index size_;
+  std::vector<Column> columns_;
+};
+
+template <class Backend>
+Index execute(const Backend& backend, const CoalesceJob& job) {
+  return Coalescer<Backend>(backend, job).run();
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail

@@ -1,0 +1,232 @@
+// COO to CSR: copy the entries to the output, with their rows in scratch, and sort them there.
+//
+// Under a tight limit even the rows do not fit. The output is then made in batches of equal size:
+// each collects the entries that belong to its stretch, in input order, and sorts those.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "expand.hpp"
+#include "jobs.hpp"
+#include "splitters.hpp"
+
+namespace zipstride::detail {
+inline namespace ZIPSTRIDE_ABI {
+
+struct GatherIds {
+  Ids major, minor;
+  RowOfEntry source_row;  // Stands in for `minor` when the input is a CSR.
+  Ids rows, indices, edge_ids;
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index i, Index rank) const {
+    rows.set(rank, major[i]);
+    indices.set(rank, minor ? minor[i] : source_row(i));
+    if (edge_ids) edge_ids.set(rank, i);
+  }
+};
+
+// Adds one sorted batch's share to each offset.
+struct AddToOffset {
+  Ids rows;
+  Index size;
+  Ids offsets;
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index row) const {
+    if (row <= rows[0]) return;
+    offsets.set(row,
+                offsets[row] + (row > rows[size - 1] ? size : rows.count_up_to(row - 1, size)));
+  }
+};
+
+template <class Backend>
+class Compressor {
+ public:
+  Compressor(const Backend& backend, const CompressJob& job)
+      : backend_(backend), job_(job), size_(job.keys.size), major_(ids_of(job.keys.columns[0])) {
+    if (!job.source.ids) minor_ = ids_of(job.keys.columns[1]);
+  }
+
+  void run() const {
+    const Context& context = backend_.context;
+    check_arguments();
+    const Plan plan =
+        plan_or_refuse(context, [&](std::size_t limit) { return plan_within(limit); });
+    if (job_.source.ids) check_offsets(backend_, job_.source, size_);
+    const bool sorted = look_at_ids(backend_, job_.keys);
+    if (!admit(context, plan.bytes)) return;
+
+    const Scratch scratch(backend_, sorted ? 0 : plan.bytes);
+    if (sorted) {
+      copy_to_output();
+      fill_offsets(backend_, major_, size_, job_.offsets.ids, job_.offsets.rows);
+    } else {
+      Arena arena = scratch.arena();
+      const Parts parts = take(arena, plan.batch_size, plan.sort_bytes);
+      const Loan loan(context, parts.sort_space, plan.sort_bytes);
+      if (plan.batch_size == size_) {
+        compress_all(parts.rows, loan);
+      } else {
+        compress_in_batches(parts, plan.batch_size, loan);
+      }
+    }
+    backend_.finish();
+  }
+
+ private:
+  using Space = typename Backend::space;
+
+  struct Plan {
+    std::size_t bytes, sort_bytes;
+    Index batch_size;
+  };
+
+  struct Parts {
+    Splitter* splitters = nullptr;
+    unsigned long long* histograms = nullptr;
+    Ids rows;
+    Selector batch;
+    void* sort_space = nullptr;
+    std::size_t before_sort_space = 0;
+  };
+
+  // The sort of `size` entries of the output from `first`, whose rows are in scratch.
+  struct BatchSort {
+    std::array<Key, 2> keys;
+    std::vector<Column> payloads;
+    int ranked;
+    Index size;
+
+    SortJob job() {
+      return {{{keys.data(), ranked}, ranked, size}, {payloads.data(), int(payloads.size())}, {}};
+    }
+  };
+
+  BatchSort batch_sort(const Ids& rows, Index first, Index size) const {
+    BatchSort sort{{key_for_copy(rows, job_.keys.columns[0])}, {}, job_.keys.ranked, size};
+    if (sort.ranked == 2) {
+      sort.keys[1] = key_for_copy(job_.indices.from(first), job_.keys.columns[1]);
+    } else {
+      sort.payloads.push_back(job_.indices.from(first).column());
+    }
+    for (const Column& payload : job_.payloads_out) sort.payloads.push_back(payload.from(first));
+    if (job_.edge_ids) sort.payloads.push_back(job_.edge_ids.from(first).column());
+    return sort;
+  }
+
+  void check_arguments() const {
+    const char* const call = backend_.context.call;
+    require_fits(call, "the offsets", job_.offsets.ids, size_);
+    require_fits(call, "the edge ids", job_.edge_ids, size_ - 1);
+    require_fits(call, "the indices", job_.indices,
+                 minor_ ? largest_id(job_.keys.columns[1]) : job_.source.rows - 1);
+
+    Regions inputs{{"the input's ids", major_.column(), size_},
+                   {"the input's ids", minor_.column(), size_},
+                   {"the input's offsets", job_.source.ids.column(), job_.source.rows + 1}};
+    add_regions(inputs, "an input payload", job_.payloads, size_);
+    Regions outputs{{"the offsets", job_.offsets.ids.column(), job_.offsets.rows + 1},
+                    {"the indices", job_.indices.column(), size_},
+                    {"the edge ids", job_.edge_ids.column(), size_}};
+    add_regions(outputs, "an output payload", job_.payloads_out, size_);
+    require_separate(call, inputs, outputs);
+  }
+
+  // The histograms, then a batch's selection, then its sort use the same space in turn.
+  Parts take(Arena& arena, Index batch_size, std::size_t sort_bytes) const {
+    Parts parts;
+    const Index splitters = batch_size == size_ ? 0 : ceil_div(size_, batch_size) - 1;
+    parts.splitters = arena.take<Splitter>(2 * splitters);
+    Arena splitting = arena;
+    parts.histograms = splitting.take<unsigned long long>(splitters * SelectPass::digits);
+    parts.rows = take_ids(arena, batch_size, lesser(major_.width, id_width(job_.offsets.rows)));
+    parts.before_sort_space = arena.used();
+    Arena selecting = arena;
+    if (splitters > 0) parts.batch = Selector::take(backend_, selecting, size_);
+    parts.sort_space = arena.take(static_cast<Index>(sort_bytes));
+    arena.cover(splitting);
+    arena.cover(selecting);
+    return parts;
+  }
+
+  // Each batch costs a pass over the major ids, so the fewest that fit are best.
+  std::optional<Plan> plan_within(std::size_t limit) const {
+    for (const int batches : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64}) {
+      const Index batch_size = ceil_div(size_, batches);
+      Arena arena;
+      const Parts parts = take(arena, batch_size, 0);
+      if (arena.request() > limit) continue;
+      const std::size_t room = limit_after(limit, parts.before_sort_space + scratch_alignment);
+      const auto sort_bytes_of = [&](Index size) {
+        return scratch_within<Space>(backend_.context, room, batch_sort(parts.rows, 0, size).job());
+      };
+      const auto full = sort_bytes_of(batch_size);
+      const auto last = batch_size == size_ ? full : sort_bytes_of((size_ - 1) % batch_size + 1);
+      if (!full || !last) continue;
+      Arena whole;
+      take(whole, batch_size, greater(*full, *last));
+      return Plan{whole.request(), greater(*full, *last), batch_size};
+    }
+    return std::nullopt;
+  }
+
+  void copy_to_output() const {
+    if (minor_) {
+      copy_ids(backend_, minor_, job_.indices, size_);
+    } else {
+      fill_rows(backend_, RowOfEntry{job_.source.ids, job_.source.rows}, job_.indices, size_);
+    }
+    for (int i = 0; i < job_.payloads.count; ++i) {
+      copy_entries(backend_, job_.payloads[i], job_.payloads_out[i], size_);
+    }
+    if (job_.edge_ids) backend_.for_each(size_, FillIds{job_.edge_ids, 0, 1});
+  }
+
+  void compress_all(const Ids& rows, const Loan& loan) const {
+    copy_ids(backend_, major_, rows, size_);
+    copy_to_output();
+    dispatch<Space>(loan.unchecked(), batch_sort(rows, 0, size_).job());
+    fill_offsets(backend_, rows, size_, job_.offsets.ids, job_.offsets.rows);
+  }
+
+  void compress_in_batches(const Parts& parts, Index batch_size, const Loan& loan) const {
+    const EntryKeys keys = EntryKeys::of(job_.keys);
+    const int count = static_cast<int>(ceil_div(size_, batch_size)) - 1;
+    const Splitter* const splitters =
+        find_splitters(backend_, keys, size_, batch_size, count, parts.splitters, parts.histograms);
+    backend_.for_each(job_.offsets.rows + 1, FillIds{job_.offsets.ids, 0, 0});
+
+    const Selection& batch = parts.batch.selection;
+    for (int b = 0; b <= count; ++b) {
+      const Index first = b * batch_size, size = lesser(batch_size, size_ - first);
+      parts.batch.select(backend_, InBatch{keys, b > 0 ? splitters + b - 1 : nullptr,
+                                           b < count ? splitters + b : nullptr});
+      for_selected(backend_, batch,
+                   GatherIds{major_,
+                             minor_,
+                             {job_.source.ids, job_.source.rows},
+                             parts.rows,
+                             job_.indices.from(first),
+                             job_.edge_ids.from(first)});
+      for (int i = 0; i < job_.payloads.count; ++i) {
+        copy_selected(backend_, batch, 0, size_, job_.payloads[i],
+                      job_.payloads_out[i].from(first));
+      }
+      // A batch spans few rows, and a look lets the sort skip the other bits.
+      dispatch<Space>(loan.context(), batch_sort(parts.rows, first, size).job());
+      backend_.for_each(job_.offsets.rows + 1, AddToOffset{parts.rows, size, job_.offsets.ids});
+    }
+  }
+
+  const Backend& backend_;
+  const CompressJob& job_;
+  Index size_;
+  Ids major_, minor_;
+};
+
+template <class Backend>
+void execute(const Backend& backend, const CompressJob& job) {
+  Compressor<Backend>(backend, job).run();
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail

@@ -1,0 +1,114 @@
+// What the public graph operations ask of the back ends.
+#pragma once
+
+#include "../context.hpp"
+#include "../sort_job.hpp"
+#include "fold.hpp"
+#include "ids.hpp"
+
+namespace zipstride::detail {
+
+// How to reduce one payload.
+struct Reduction {
+  enum class Op { sum, product, min, max, mean, first, last, user };
+  enum class Number { signed_integer, unsigned_integer, real };
+
+  Op op = Op::first;
+  Number number = Number::real;
+  Index width = 0;  // Of one value; a row of features holds several.
+
+  // A user's operator is compiled in the user's file, so the rest can be precompiled.
+  void (*fold)(const Context&, const FoldTask&, const void* user_operator) = nullptr;
+  const void* user_operator = nullptr;
+};
+
+// Sorts, and merges runs of equal keys. Returns their number in a checked call.
+struct CoalesceJob {
+  using Result = Index;
+  enum class Loops { merged, halved, dropped };
+
+  KeySet keys;
+  Span<const Column> payloads;
+  Span<const Reduction> reductions;
+  Ids counts;
+  Ids entry_map;
+  Index* count = nullptr;
+
+  // If given, the keys and payloads start as a copy of these entries, each followed by its mirror
+  // image if `mirrored`.
+  KeySet source;
+  Span<const Column> source_payloads;
+  bool mirrored = false;
+  Loops loops = Loops::merged;
+};
+
+// Removes self-loops, or the entries that a mask or a user's predicate names.
+struct FilterJob {
+  using Result = Index;
+  KeySet ids;
+  Span<const Column> columns;
+  Ids mask;
+  void (*mark_kept)(const Context&, const Selection&, const void* test) = nullptr;
+  const void* test = nullptr;
+  Index* count = nullptr;
+};
+
+// A CSR's offsets.
+struct Offsets {
+  Ids ids;
+  Index rows = 0;
+};
+
+// Sorts a copy of some entries into CSR form.
+struct CompressJob {
+  using Result = void;
+  KeySet keys;     // The major id, and the minor one unless the input is a CSR.
+  Offsets source;  // If the input is a CSR, its rows are the minor ids.
+  Span<const Column> payloads;
+  Offsets offsets;
+  Ids indices;
+  Span<const Column> payloads_out;
+  Ids edge_ids;
+};
+
+// Checks a CSR, and writes it as COO if `rows` is given.
+struct ExpandJob {
+  using Result = void;
+  Offsets offsets;
+  KeySet indices;
+  Span<const Column> payloads;
+  Ids rows, cols;
+  Span<const Column> payloads_out;
+};
+
+struct SortCsrJob {
+  using Result = void;
+  Offsets offsets;
+  KeySet indices;
+  Span<const Column> payloads;
+};
+
+// Counts each id, or with `cumulative` finds where each starts among sorted ids.
+struct CountIdsJob {
+  using Result = void;
+  KeySet ids;
+  Ids counts;
+  bool cumulative = false;
+};
+
+// Whether the keys are in order and distinct.
+struct DistinctJob {
+  using Result = bool;
+  KeySet keys;
+};
+
+struct RenumberJob {
+  using Result = Index;
+  KeySet ids;
+  Span<const Ids> new_ids;
+  Ids original;
+  Index capacity = 0;
+  Index* count = nullptr;
+};
+
+}  // namespace zipstride::detail

@@ -1,0 +1,116 @@
+// Renumbering: sort a copy of all the ids, and send each one's rank back to where it came from.
+#pragma once
+
+#include <optional>
+
+#include "jobs.hpp"
+#include "runs.hpp"
+
+namespace zipstride::detail {
+inline namespace ZIPSTRIDE_ABI {
+
+struct WriteOriginal {
+  Ids sorted, original;
+  Index capacity;
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index head, Index rank) const {
+    if (rank < capacity) original.set(rank, sorted[head]);
+  }
+};
+
+// Writes the new ids of the column whose old ids were copied to [first, first + size).
+struct WriteNewIds {
+  Selection heads;
+  Ids permutation, new_ids;
+  Index first, size;
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
+    const Index position = permutation[i] - first;
+    if (position >= 0 && position < size) new_ids.set(position, heads.rank(i + 1) - 1);
+  }
+};
+
+// All the old ids, one column after another, and where each was.
+struct IdCopy {
+  Key key;
+  Ids permutation;
+  Index size;
+
+  static IdCopy take(Arena& arena, const KeySet& ids) {
+    const Index size = ids.size * ids.columns.count;
+    Key key = ids.columns[0];
+    key.column = take_ids(arena, size, key.width()).column();
+    return {key, take_ids(arena, size, id_width(size)), size};
+  }
+
+  KeySet keys() { return {{&key, 1}, 1, size}; }
+  SortJob sort_job() { return {keys(), {}, permutation.column()}; }
+};
+
+inline void check_renumber_arguments(const char* call, const RenumberJob& job) {
+  Regions inputs, outputs;
+  for (const Key& key : job.ids.columns) inputs.push_back({"the ids", key.column, job.ids.size});
+  for (const Ids& ids : job.new_ids) outputs.push_back({"the new ids", ids.column(), job.ids.size});
+  const Region original{"the original ids", job.original.column(), job.capacity};
+  outputs.push_back(original);
+  require_separate(call, {}, outputs);  // The new ids may replace the old, which are copied first.
+  require_separate(call, inputs, {original});
+}
+
+template <class Backend>
+Index execute(const Backend& backend, const RenumberJob& job) {
+  using Space = typename Backend::space;
+  const Context& context = backend.context;
+  const Index size = job.ids.size;
+  const auto require_numbers = [&](Index count) {
+    for (const Ids& ids : job.new_ids) require_fits(context.call, "the new ids", ids, count - 1);
+  };
+  check_renumber_arguments(context.call, job);
+  if (!context.checked) require_numbers(lesser(job.capacity, size * job.ids.columns.count));
+
+  struct Plan {
+    std::size_t bytes, sort_bytes;
+  };
+  const Plan plan = plan_or_refuse(context, [&](std::size_t limit) -> std::optional<Plan> {
+    Arena arena;
+    IdCopy copy = IdCopy::take(arena, job.ids);
+    const std::size_t room = limit_after(limit, arena.used() + scratch_alignment);
+    const auto sort_bytes = scratch_within<Space>(context, room, copy.sort_job());
+    if (!sort_bytes) return std::nullopt;
+    Arena sorting = arena;
+    sorting.take(static_cast<Index>(*sort_bytes));
+    Selector::take(backend, arena, copy.size);
+    arena.cover(sorting);
+    if (arena.request() > limit) return std::nullopt;
+    return Plan{arena.request(), *sort_bytes};
+  });
+  if (!admit(context, plan.bytes)) return 0;
+
+  const Scratch scratch(backend, plan.bytes);
+  Arena arena = scratch.arena();
+  IdCopy copy = IdCopy::take(arena, job.ids);
+  const Loan loan(context, Arena(arena).take(0), plan.sort_bytes);
+  const Selector heads = Selector::take(backend, arena, copy.size);
+  for (int k = 0; k < job.ids.columns.count; ++k) {
+    copy_entries(backend, job.ids.columns[k].column, copy.key.column.from(k * size), size);
+  }
+  dispatch<Space>(loan.context(), copy.sort_job());
+  select_run_heads(backend, heads, copy.keys());
+
+  const Index count = heads.count(backend);
+  if (count > job.capacity) {
+    fail<InvalidArgument>(context.call, "there are ", count, " distinct ids, but room for only ",
+                          job.capacity, " original ids");
+  }
+  require_numbers(count);
+  for_selected(backend, heads.selection,
+               WriteOriginal{ids_of(copy.key), job.original, job.capacity});
+  for (int k = 0; k < job.new_ids.count; ++k) {
+    backend.for_each(
+        copy.size, WriteNewIds{heads.selection, copy.permutation, job.new_ids[k], k * size, size});
+  }
+  heads.report(backend, job.count);
+  backend.finish();
+  return count;
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail

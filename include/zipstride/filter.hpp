@@ -1,0 +1,84 @@
+/// @file
+/// Removing edges in place. Those that stay keep their order and move to the front.
+///
+/// Each call returns the number that stay, and leaves the others unspecified. Under `nosync()` it
+/// returns nothing, and writes the number to a trailing `DeviceView<Index, 0>`. Scratch is at most
+/// one column and 1.25 bits per entry; with `scratch_limit`, little more than those bits.
+/// After `InvalidArgument` (columns overlap, or the limit is too small), `OutOfRange` (an id lies
+/// outside the shape) or `std::bad_alloc` the data is unchanged.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "../detail/graph/arguments.hpp"
+#include "../detail/graph/predicate.hpp"
+#include "sort_coo.hpp"
+
+#if !defined(ZIPSTRIDE_COMPILED)
+#include "../detail/graph/filter.hpp"
+#endif
+
+namespace zipstride {
+namespace detail {
+inline namespace ZIPSTRIDE_ABI {
+
+template <class Exec, class Edges, class... Count>
+CountResult<Exec> run_filter(const Exec& exec, const char* call, FilterJob job, const Edges& edges,
+                             const Count&... count) {
+  require_space<Exec, Edges>();
+  require_writable_columns(edges.columns());
+  auto ids = id_keys_of(edges);
+  const auto columns = columns_of(edges.columns());
+  job.ids = key_set(ids, edges.size(), Order::ascending);
+  job.columns = span_of(columns);
+  job.count = only_count<Exec>(count...);
+  return static_cast<CountResult<Exec>>(
+      dispatch<typename Exec::space>(context_of(exec, call), job));
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace detail
+
+inline namespace ZIPSTRIDE_ABI {
+
+/// Removes the edges whose row equals their column.
+template <class Exec, class... Views, class... Count, detail::IfExecutor<Exec> = 0>
+detail::CountResult<Exec> remove_self_loops(const Exec& exec, const Coo<Views...>& edges,
+                                            const Count&... count) {
+  return detail::run_filter(exec, "remove_self_loops", {}, edges, count...);
+}
+
+/// Removes the edges for which `mask`, a view of bools or integers, is not 0.
+/// @throws InvalidArgument if `mask` has another length.
+template <class Exec, class... Views, class T, class Space, class... Count,
+          detail::IfExecutor<Exec> = 0>
+detail::CountResult<Exec> remove_edges(const Exec& exec, const Coo<Views...>& edges,
+                                       const View<T, 1, Space>& mask, const Count&... count) {
+  static_assert(std::is_integral_v<T>, "zipstride::remove_edges: a mask holds bools or integers");
+  detail::require_space<Exec, View<T, 1, Space>>();
+  if (mask.size() != edges.size()) {
+    detail::fail<InvalidArgument>("remove_edges", "the mask has ", mask.size(),
+                                  " items, but there are ", edges.size(), " edges");
+  }
+  detail::FilterJob job;
+  job.mask = detail::ids_of(detail::key_of(mask));
+  return detail::run_filter(exec, "remove_edges", job, edges, count...);
+}
+
+/// Removes the edges for which `predicate(row, col, payloads...)` holds. A payload of rank 2 is
+/// passed as a view of its row. The predicate is called once per edge, in any order, from any
+/// thread, and must not throw. For `Cuda` it is device code, so the file needs nvcc.
+template <class Exec, class... Views, class Predicate, class... Count, detail::IfExecutor<Exec> = 0>
+detail::CountResult<Exec> remove_edges_if(const Exec& exec, const Coo<Views...>& edges,
+                                          Predicate predicate, const Count&... count) {
+  using Test = detail::FailsPredicate<Zip<Views...>, Predicate>;
+  const Test test{edges.columns(), std::move(predicate)};
+  detail::FilterJob job;
+  job.test = &test;
+  job.mark_kept = detail::mark_with<typename Exec::space, Test>;
+  return detail::run_filter(exec, "remove_edges_if", job, edges, count...);
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride

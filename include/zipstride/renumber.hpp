@@ -1,0 +1,54 @@
+/// @file
+/// Replacing arbitrary ids with 0 to n - 1.
+#pragma once
+
+#include <array>
+#include <type_traits>
+
+#include "../detail/graph/arguments.hpp"
+
+#if !defined(ZIPSTRIDE_COMPILED)
+#include "../detail/graph/renumber.hpp"
+#endif
+
+namespace zipstride {
+inline namespace ZIPSTRIDE_ABI {
+
+/// Gives the n distinct values of `ids` the numbers 0 to n - 1, in ascending order. Writes each
+/// id's number to `new_ids` and each number's id to `original`, and returns n. Under `nosync()` it
+/// returns nothing, and writes n to a trailing `DeviceView<Index, 0>`.
+///
+/// `ids` is a view of any integers, or a `zip` of such views of one type that share an id space:
+/// `zip(row, col)` for a graph, or each in a call of its own for a bipartite one. `new_ids` has as
+/// many views, of any integer types, and may be `ids` itself. `original` has the type of `ids`, and
+/// room for n of them; under `nosync()` those that do not fit are left out.
+///
+/// @par Scratch
+///   A copy of the ids with their positions, and what sorting that takes.
+/// @throws InvalidArgument if lengths differ, outputs overlap or have too little room or too narrow
+///   a type, or the scratch limit is too small. Nothing has been written.
+template <class Exec, class Ids, class NewIds, class Id, class Space, class... Count,
+          detail::IfExecutor<Exec> = 0>
+detail::CountResult<Exec> renumber(const Exec& exec, const Ids& ids, const NewIds& new_ids,
+                                   const View<Id, 1, Space>& original, const Count&... count) {
+  detail::require_space<Exec, Ids, NewIds, View<Id, 1, Space>>();
+  detail::require_writable(original);
+  auto keys = detail::apply_columns(ids, [](const auto&... views) {
+    static_assert((std::is_same_v<typename std::decay_t<decltype(views)>::value_type, Id> && ...),
+                  "zipstride::renumber: the ids and the original ids have one type");
+    return std::array{detail::key_of(views)...};
+  });
+  const auto outputs = detail::apply_columns(new_ids, [&](const auto&... views) {
+    return std::array{detail::id_output<Exec>("renumber", "new ids", views, ids.size())...};
+  });
+  static_assert(std::tuple_size_v<decltype(keys)> == std::tuple_size_v<decltype(outputs)>,
+                "zipstride::renumber: give one view of new ids for each view of ids");
+  const detail::RenumberJob job{detail::key_set(keys, ids.size(), Order::ascending),
+                                detail::span_of(outputs), detail::ids_of(original), original.size(),
+                                detail::only_count<Exec>(count...)};
+  return static_cast<detail::CountResult<Exec>>(
+      detail::dispatch<typename Exec::space>(detail::context_of(exec, "renumber"), job));
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride

@@ -1,0 +1,16 @@
+#include "../../include/detail/graph/coalesce.hpp"
+#include "../../include/detail/graph/compress.hpp"
+#include "../../include/detail/graph/expand.hpp"
+#include "../../include/detail/graph/facts.hpp"
+#include "../../include/detail/graph/filter.hpp"
+#include "../../include/detail/graph/renumber.hpp"
+#include "precompile.hpp"
+
+ZIPSTRIDE_PRECOMPILE(HostSpace, CoalesceJob);
+ZIPSTRIDE_PRECOMPILE(HostSpace, CompressJob);
+ZIPSTRIDE_PRECOMPILE(HostSpace, CountIdsJob);
+ZIPSTRIDE_PRECOMPILE(HostSpace, DistinctJob);
+ZIPSTRIDE_PRECOMPILE(HostSpace, ExpandJob);
+ZIPSTRIDE_PRECOMPILE(HostSpace, FilterJob);
+ZIPSTRIDE_PRECOMPILE(HostSpace, RenumberJob);
+ZIPSTRIDE_PRECOMPILE(HostSpace, SortCsrJob);

@@ -1,0 +1,16 @@
+#include "../../include/detail/graph/coalesce.hpp"
+#include "../../include/detail/graph/compress.hpp"
+#include "../../include/detail/graph/expand.hpp"
+#include "../../include/detail/graph/facts.hpp"
+#include "../../include/detail/graph/filter.hpp"
+#include "../../include/detail/graph/renumber.hpp"
+#include "precompile.hpp"
+
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, CoalesceJob);
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, CompressJob);
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, CountIdsJob);
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, DistinctJob);
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, ExpandJob);
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, FilterJob);
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, RenumberJob);
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, SortCsrJob);
