@@ -1,7 +1,10 @@
 find_package(ZLIB REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(zipstride_io ${sources})
-add_library(zipstride::io ALIAS zipstride_io)
-set_target_properties(zipstride_io PROPERTIES EXPORT_NAME io POSITION_INDEPENDENT_CODE ON)
+zipstride_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(zipstride_io STATIC ${sources})
+zipstride_export(zipstride_io io)
+zipstride_warn(zipstride_io)
 target_link_libraries(zipstride_io PUBLIC zipstride::zipstride PRIVATE ZLIB::ZLIB)
+# One translation unit reads the standard headers once, and inlines the small parsers.
+set_target_properties(zipstride_io PROPERTIES
+  POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

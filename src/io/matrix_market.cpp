@@ -228,31 +228,33 @@ void parse_matrix_lines(const MatrixHeader& header, Chunk& chunk, io::Graph& gra
   std::visit([&](auto& values) { parse_lines(header, chunk, graph, values); }, graph.values);
 }
 
-void mirror_entries(Symmetry symmetry, io::Graph& graph) {
-  if (symmetry == Symmetry::general) return;
-  const std::size_t stored = graph.rows.size();
-  std::size_t above = 0;
-  std::size_t below = 0;
-  for (std::size_t i = 0; i < stored; ++i) {
-    above += graph.rows[i] < graph.cols[i];
-    below += graph.rows[i] > graph.cols[i];
-  }
-  if (above > 0 && below > 0) {
-    graph.warnings.emplace_back(
-        "the banner declares a symmetry, but both triangles hold entries; all were mirrored");
+Triangles mirror_entries(Symmetry symmetry, io::Graph& graph) {
+  if (symmetry == Symmetry::general) return {};
+  const io::Column<Index> rows = std::move(graph.rows), cols = std::move(graph.cols);
+  Triangles stored;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    stored.above += rows[i] < cols[i];
+    stored.below += rows[i] > cols[i];
   }
 
-  const auto append = [&](auto& column, const auto& image) {
-    column.reserve(stored + above + below);
-    for (std::size_t i = 0; i < stored; ++i) {
-      if (graph.rows[i] != graph.cols[i]) column.push_back(image(i));
+  const auto doubled = [&](const auto& column, const auto& image) {
+    std::decay_t<decltype(column)> result(rows.size() + stored.above + stored.below);
+    auto* next = result.data();
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      *next++ = column[i];
+      if (rows[i] != cols[i]) *next++ = image(i);
     }
+    return result;
   };
-  append(graph.rows, [&](std::size_t i) { return graph.cols[i]; });
-  append(graph.cols, [&](std::size_t i) { return graph.rows[i]; });
   visit_values(graph.values, [&](auto& values) {
-    append(values, [&](std::size_t i) { return mirrored(values[i], symmetry); });
+    values = doubled(values, [&](std::size_t i) { return mirrored(values[i], symmetry); });
   });
+  if (auto& offsets = graph.text_offsets; !offsets.empty()) {
+    offsets = doubled(offsets, [&](std::size_t i) { return offsets[i]; });
+  }
+  graph.rows = doubled(rows, [&](std::size_t i) { return cols[i]; });
+  graph.cols = doubled(cols, [&](std::size_t i) { return rows[i]; });
+  return stored;
 }
 
 io::Graph read_matrix_market(std::string_view text, const io::ReadOptions& options) {
@@ -279,7 +281,11 @@ io::Graph read_matrix_market(std::string_view text, const io::ReadOptions& optio
   const auto found = static_cast<Index>(graph.rows.size());
   if (found != header.entries) refuse_count(header, found);
 
-  mirror_entries(header.symmetry, graph);
+  if (const Triangles stored = mirror_entries(header.symmetry, graph);
+      stored.above > 0 && stored.below > 0) {
+    graph.warnings.emplace_back(
+        "the banner declares a symmetry, but both triangles hold entries; all were mirrored");
+  }
   graph.num_rows = header.num_rows;
   graph.num_cols = header.num_cols;
   graph.id_base = 1;

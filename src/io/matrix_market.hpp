@@ -28,8 +28,15 @@ MatrixHeader parse_matrix_header(std::string_view text);
 // May throw NeedsWiderValues, if `header.kind` is int64.
 void parse_matrix_lines(const MatrixHeader& header, Chunk& chunk, io::Graph& graph);
 
-// Appends the mirror image of every entry that is off the diagonal.
-void mirror_entries(Symmetry symmetry, io::Graph& graph);
+// How many entries lie on each side of the diagonal.
+struct Triangles {
+  Index above = 0;
+  Index below = 0;
+};
+
+// Follows every entry that is off the diagonal with its mirror image. So (i, j) and (j, i) get the
+// same values in the same order, however the file is split. Returns what was there before.
+Triangles mirror_entries(Symmetry symmetry, io::Graph& graph);
 
 io::Graph read_matrix_market(std::string_view text, const io::ReadOptions& options);
 

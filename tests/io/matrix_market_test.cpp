@@ -19,7 +19,7 @@ TEST_F(MatrixMarket, ReadsEveryFieldAndSymmetry) {
       {file("pattern symmetric", "2 2 1\n1 2\n"), "1 2\n2 1\n"},
       {file("real skew-symmetric", "2 2 1\n2 1 inf\n"), "2 1 inf\n1 2 -inf\n"},
       {file("integer skew-symmetric", "2 2 1\n1 2 -4\n"), "1 2 -4\n2 1 4\n"},
-      {file("complex hermitian", "2 2 2\n2 1 1 2\n2 2 3 0\n"), "2 1 1 2\n2 2 3 0\n1 2 1 -2\n"},
+      {file("complex hermitian", "2 2 2\n2 1 1 2\n2 2 3 0\n"), "2 1 1 2\n1 2 1 -2\n2 2 3 0\n"},
       {file("complex symmetric", "2 2 1\n2 1 1 2\n"), "2 1 1 2\n1 2 1 2\n"},
       {file("complex skew-symmetric", "2 2 1\n2 1 1 2\n"), "2 1 1 2\n1 2 -1 -2\n"},
       {file("integer general", "1 1 2\n1 1 -9223372036854775808\n1 1 9007199254740993\n"),

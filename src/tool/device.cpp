@@ -1,0 +1,77 @@
+#include "device.hpp"
+
+#include <cstring>
+
+#include "../io/chunks.hpp"
+#include "console.hpp"
+
+#if defined(ZIPSTRIDE_WITH_CUDA)
+#include "../../include/detail/cuda/runtime.hpp"
+#endif
+
+namespace zipstride::tool {
+namespace {
+
+struct Gpu {
+  std::string name;
+  const char* absent_because = nullptr;
+};
+
+Gpu select_gpu([[maybe_unused]] int ordinal) {
+#if defined(ZIPSTRIDE_WITH_CUDA)
+  int count = 0;
+  cudaDeviceProp properties{};
+  cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess && count == 0) status = cudaErrorNoDevice;
+  if (status == cudaSuccess) status = cudaSetDevice(ordinal % count);
+  if (status == cudaSuccess) status = cudaGetDeviceProperties(&properties, ordinal % count);
+  return {properties.name, status == cudaSuccess ? nullptr : cudaGetErrorString(status)};
+#else
+  return {"", "this zipstride was built without CUDA"};
+#endif
+}
+
+}  // namespace
+
+Device::Device(const Options& options, int ordinal) {
+  context_.call = "sort";
+  context_.threads = options.reading.threads;
+  context_.limit = options.memory_limit.value_or(detail::no_limit);
+  const int threads = detail::files::thread_count(context_.threads);
+  name_ = concat("host (CPU, ", threads, threads == 1 ? " thread)" : " threads)");
+  if (options.backend == Backend::host) return;
+
+  const Gpu gpu = select_gpu(ordinal);
+  is_cuda_ = gpu.absent_because == nullptr;
+  if (is_cuda_) {
+    name_ = concat("cuda (", gpu.name, ")");
+  } else if (options.backend == Backend::cuda) {
+    stop("--backend cuda needs a GPU, but there is none to use (", gpu.absent_because,
+         "); --backend host sorts without one");
+  }
+}
+
+detail::Column Staging::put(void* data, Index width, [[maybe_unused]] Index count) {
+#if defined(ZIPSTRIDE_WITH_CUDA)
+  if (device_.is_cuda() && count > 0) {
+    void* block = nullptr;
+    detail::check_cuda(cudaMalloc(&block, count * width), "sort");
+    blocks_.emplace_back(block, cudaFree);
+    copy(block, data, count * width);
+    data = block;
+  }
+#endif
+  return detail::dense_column(data, width);
+}
+
+void Staging::copy(void* to, const void* from, std::size_t bytes) const {
+  if (to == from || bytes == 0) return;
+#if defined(ZIPSTRIDE_WITH_CUDA)
+  if (device_.is_cuda()) {
+    return detail::check_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "sort");
+  }
+#endif
+  std::memcpy(to, from, bytes);
+}
+
+}  // namespace zipstride::tool

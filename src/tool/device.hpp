@@ -1,0 +1,67 @@
+// The back end, chosen at run time.
+//
+// A file decides its columns and their types at run time too, and its ids may be negative. So the
+// tool hands the library jobs of plain columns, as the typed public calls do.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "../../include/detail/column.hpp"
+#include "../../include/detail/dispatch.hpp"
+#include "command_line.hpp"
+
+namespace zipstride::tool {
+
+class Device {
+ public:
+  // Of several GPUs, takes number `ordinal`, counting round.
+  explicit Device(const Options& options, int ordinal = 0);
+
+  bool is_cuda() const { return is_cuda_; }
+  const detail::Context& context() const { return context_; }
+
+  // Such as "cuda (NVIDIA H100)".
+  const std::string& name() const { return name_; }
+
+  template <class Job>
+  typename Job::Result run(const Job& job) const {
+#if defined(ZIPSTRIDE_WITH_CUDA)
+    if (is_cuda_) return detail::dispatch<DeviceSpace>(context_, job);
+#endif
+    return detail::dispatch<HostSpace>(context_, job);
+  }
+
+ private:
+  bool is_cuda_ = false;
+  detail::Context context_;
+  std::string name_;
+};
+
+// Puts host arrays where a device can work on them. For the host, that is where they are.
+class Staging {
+ public:
+  explicit Staging(const Device& device) : device_(device) {}
+
+  template <class T>
+  detail::Column put(io::Column<T>& array) {
+    return put(array.data(), sizeof(T), static_cast<Index>(array.size()));
+  }
+
+  // Brings back the first `count` items of what `put` returned, and cuts the array to them.
+  template <class T>
+  void fetch(const detail::Column& column, io::Column<T>& array, Index count) const {
+    array.resize(count);
+    copy(array.data(), column.data, count * sizeof(T));
+  }
+
+ private:
+  detail::Column put(void* data, Index width, Index count);
+  void copy(void* to, const void* from, std::size_t bytes) const;
+
+  const Device& device_;
+  std::vector<std::shared_ptr<void>> blocks_;
+};
+
+}  // namespace zipstride::tool
