@@ -1,6 +1,8 @@
 #include <vector>
+#include <zipstride/fixed_array.hpp>
 #include <zipstride/ndarray.hpp>
 #include <zipstride/pair.hpp>
+#include <zipstride/print.hpp>
 #include <zipstride/zip.hpp>
 
 namespace zs = zipstride;
@@ -26,6 +28,8 @@ void misuse(zs::HostView<int, 2> matrix, zs::DeviceView<int, 1> device,
   zs::host_view(std::vector<int>(3));
 #elif defined(CASE_HOST_ARRAY_ON_CUDA)         // expect: spaces do not mix
   zs::HostArray<int, 1> other(zs::Cuda{}, {3});
+#elif defined(CASE_TYPES_BRING_NO_SORT)        // expect: (SortJob.*not a member|no member.*SortJob)
+  (void)sizeof(zs::detail::SortJob);
 #else
   half_const.second = zs::host_view(vector)[0];
   matrix(0, 0) = owner.view()(0);
