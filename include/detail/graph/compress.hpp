@@ -101,10 +101,11 @@ class Compressor {
     }
   };
 
-  BatchSort batch_sort(const Ids& rows, Index first, Index size) const {
-    BatchSort sort{{key_for_copy(rows, job_.keys.columns[0])}, {}, job_.keys.ranked, size};
+  BatchSort batch_sort(const Ids& rows, Index first, Index size, bool narrowed = false) const {
+    BatchSort sort{
+        {key_for_copy(rows, job_.keys.columns[0], narrowed)}, {}, job_.keys.ranked, size};
     if (sort.ranked == 2) {
-      sort.keys[1] = key_for_copy(job_.indices.from(first), job_.keys.columns[1]);
+      sort.keys[1] = key_for_copy(job_.indices.from(first), job_.keys.columns[1], narrowed);
     } else {
       sort.payloads.push_back(job_.indices.from(first).column());
     }
@@ -184,7 +185,12 @@ class Compressor {
   void compress_all(const Ids& rows, const Loan& loan) const {
     copy_ids(backend_, major_, rows, size_);
     copy_to_output();
-    dispatch<Space>(loan.unchecked(), batch_sort(rows, 0, size_).job());
+    // Fewer key bits nearly always take less scratch, but only the shape's are sure to fit.
+    const Context context = loan.unchecked();
+    const bool narrowed =
+        scratch_within<Space>(context, context.limit, batch_sort(rows, 0, size_, true).job())
+            .has_value();
+    dispatch<Space>(context, batch_sort(rows, 0, size_, narrowed).job());
     fill_offsets(backend_, rows, size_, job_.offsets.ids, job_.offsets.rows);
   }
 

@@ -89,9 +89,10 @@ inline Key key_between(const Ids& ids, Word low, Word high) {
   return key;
 }
 
-// A sort key over `copy`, which holds the ids of `original`.
-inline Key key_for_copy(const Ids& copy, const Key& original) {
-  const KeyRange& range = original.range;
+// A sort key over `copy`, which holds the ids of `original`. With `narrowed` it relies on the range
+// that a look found, and otherwise on the shape.
+inline Key key_for_copy(const Ids& copy, const Key& original, bool narrowed) {
+  const KeyRange& range = narrowed ? original.range : original.allowed;
   if (range.max < range.min) return key_between(copy, 0, 0);
   return key_between(copy, range.min - original.sign, range.max - original.sign);
 }

@@ -23,7 +23,7 @@ class Loan {
   Loan(const Context& context, void* space, std::size_t bytes)
       : buffer_(space, bytes), context_(context) {
     context_.resource = ResourceRef::to(buffer_);
-    if (context.limit != no_limit) context_.limit = bytes;
+    context_.limit = bytes;
   }
 
   const Context& context() const { return context_; }
