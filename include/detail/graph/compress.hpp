@@ -149,8 +149,13 @@ class Compressor {
     return parts;
   }
 
-  // Each batch costs a pass over the major ids, so the fewest that fit are best.
+  // Each batch costs a pass over the major ids, which is less than sorting it in pieces costs.
   std::optional<Plan> plan_within(std::size_t limit) const {
+    const auto plan = fewest_batches(limit, false);
+    return plan ? plan : fewest_batches(limit, true);
+  }
+
+  std::optional<Plan> fewest_batches(std::size_t limit, bool in_pieces) const {
     for (const int batches : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64}) {
       const Index batch_size = ceil_div(size_, batches);
       Arena arena;
@@ -158,11 +163,12 @@ class Compressor {
       if (arena.request() > limit) continue;
       const std::size_t room = limit_after(limit, parts.before_sort_space + scratch_alignment);
       const auto sort_bytes_of = [&](Index size) {
-        return scratch_within<Space>(backend_.context, room, batch_sort(parts.rows, 0, size).job());
+        return scratch_within<Space>(backend_.context, in_pieces ? room : no_limit,
+                                     batch_sort(parts.rows, 0, size).job());
       };
       const auto full = sort_bytes_of(batch_size);
       const auto last = batch_size == size_ ? full : sort_bytes_of((size_ - 1) % batch_size + 1);
-      if (!full || !last) continue;
+      if (!full || !last || greater(*full, *last) > room) continue;
       Arena whole;
       take(whole, batch_size, greater(*full, *last));
       return Plan{whole.request(), greater(*full, *last), batch_size};

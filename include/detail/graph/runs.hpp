@@ -26,26 +26,36 @@ struct StartsRun {
   }
 };
 
-// The same for a graph with one id type, without the branches that slow a CPU down.
+// The same for two dense columns of one width, without the branches that slow a CPU down.
 template <class Id>
 struct StartsPairRun {
-  Column row, col;
-  bool operator()(Index i) const {
-    const auto change = [i](const Column& c) {
-      return load_as<Id>(c.at(i)) ^ load_as<Id>(c.at(i - 1));
-    };
-    return i == 0 || (change(row) | change(col)) != 0;
-  }
+  const char *row, *col;
 };
+
+template <class Id>
+Word test_word(const StartsPairRun<Id>& test, Index first, Index items) {
+  const auto changes = [test](Index i) {
+    const auto change = [i](const char* ids) {
+      return load_as<Id>(ids + i * sizeof(Id)) ^ load_as<Id>(ids + (i - 1) * sizeof(Id));
+    };
+    const Word bits = change(test.row) | change(test.col);
+    return static_cast<std::uint32_t>(bits | bits >> 32) != 0;  // SSE2 compares only 32 bits.
+  };
+  if (first > 0) return test_word(changes, first, items);
+  return test_word([&](Index i) { return i == 0 || changes(i); }, first, items);
+}
 
 template <class Backend>
 void select_run_heads(const Backend& backend, const Selector& selector, const KeySet& keys) {
   if constexpr (std::is_same_v<Backend, HostBackend>) {
-    if (keys.columns.count == 2 && keys.columns[0].width() == keys.columns[1].width()) {
-      const Column &row = keys.columns[0].column, &col = keys.columns[1].column;
-      if (row.width == 4) return selector.select(backend, StartsPairRun<std::uint32_t>{row, col});
-      if (row.width == 8) return selector.select(backend, StartsPairRun<std::uint64_t>{row, col});
-    }
+    const Column &row = keys.columns[0].column, &col = keys.columns[keys.columns.count - 1].column;
+    const auto both_dense = [&](Index width) {
+      return keys.columns.count <= 2 && row.width == width && row.stride == width &&
+             col.width == width && col.stride == width;
+    };
+    if (both_dense(4))
+      return selector.select(backend, StartsPairRun<std::uint32_t>{row.data, col.data});
+    if (both_dense(8)) return selector.select(backend, StartsPairRun<Word>{row.data, col.data});
   }
   selector.select(backend, StartsRun::of(keys));
 }

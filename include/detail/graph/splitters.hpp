@@ -62,6 +62,15 @@ struct SelectPass {
   unsigned long long* histograms;  // Splitters with equal keys so far share the first one's.
   int part, shift;
 
+  // Whether a splitter starts with this major id. Most entries end here, so it does not branch.
+  ZIPSTRIDE_HOST_DEVICE bool has_major(Word major) const {
+    const Splitter* low = splitters;
+    for (int left = count; left > 1; left -= left / 2) {
+      low += low[left / 2].key.part[0] <= major ? left / 2 : 0;
+    }
+    return low->key.part[0] == major;
+  }
+
   ZIPSTRIDE_HOST_DEVICE int first_not_below(const EntryKey& key) const {
     int low = 0;
     for (int high = count; low < high;) {
@@ -80,6 +89,8 @@ struct CountDigit {
   SelectPass pass;
   EntryKeys keys;
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
+    const Word known = pass.part > 0 ? ~Word{0} : ~low_mask(pass.shift + SelectPass::digit_bits);
+    if (!pass.has_major(keys.id(0, i) & known)) return;
     EntryKey prefix = keys(i);
     Word digit = 0;
     for (int p = 0; p < EntryKey::parts; ++p) {

@@ -89,21 +89,39 @@ inline void place_staged(const HostBackend& backend, const Selection& selection,
   copy_entries(backend, stage, target.from(first), selection.rank(end) - first);
 }
 
-// Sets offsets[r], for r up to `extent`, to the number of sorted `rows` below r.
+// Makes the offset after each row that occurs in [begin, end) the end of its entries. One store per
+// entry is cheaper than a mispredicted branch per row.
+template <class RowWidth, class OffsetWidth>
+void store_row_ends(Ids rows, RowWidth row_width, Index begin, Index end, Ids offsets,
+                    OffsetWidth offset_width) {
+  for (Index next = begin + 1; next <= end; ++next) {
+    Index row = 0;
+    std::memcpy(&row, rows.from(next - 1).data, row_width);
+    std::memcpy(offsets.from(row + 1).data, &next, offset_width);
+  }
+}
+
+// Sets offsets[r], for r up to `extent`, to the number of sorted `rows` below r. The rows have been
+// checked.
 inline void fill_offsets(const HostBackend& backend, Ids rows, Index size, Ids offsets,
                          Index extent) {
+  constexpr Index block = 4096;  // Rows whose offsets stay in the cache for all three steps.
+  offsets.set(0, 0);
   const int parts = backend.threads_for(size + extent);
   HostBackend::parallel(parts, [=](int part) {
-    const Index begin = share_begin(extent + 1, part, parts);
-    const Index end = share_begin(extent + 1, part + 1, parts);
-    Index entry = rows.count_up_to(begin - 1, size);
-    for (Index row = begin; row < end; ++row) {
-      // Doubling steps cross a hub's entries without reading them.
-      Index step = 16;
-      for (; entry + step < size && rows[entry + step - 1] < row; step *= 2) entry += step;
-      if (step > 32) entry += rows.from(entry).count_up_to(row - 1, lesser(step, size - entry));
-      while (entry < size && rows[entry] < row) ++entry;
-      offsets.set(row, entry);
+    for (Index first = part * block; first < extent; first += parts * block) {
+      const Index last = lesser(first + block, extent);
+      const Index begin = rows.count_up_to(first - 1, size), end = rows.count_up_to(last - 1, size);
+      for (Index row = first; row < last; ++row) offsets.set(row + 1, 0);
+      with_width(rows.width, [&](auto row_width) {
+        with_width(offsets.width, [&](auto offset_width) {
+          store_row_ends(rows, row_width, begin, end, offsets, offset_width);
+        });
+      });
+      for (Index row = first, so_far = begin; row < last; ++row) {
+        so_far = greater(so_far, offsets[row + 1]);
+        offsets.set(row + 1, so_far);
+      }
     }
   });
 }

@@ -7,6 +7,23 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
+// The bits of `test` for one word from `first`, of `items` that are left. Tests go to bytes first,
+// so that a simple one is vectorised; one multiplication then gathers eight bytes into eight bits.
+template <class Test>
+Word test_word(const Test& test, Index first, Index items) {
+  Word word = 0;
+  if (items < Selection::word_items) {
+    for (Index i = 0; i < items; ++i) word |= static_cast<Word>(test(first + i)) << i;
+    return word;
+  }
+  char bytes[Selection::word_items];
+  for (Index i = 0; i < Selection::word_items; ++i) bytes[i] = test(first + i);
+  for (int i = 0; i < Selection::word_items; i += 8) {
+    word |= load_as<Word>(bytes + i) * 0x0102040810204080 >> 56 << i;
+  }
+  return word;
+}
+
 // Selects each i for which `test(i)` holds. Leaves each tile's own count in `before`.
 template <class Test>
 void mark(const HostBackend& backend, const Selection& selection, const Test& test) {
@@ -18,11 +35,8 @@ void mark(const HostBackend& backend, const Selection& selection, const Test& te
       Index count = 0;
       for (Index w = tile * Selection::tile_words; w < (tile + 1) * Selection::tile_words; ++w) {
         const Index first = w * Selection::word_items;
-        const Index items = lesser<Index>(Selection::word_items, selection.size - first);
-        Word word = 0;
-        for (Index i = 0; i < items; ++i) word |= static_cast<Word>(local(first + i)) << i;
-        selection.words[w] = word;
-        count += count_bits(word);
+        selection.words[w] = test_word(local, first, selection.size - first);
+        count += count_bits(selection.words[w]);
       }
       selection.before[tile] = count;
     }
