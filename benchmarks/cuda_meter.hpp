@@ -36,8 +36,9 @@ void count([[maybe_unused]] benchmark::State& state, [[maybe_unused]] zipstride:
   cuda_ok(cudaDeviceSynchronize());
   ptxsim_read(&after);
   const auto per_item = [&](std::uint64_t total) { return double(total) / double(items); };
-  state.counters["bytes"] = per_item(32 * (after.global_sectors_read + after.global_sectors_written) +
-                                     2 * after.memcpy_d2d_bytes + after.memset_bytes);
+  state.counters["bytes"] =
+      per_item(32 * (after.global_sectors_read + after.global_sectors_written) +
+               2 * after.memcpy_d2d_bytes + after.memset_bytes);
   state.counters["instructions"] = per_item(after.warp_instructions);
   state.counters["wavefronts"] = per_item(after.shared_wavefronts);
   state.counters["launches"] = double(after.launches);

@@ -47,9 +47,9 @@ inline Edge rmat_edge(Index i, Index vertices) {
 }
 
 // The kinds other than "uniform" and "rmat", which probe for bad cases.
-inline const std::vector<std::string> hard_kinds = {
-    "sorted", "reversed", "equal", "one_row", "one_per_row", "clustered", "by_column", "banded",
-    "duplicates"};
+inline const std::vector<std::string> hard_kinds = {"sorted",    "reversed",    "equal",
+                                                    "one_row",   "one_per_row", "clustered",
+                                                    "by_column", "banded",      "duplicates"};
 
 // 16 edges per vertex, except for "one_per_row". "rmat" needs a power of two.
 template <class Id>

@@ -49,7 +49,8 @@ template <class Exec, class Id>
 void sort_with(const Exec& exec, const Edges<Id>& e) {
   const auto row = zs::device_view(e.row, e.size), col = zs::device_view(e.col, e.size);
   if (e.weight == nullptr) return zs::sort_coo(exec, zs::coo(row, col, {e.vertices, e.vertices}));
-  zs::sort_coo(exec, zs::coo(row, col, {e.vertices, e.vertices}, zs::device_view(e.weight, e.size)));
+  zs::sort_coo(exec,
+               zs::coo(row, col, {e.vertices, e.vertices}, zs::device_view(e.weight, e.size)));
 }
 
 template <class Id>
@@ -100,9 +101,10 @@ void packed_cub(const Edges<Id>& e) {
   cub::DoubleBuffer<float> values(e.weight, spare.get());
   std::size_t bytes = 0;
   const auto sort = [&](void* storage) {
-    cuda_ok(e.weight == nullptr
-                ? cub::DeviceRadixSort::SortKeys(storage, bytes, keys, e.size, 0, 2 * bits)
-                : cub::DeviceRadixSort::SortPairs(storage, bytes, keys, values, e.size, 0, 2 * bits));
+    cuda_ok(
+        e.weight == nullptr
+            ? cub::DeviceRadixSort::SortKeys(storage, bytes, keys, e.size, 0, 2 * bits)
+            : cub::DeviceRadixSort::SortPairs(storage, bytes, keys, values, e.size, 0, 2 * bits));
   };
   sort(nullptr);
   const auto storage = pooled<char>(static_cast<Index>(bytes));
@@ -176,8 +178,8 @@ void run(benchmark::State& state, const std::string& kind, Index size, bool payl
   };
   bench::measure(state, size, reset, [&] { method(edges); });
   if (method != check_alone<Id> &&
-      !zs::is_sorted(zs::Cuda{}, zs::zip(zs::device_view(row.get(), size),
-                                         zs::device_view(col.get(), size)))) {
+      !zs::is_sorted(zs::Cuda{},
+                     zs::zip(zs::device_view(row.get(), size), zs::device_view(col.get(), size)))) {
     state.SkipWithError("the result is not sorted");
   }
 }

@@ -24,7 +24,7 @@ constexpr unsigned grid_for(Index blocks) {
 }
 
 template <class F>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(for_each_threads)
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(for_each_threads, 2)
     for_each_kernel(Index size, const __grid_constant__ F f) {
   const Index step = Index{gridDim.x} * for_each_threads;
   for (Index i = Index{blockIdx.x} * for_each_threads + threadIdx.x; i < size; i += step) f(i);

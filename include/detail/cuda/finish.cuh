@@ -9,6 +9,7 @@
 
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
+#include <cub/warp/warp_reduce.cuh>
 
 #include "partition.cuh"
 #include "tile.cuh"
@@ -26,17 +27,20 @@ class TileSort {
 
   using RangeReduce = cub::BlockReduce<KeyRange, tile_threads>;
   using BinScan = cub::BlockScan<Word, tile_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  using CrowdReduce = cub::WarpReduce<unsigned>;
 
   // Exactly 48 KiB, the most that needs no opting in.
   struct Storage {
     union {
       Word staged[tile_items];
-      DigitRank::TempStorage rank;
+      DigitRankStorage rank;
       struct {
         alignas(16) unsigned coarse[tile_items];
         RangeReduce::TempStorage reduce;
-        BinScan::TempStorage scan[2];
+        BinScan::TempStorage scan;
+        CrowdReduce::TempStorage crowd[tile_threads / warp_threads];
         Word min, max;
+        unsigned comparisons;
       } binning;
     };
     alignas(16) unsigned fine[tile_items];  // Later, one value per place.
@@ -64,17 +68,18 @@ class TileSort {
   __device__ static unsigned begin_of(unsigned bin) { return bin & 0xffff; }
   __device__ static unsigned size_of(unsigned bin) { return bin >> 16; }
 
-  __device__ static uint4* own_bins(unsigned* bins) {
-    static_assert(thread_items == 8);
-    return reinterpret_cast<uint4*>(bins) + 2 * threadIdx.x;
+  // A thread has four neighbouring bins in each quarter, so no two threads meet in a bank.
+  static constexpr int quarters = 4;
+  __device__ static uint4& own_bins(unsigned* bins, int quarter) {
+    static_assert(thread_items == 4 * quarters);
+    return reinterpret_cast<uint4*>(bins)[quarter * tile_threads + threadIdx.x];
   }
 
   // Also clears the bins.
   __device__ __forceinline__ KeyRange find_range(const TileWords& words) {
     auto& binning = shared_.binning;
-    for (int i = threadIdx.x; i < tile_items / 4; i += tile_threads) {
-      reinterpret_cast<uint4*>(binning.coarse)[i] = reinterpret_cast<uint4*>(shared_.fine)[i] = {};
-    }
+#pragma unroll
+    for (int q = 0; q < quarters; ++q) own_bins(binning.coarse, q) = own_bins(shared_.fine, q) = {};
     const auto join = [](const KeyRange& a, const KeyRange& b) {
       return KeyRange{lesser(a.min, b.min), greater(a.max, b.max)};
     };
@@ -84,35 +89,44 @@ class TileSort {
     if (threadIdx.x == 0) {
       binning.min = range.min;
       binning.max = range.max;
+      binning.comparisons = 0;
     }
     __syncthreads();
     return {binning.min, binning.max};
   }
 
-  // Turns counts into bins. Returns the sum of the squared counts.
-  __device__ __forceinline__ unsigned scan_bins(unsigned* bins, BinScan::TempStorage& storage) {
+  // Turns counts into bins. With `weigh`, adds the squared counts to the comparisons.
+  __device__ __forceinline__ void scan_bins(unsigned* bins, bool weigh) {
+    auto& binning = shared_.binning;
     __syncthreads();
-    const uint4 a = own_bins(bins)[0], b = own_bins(bins)[1];
-    unsigned counts[] = {a.x, a.y, a.z, a.w, b.x, b.y, b.z, b.w};
-    unsigned sum = 0, squares = 0;
+    uint4 counts[quarters];
+    Word sums = 0;  // 16 bits for each quarter, so that one scan serves all four.
+    unsigned squares = 0;
 #pragma unroll
-    for (const unsigned count : counts) {
-      sum += count;
-      squares += count * count;
+    for (int q = 0; q < quarters; ++q) {
+      const uint4 c = counts[q] = own_bins(bins, q);
+      sums |= Word{c.x + c.y + c.z + c.w} << 16 * q;
+      squares += c.x * c.x + c.y * c.y + c.z * c.z + c.w * c.w;
     }
-    Word before, total;
-    BinScan(storage).ExclusiveSum(Word{squares} << 32 | sum, before, total);
-    auto begin = static_cast<unsigned>(before);
+    if (weigh) {
+      squares = CrowdReduce(binning.crowd[threadIdx.x / warp_threads]).Sum(squares);
+      if (threadIdx.x % warp_threads == 0) atomicAdd(&binning.comparisons, squares);
+    }
+    Word begins, totals;
+    BinScan(binning.scan).ExclusiveSum(sums, begins, totals);
+    begins += totals * 0x0001'0001'0001'0000;  // Adds to each quarter the totals of those before.
 #pragma unroll
-    for (unsigned& count : counts) {
-      const unsigned bin = count * 0x10000 + begin;
-      begin += count;
-      count = bin;
+    for (int q = 0; q < quarters; ++q) {
+      unsigned begin = begin_of(static_cast<unsigned>(begins >> 16 * q));
+      const auto next = [&](unsigned count) {
+        const unsigned bin = count * 0x10000 + begin;
+        begin += count;
+        return bin;
+      };
+      own_bins(bins, q) = {next(counts[q].x), next(counts[q].y), next(counts[q].z),
+                           next(counts[q].w)};
     }
-    own_bins(bins)[0] = {counts[0], counts[1], counts[2], counts[3]};
-    own_bins(bins)[1] = {counts[4], counts[5], counts[6], counts[7]};
     __syncthreads();
-    return static_cast<unsigned>(total >> 32);
   }
 
   // Returns false, in all threads, if the bins are too crowded.
@@ -132,17 +146,18 @@ class TileSort {
     const auto fraction = [&](int k) { return words[k] << 1 << (63 - shift); };
 
     share_.for_items([&](int k) { atomicAdd(&coarse[coarse_bin(k)], 1); });
-    scan_bins(coarse, shared_.binning.scan[0]);
+    scan_bins(coarse, false);
 
-    unsigned slots[thread_items] =
-        {};  // The fine bin's number, and the item's slot in the upper half.
+    // The fine bin's number, and the item's slot in the upper half.
+    unsigned slots[thread_items] = {};
     share_.for_items([&](int k) {
       const unsigned bin = coarse[coarse_bin(k)];
       const unsigned number = begin_of(bin) + __umulhi(fraction(k) >> 32, size_of(bin));
       slots[k] = atomicAdd(&fine[number], 1) * 0x10000 + number;
     });
-    const unsigned comparisons = scan_bins(fine, shared_.binning.scan[1]);
-    if (comparisons > ceil_div(bits, digit_bits) * comparisons_per_pass * size_) return false;
+    scan_bins(fine, true);
+    const unsigned passes = (bits + digit_bits - 1) / digit_bits;
+    if (shared_.binning.comparisons > passes * comparisons_per_pass * size_) return false;
 
     unsigned bins[thread_items] = {};
     share_.for_items([&](int k) { bins[k] = fine[begin_of(slots[k])]; });
@@ -182,9 +197,10 @@ class TileSort {
       words[k] -= min;
       origins[k] = share_.place(k);
     }
+    __syncthreads();
 #pragma unroll 1
     for (int shift = 0; shift < bits; shift += digit_bits) {
-      rank_by_digit(words, shift, share_, ranks, shared_.rank);
+      rank_by_digit(words, shift, true, share_, ranks, shared_.rank);
       __syncthreads();
       share_.for_items([&](int k) {
         shared_.staged[ranks[k]] = words[k];

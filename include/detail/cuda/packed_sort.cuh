@@ -12,13 +12,17 @@ namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
 // CUB carries one 32-bit value with each word: a single narrow lane itself, or else the item's
-// position, by which the lanes are gathered from copies.
+// position, by which the lanes are gathered from copies. A dense 32-bit lane is one of its buffers.
 struct PackedItems {
   Table home;
   Lane copies[max_lanes];
   bool rides;
   Word* words;
   std::uint32_t* values;
+
+  __device__ bool lanes_in_place() const {
+    return home.lane_count == 0 || reinterpret_cast<char*>(values) == home.lanes[0].data;
+  }
 };
 
 struct PackItem : PackedItems {
@@ -32,7 +36,7 @@ struct PackItem : PackedItems {
       word ^= ((value - field.base) & field.mask) << field.shift;
     }
     words[i] = word;
-    if (home.lane_count == 0) return;
+    if (lanes_in_place()) return;
     values[i] = static_cast<std::uint32_t>(rides ? read_lane(home.lanes[0], i) : i);
     if (rides) return;
 #pragma unroll 1
@@ -50,7 +54,7 @@ struct UnpackItem : PackedItems {
         write_lane(field.lane, i, (word >> field.shift & field.mask) + field.base);
       }
     }
-    if (home.lane_count == 0) return;
+    if (lanes_in_place()) return;
     const std::uint32_t value = values[i];
 #pragma unroll 1
     for (int l = 0; l < home.lane_count; ++l) {
@@ -64,8 +68,11 @@ void packed_sort(const Backend& backend, const Table& home, int size, Arena& are
   PackedItems items{home, {}, home.lane_count == 1 && home.lanes[0].width <= 4, nullptr, nullptr};
   const int value_count = home.lane_count == 0 ? 0 : size;
   cub::DoubleBuffer<Word> words{arena.take<Word>(size), arena.take<Word>(size)};
-  cub::DoubleBuffer<std::uint32_t> values{arena.take<std::uint32_t>(value_count),
-                                          arena.take<std::uint32_t>(value_count)};
+  const Lane& lane = home.lanes[0];
+  const bool lends = items.rides && lane.aligned && lane.width == 4 && lane.stride == 4;
+  cub::DoubleBuffer<std::uint32_t> values{
+      lends ? reinterpret_cast<std::uint32_t*>(lane.data) : arena.take<std::uint32_t>(value_count),
+      arena.take<std::uint32_t>(value_count)};
   for (int l = 0; l < home.lane_count && !items.rides; ++l) {
     items.copies[l] = take_lane(arena, size, home.lanes[l].width);
   }

@@ -8,6 +8,7 @@
 
 #include <cub/warp/warp_scan.cuh>
 
+#include "digit_rank.cuh"
 #include "tile.cuh"
 
 namespace zipstride::detail {
@@ -45,11 +46,17 @@ struct WorkLists {
   Index* positions;  // Per stripe and digit: first a count, then where the stripe writes it.
   int* tile_count;
   TileJob* tiles;
-  Index stripe_items;
+  unsigned stripe_tiles;
   int shift;  // Of this level's digit. 0 at the last level, whose digit may repeat known bits.
 
+  // In 32 bits, because a wider division is a function call that spills registers.
+  __device__ int stripes_of(Index size) const {
+    return static_cast<int>(static_cast<unsigned>((size - 1) / tile_items) / stripe_tiles) + 1;
+  }
+  __device__ Index stripe_items() const { return Index{stripe_tiles} * tile_items; }
+
   __device__ void add_segment(Index first, Index size, int table) const {
-    const int stripes = static_cast<int>(ceil_div(size, stripe_items));
+    const int stripes = stripes_of(size);
     const int index = atomicAdd(&next.counts->segments, 1);
     const int first_stripe = atomicAdd(&next.counts->stripes, stripes);
     next.segments[index] = {first, size, first_stripe, static_cast<short>(table), true};
@@ -65,17 +72,21 @@ struct WorkLists {
   }
 };
 
+// The tiles of a stripe that are still to do.
 struct Stripe {
   Segment segment;
-  Index begin, end;
+  Index tile;
+  int left;
 
   __device__ Stripe(const WorkLists& work, int stripe)
       : segment(work.level.segments[work.level.segment_of_stripe[stripe]]),
-        begin(segment.first + (stripe - segment.first_stripe) * work.stripe_items),
-        end(lesser(begin + work.stripe_items, segment.first + segment.size)) {}
+        tile(segment.first + (stripe - segment.first_stripe) * work.stripe_items()),
+        left(static_cast<int>(lesser(work.stripe_items(), segment.first + segment.size - tile))) {}
 
-  __device__ TileShare share(Index tile) const {
-    return TileShare(static_cast<int>(lesser<Index>(end - tile, tile_items)));
+  __device__ TileShare share() const { return TileShare(lesser(left, tile_items)); }
+  __device__ void next() {
+    tile += tile_items;
+    left -= tile_items;
   }
 };
 
@@ -83,7 +94,7 @@ struct Stripe {
 template <class Backend>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads)
     seed_kernel(const WorkLists work, int levels, Index size) {
-  const int stripes = static_cast<int>(ceil_div(size, work.stripe_items));
+  const int stripes = work.stripes_of(size);
   for (int s = threadIdx.x; s < stripes; s += tile_threads) work.level.segment_of_stripe[s] = 0;
   if (threadIdx.x != 0) return;
   work.level.segments[0] = {0, size, 0, Tables::home, true};
@@ -98,21 +109,18 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, tile_blocks)
   __shared__ unsigned counts[digit_count];
   const int stripes = work.level.counts->stripes;
   for (int s = blockIdx.x; s < stripes; s += gridDim.x) {
-    const Stripe stripe(work, s);
-    if (threadIdx.x < digit_count) counts[threadIdx.x] = 0;
+    Stripe stripe(work, s);
+    counts[threadIdx.x] = 0;
     __syncthreads();
-    for (Index tile = stripe.begin; tile < stripe.end; tile += tile_items) {
-      const TileShare share = stripe.share(tile);
-      if (!share.has(0)) break;
+    for (; stripe.left > 0; stripe.next()) {
+      const TileShare share = stripe.share();
       TileWords words = {};
-      load_words(tables.table[stripe.segment.table], tile, share, words,
+      load_words(tables.table[stripe.segment.table], stripe.tile, share, words,
                  Word{digit_count - 1} << work.shift);
       share.for_items([&](int k) { atomicAdd(&counts[digit_of(words[k], work.shift)], 1); });
     }
     __syncthreads();
-    if (threadIdx.x < digit_count) {
-      work.positions[Index{s} * digit_count + threadIdx.x] = counts[threadIdx.x];
-    }
+    work.positions[Index{s} * digit_count + threadIdx.x] = counts[threadIdx.x];
   }
 }
 
@@ -158,14 +166,14 @@ __device__ __forceinline__ int end_of_group(const Index* bounds, int digit) {
 }
 
 template <class Backend>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(plan_groups* digit_count)
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(plan_groups* digit_count, 1)
     plan_kernel(const __grid_constant__ Tables tables, const WorkLists work) {
   __shared__ PlanStorage shared;
   const int digit = threadIdx.x, group = threadIdx.y;
   const int segments = work.level.counts->segments;
   for (int index = blockIdx.x; index < segments; index += gridDim.x) {
     const Segment segment = work.level.segments[index];
-    const int stripes = static_cast<int>(ceil_div(segment.size, work.stripe_items));
+    const int stripes = work.stripes_of(segment.size);
     const int begin = stripes * group / plan_groups, end = stripes * (group + 1) / plan_groups;
     Index* column = work.positions + Index{segment.first_stripe} * digit_count + digit;
 
@@ -209,50 +217,40 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(plan_groups* digit_count)
 template <class Backend>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, tile_blocks)
     scatter_kernel(const __grid_constant__ Tables tables, const WorkLists work) {
-  __shared__ union {
-    DigitRank::TempStorage rank;
-    Word staged[tile_items];
-  } shared;
+  __shared__ DigitRankStorage ranking;
+  __shared__ Word staged[tile_items];
   __shared__ Index origins[digit_count];  // A staged item goes to its digit's origin + its place.
   __shared__ Index positions[digit_count];
-  __shared__ int digit_begins[digit_count + 1];
 
   const int stripes = work.level.counts->stripes;
-  const bool has_digit = threadIdx.x < digit_count;
   for (int s = blockIdx.x; s < stripes; s += gridDim.x) {
-    const Stripe stripe(work, s);
+    Stripe stripe(work, s);
     if (!stripe.segment.splits) continue;
     const Table& from = tables.table[stripe.segment.table];
     const Table& to = tables.table[tables.after(stripe.segment.table)];
-    if (has_digit) positions[threadIdx.x] = work.positions[Index{s} * digit_count + threadIdx.x];
-    if (threadIdx.x == 0) digit_begins[digit_count] = tile_items;
+    positions[threadIdx.x] = work.positions[Index{s} * digit_count + threadIdx.x];
 
-    for (Index tile = stripe.begin; tile < stripe.end; tile += tile_items) {
-      const TileShare share = stripe.share(tile);
+    // The barriers of the ranking keep each tile's staging away from the stores of the one before.
+    for (; stripe.left > 0; stripe.next()) {
+      const TileShare share = stripe.share();
       TileWords words = {};
       TileRanks ranks = {};
-      load_words(from, tile, share, words);
-      const int digit_begin = rank_by_digit(words, work.shift, share, ranks, shared.rank);
-      if (has_digit) digit_begins[threadIdx.x] = digit_begin;
-      __syncthreads();
-
-      if (has_digit) {
-        // Absent items count towards the last digit, but only a stripe's last tile has any.
-        origins[threadIdx.x] = positions[threadIdx.x] - digit_begin;
-        positions[threadIdx.x] += digit_begins[threadIdx.x + 1] - digit_begin;
-      }
-      share.for_items([&](int k) { shared.staged[ranks[k]] = words[k]; });
+      load_words(from, stripe.tile, share, words);
+      const DigitRun run =
+          rank_by_digit(words, work.shift, to.lane_count != 0, share, ranks, ranking);
+      origins[threadIdx.x] = positions[threadIdx.x] - run.begin;
+      positions[threadIdx.x] += run.size;
+      share.for_items([&](int k) { staged[ranks[k]] = words[k]; });
       __syncthreads();
 
       Index targets[thread_items] = {};
       share.for_items([&](int k) {
         const int place = share.place(k);
-        targets[k] = origins[digit_of(shared.staged[place], work.shift)] + place;
+        targets[k] = origins[digit_of(staged[place], work.shift)] + place;
       });
       const auto target = [&](int k) { return targets[k]; };
-      store_words(to, share, target, shared.staged);
-      move_lanes(from, to, tile, share, ranks, target, shared.staged);
-      __syncthreads();
+      store_words(to, share, target, staged);
+      move_lanes(from, to, stripe.tile, share, ranks, target, staged);
     }
   }
 }

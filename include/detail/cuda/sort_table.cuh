@@ -50,7 +50,7 @@ void partition_sort(const Backend& backend, const Table& home, Index size, Arena
   work.positions = arena.take<Index>(stripes * digit_count);
   work.tile_count = arena.take<int>(1);
   work.tiles = arena.take<TileJob>(bounds.tiles());
-  work.stripe_items = bounds.stripe_items;
+  work.stripe_tiles = static_cast<unsigned>(bounds.stripe_items / tile_items);
   if (arena.measures()) return;
 
   backend.launch(seed_kernel<Backend>, 1, tile_threads, work, levels, size);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cub/block/block_radix_rank.cuh>
 
 #include "../sort/table.hpp"
 #include "backend.cuh"
@@ -11,14 +10,13 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-// A tile of words fills 32 KiB of shared memory, and two blocks fit an SM's registers.
+// A tile of words fills 32 KiB of shared memory, and two blocks fit an SM's registers. Twice the
+// threads with half the items spill registers, and spend more instructions per tile on set-up.
 // Chosen from counts and from ptxas; not timed.
-inline constexpr int tile_threads = 512;
-inline constexpr int thread_items = 8;
+inline constexpr int tile_threads = 256;
+inline constexpr int thread_items = 16;
 inline constexpr int tile_blocks = 2;
 inline constexpr int tile_items = tile_threads * thread_items;
-inline constexpr int digit_bits = 8;
-inline constexpr int digit_count = 1 << digit_bits;
 
 using TileWords = Word[thread_items];
 using TileRanks = int[thread_items];
@@ -104,6 +102,7 @@ __device__ __forceinline__ void to_ordinals(TileWords& values, int width, bool d
 // Packs the share's words. Only the bits in `wanted` need to be right.
 __device__ __forceinline__ void load_words(const Table& table, Index tile, const TileShare& share,
                                            TileWords& words, Word wanted = ~Word{0}) {
+  if (!share.has(0)) return;
   const bool packed = table.form == KeyForm::word;
 #pragma unroll
   for (Word& word : words) word = table.invert;
@@ -130,7 +129,7 @@ __device__ __forceinline__ void load_words(const Table& table, Index tile, const
 template <class Target>
 __device__ __forceinline__ void store_words(const Table& table, const TileShare& share,
                                             const Target& target, const Word* staged) {
-  if (table.form == KeyForm::lanes) return;
+  if (table.form == KeyForm::lanes || !share.has(0)) return;
   const Word invert = table.form == KeyForm::word ? 0 : table.invert;
 #pragma unroll 1
   for (int f = 0; f < table.field_count; ++f) {
@@ -157,30 +156,6 @@ __device__ __forceinline__ void move_lanes(const Table& from, const Table& to, I
     __syncthreads();
     store_lane(to.lanes[l], share, target, [&](int k) { return staged[share.place(k)]; });
   }
-}
-
-__device__ __forceinline__ unsigned digit_of(Word word, int shift) {
-  return static_cast<unsigned>(word >> shift) % digit_count;
-}
-
-using DigitRank = cub::BlockRadixRankMatch<tile_threads, digit_bits, false>;
-
-// Ranks the tile's items stably by one digit. Absent items rank last. Thread d learns the rank at
-// which digit d begins.
-__device__ __forceinline__ int rank_by_digit(const TileWords& words, int shift,
-                                             const TileShare& share, TileRanks& ranks,
-                                             DigitRank::TempStorage& storage) {
-  struct Extractor {
-    __device__ unsigned Digit(unsigned digit) const { return digit; }
-  };
-  unsigned digits[thread_items];
-#pragma unroll
-  for (int k = 0; k < thread_items; ++k) {
-    digits[k] = share.has(k) ? digit_of(words[k], shift) : digit_count - 1;
-  }
-  int begin[1] = {};
-  DigitRank(storage).RankKeys(digits, ranks, Extractor{}, begin);
-  return begin[0];
 }
 
 }  // namespace ZIPSTRIDE_ABI
