@@ -1,0 +1,184 @@
+// sort_coo on the host beside its peers. Names are graph/edges/payload/method. Every method takes
+// fresh scratch in every call.
+#include <benchmark/benchmark.h>
+#include <thrust/iterator/zip_iterator.h>
+#include <thrust/sort.h>
+
+#include <algorithm>
+#include <chrono>
+#include <memory>
+#include <zipstride/pair_iterator.hpp>
+#include <zipstride/sort_coo.hpp>
+
+#if defined(_OPENMP)
+#include <thrust/system/omp/execution_policy.h>
+#endif
+#if defined(_OPENMP) && defined(__GLIBCXX__)
+#include <parallel/algorithm>
+#endif
+#if defined(ZIPSTRIDE_WITH_HIGHWAY)
+#include <hwy/contrib/sort/vqsort.h>
+#endif
+
+#include "graphs.hpp"
+
+namespace {
+
+namespace zs = zipstride;
+using zs::Index;
+
+struct Edges {
+  int* row;
+  int* col;
+  float* weight;  // Null without a payload.
+  Index size;
+  Index vertices;
+};
+
+void sort_with(const zs::Host& exec, const Edges& e) {
+  const auto row = zs::host_view(e.row, e.size), col = zs::host_view(e.col, e.size);
+  if (e.weight == nullptr) return zs::sort_coo(exec, zs::coo(row, col, {e.vertices, e.vertices}));
+  zs::sort_coo(exec, zs::coo(row, col, {e.vertices, e.vertices}, zs::host_view(e.weight, e.size)));
+}
+
+void all_threads(const Edges& e) { sort_with(zs::Host{}, e); }
+void one_thread(const Edges& e) { sort_with(zs::Host{1}, e); }
+void eighth(const Edges& e) {
+  sort_with(zs::Host{}.scratch_limit(e.size * (e.weight == nullptr ? 8 : 12) / 8), e);
+}
+
+// A pair iterator has no room for a payload, so edges that have one are sorted as structs.
+template <class Sort>
+void comparison_sort(const Edges& e, const Sort& sort) {
+  if (e.weight == nullptr) {
+    const zs::PairIterator<int> first(e.row, e.col);
+    return sort(first, first + e.size);
+  }
+  struct Edge {
+    int row, col;
+    float weight;
+    bool operator<(const Edge& other) const {
+      return row != other.row ? row < other.row : col < other.col;
+    }
+  };
+  const std::unique_ptr<Edge[]> edges(new Edge[e.size]);
+  for (Index i = 0; i < e.size; ++i) edges[i] = {e.row[i], e.col[i], e.weight[i]};
+  sort(edges.get(), edges.get() + e.size);
+  for (Index i = 0; i < e.size; ++i) {
+    e.row[i] = edges[i].row;
+    e.col[i] = edges[i].col;
+    e.weight[i] = edges[i].weight;
+  }
+}
+
+void std_sort(const Edges& e) {
+  comparison_sort(e, [](auto first, auto last) { std::sort(first, last); });
+}
+
+#if defined(_OPENMP) && defined(__GLIBCXX__)
+void gnu_parallel(const Edges& e) {
+  comparison_sort(e, [](auto first, auto last) { __gnu_parallel::sort(first, last); });
+}
+#endif
+
+#if defined(_OPENMP)
+void thrust_omp(const Edges& e) {
+  const auto first = thrust::make_zip_iterator(e.row, e.col);
+  if (e.weight == nullptr) return thrust::sort(thrust::omp::par, first, first + e.size);
+  thrust::sort_by_key(thrust::omp::par, first, first + e.size, e.weight);
+}
+#endif
+
+#if defined(ZIPSTRIDE_WITH_HIGHWAY)
+// With a payload it sorts 128-bit pairs of key and value.
+void packed_vqsort(const Edges& e) {
+  const auto pack = [&](Index i) { return std::uint64_t(e.row[i]) << 32 | unsigned(e.col[i]); };
+  const auto unpack = [&](Index i, std::uint64_t key) {
+    e.row[i] = static_cast<int>(key >> 32);
+    e.col[i] = static_cast<int>(key);
+  };
+  if (e.weight == nullptr) {
+    const std::unique_ptr<std::uint64_t[]> keys(new std::uint64_t[e.size]);
+    for (Index i = 0; i < e.size; ++i) keys[i] = pack(i);
+    hwy::VQSort(keys.get(), e.size, hwy::SortAscending());
+    for (Index i = 0; i < e.size; ++i) unpack(i, keys[i]);
+    return;
+  }
+  const std::unique_ptr<hwy::K64V64[]> pairs(new hwy::K64V64[e.size]);
+  for (Index i = 0; i < e.size; ++i) {
+    pairs[i] = {0, pack(i)};
+    std::memcpy(&pairs[i].value, &e.weight[i], sizeof(float));
+  }
+  hwy::VQSort(pairs.get(), e.size, hwy::SortAscending());
+  for (Index i = 0; i < e.size; ++i) {
+    unpack(i, pairs[i].key);
+    std::memcpy(&e.weight[i], &pairs[i].value, sizeof(float));
+  }
+}
+#endif
+
+using Method = void (*)(const Edges&);
+
+// Small sorts are timed in a batch of different inputs, so that no branch predictor learns them.
+void run(benchmark::State& state, const std::string& kind, Index size, bool payload,
+         Method method) {
+  const Index batch = std::max<Index>((1 << 20) / size, 1), total = batch * size;
+  const bench::Graph<int>& graph = bench::graph_of<int>(kind, total);
+  std::vector<int> row(total), col(total);
+  std::vector<float> weight(total);
+  for ([[maybe_unused]] auto iteration : state) {
+    row = graph.row;
+    col = graph.col;
+    const auto start = std::chrono::steady_clock::now();
+    for (Index first = 0; first < total; first += size) {
+      method({&row[first], &col[first], payload ? &weight[first] : nullptr, size, graph.vertices});
+    }
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    state.SetIterationTime(time.count() / double(batch));
+  }
+  const auto keys = zs::zip(zs::host_view(row.data(), size), zs::host_view(col.data(), size));
+  if (!zs::is_sorted(zs::Host{}, keys)) state.SkipWithError("the result is not sorted");
+}
+
+void add(const std::string& kind, Index size, const char* name, Method method, int repetitions) {
+  for (const bool payload : {false, true}) {
+    const std::string full = kind + "/" + std::to_string(size) + (payload ? "/float/" : "/none/");
+    benchmark::RegisterBenchmark((full + name).c_str(), run, kind, size, payload, method)
+        ->UseManualTime()
+        ->Unit(benchmark::kMicrosecond)
+        ->Iterations(1)
+        ->Repetitions(repetitions)
+        ->ReportAggregatesOnly();
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  constexpr Index large = 1 << 24;
+  for (const char* kind : {"uniform", "rmat"}) {
+    add(kind, large, "zipstride", all_threads, 15);
+    add(kind, large, "one_thread", one_thread, 3);
+    add(kind, large, "eighth", eighth, 5);
+#if defined(ZIPSTRIDE_WITH_HIGHWAY)
+    add(kind, large, "packed_vqsort", packed_vqsort, 7);
+#endif
+#if defined(_OPENMP) && defined(__GLIBCXX__)
+    add(kind, large, "gnu_parallel", gnu_parallel, 3);
+#endif
+#if defined(_OPENMP)
+    add(kind, large, "thrust_omp", thrust_omp, 3);
+#endif
+    add(kind, large, "std_sort", std_sort, 3);
+  }
+  for (const std::string& kind : bench::hard_kinds) {
+    add(kind, large, "zipstride", all_threads, 3);
+    add(kind, large, "one_thread", one_thread, 3);
+  }
+  for (const Index size : {4, 8, 16, 32, 64, 256, 1024, 16384}) {
+    add("uniform", size, "zipstride", all_threads, 3);
+    add("uniform", size, "std_sort", std_sort, 3);
+  }
+  benchmark::RunSpecifiedBenchmarks();
+}
