@@ -18,6 +18,9 @@
 
 // Kernels are hidden so that each shared library launches the copy that it registered.
 #define ZIPSTRIDE_HIDDEN __attribute__((visibility("hidden")))
+#if defined(__NVCC__)
+#pragma nv_diag_suppress 1407  // Says that an instance for a file's own type is hidden already.
+#endif
 
 #if defined(__CUDA_ARCH_LIST__)
 #define ZIPSTRIDE_DETAIL_COMPILER nvcc, __CUDA_ARCH_LIST__

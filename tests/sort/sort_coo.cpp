@@ -44,7 +44,7 @@ class SortCoo : public BackendTest<Exec> {
 ZIPSTRIDE_BACKEND_SUITE(SortCoo);
 
 TYPED_TEST(SortCoo, KeepsDuplicatesInInputOrderAtEverySize) {
-  for (const Index size : {0, 1, 2, 24, 25, 33, 257, 4095, 4096, 4097, 70'001}) {
+  for (const Index size : {0, 1, 2, 3, 25, 31, 32, 33, 257, 4095, 4096, 4097, 70'001}) {
     SCOPED_TRACE(size);
     for (const int vertices : {7, 1000}) {
       this->expect_sorted(this->exec(), Plan::fastest, random_below<int>(size, vertices, 1),
@@ -72,6 +72,21 @@ TYPED_TEST(SortCoo, SortsEveryDistribution) {
     SCOPED_TRACE(&ids - cases);
     this->expect_sorted(this->unchecked(), Plan::frugal, generate<int>(size, 3, ids[0]),
                         generate<int>(size, 4, ids[1]), vertices);
+  }
+}
+
+// Around these widths the host stores only the low 8, 16 or 32 bits of a partitioned word.
+TYPED_TEST(SortCoo, SortsWordsJustWiderThanTheirStoredPart) {
+  const auto hubs = [](Index vertices) {
+    return [=](Index i, std::uint64_t bits) {
+      return vertices - 1 - (bits % vertices >> (i % 2 == 0 ? 0 : 9));
+    };
+  };
+  for (const int bits : {7, 8, 11, 12, 19, 20}) {
+    SCOPED_TRACE(bits);
+    const Index vertices = Index{1} << bits;
+    this->expect_sorted(this->exec(), Plan::frugal, generate<int>(20'000, 9, hubs(vertices)),
+                        generate<int>(20'000, 10, hubs(vertices)), vertices);
   }
 }
 

@@ -37,7 +37,7 @@ struct WorkBounds {
 
 template <class Backend>
 void partition_sort(const Backend& backend, const Table& home, Index size, Arena& arena) {
-  const Tables tables = carve_tables(home, size, arena);
+  const Tables tables = carve_tables(home, size, arena, home.bits);
   const int levels = static_cast<int>(ceil_div(home.bits, digit_bits));
   const WorkBounds bounds{size, levels};
   const Index stripes = bounds.stripes(levels - 1);

@@ -1,8 +1,9 @@
 // Sorts a bucket that fits in the cache.
 //
-// Two counting passes order the items by the top bits in which they differ, a few more than it
-// takes to tell that many items apart. The rare neighbours that are still out of order share those
-// bits, and their run is sorted in the same way, or by insertion.
+// Counting passes order the items by all the bits in which they differ, if three are enough.
+// Otherwise two passes order the top bits, a few more than it takes to tell that many items apart.
+// The rare neighbours that are still out of order share those bits, and their run is sorted in the
+// same way, or by insertion.
 #pragma once
 
 #include <algorithm>
@@ -26,54 +27,70 @@ struct CacheSort {
   Word* spare;
 
   // The number of low bits in which any two items differ.
-  static int varying_bits(const Word* items, Index size) {
-    Word differences = 0;
+  template <class Item>
+  static int varying_bits(const Item* items, Index size) {
+    Item differences = 0;
     for (Index i = 1; i < size; ++i) differences |= items[i] ^ items[0];
     return bit_width(differences);
   }
 
-  static void insertion_sort(Word* items, Index size) {
+  template <class Item>
+  static void insertion_sort(Item* items, Index size) {
     for (Index i = 1; i < size; ++i) {
-      const Word item = items[i];
+      const Item item = items[i];
       Index j = i;
       for (; j > 0 && items[j - 1] > item; --j) items[j] = items[j - 1];
       items[j] = item;
     }
   }
 
-  // Orders items by the 2 * digit bits from `shift` up.
-  static void count_twice(Word* items, Word* spare, Index size, int shift, int digit) {
-    std::uint32_t low[1 << digit_bits], high[1 << digit_bits];
-    const Word mask = low_mask(digit);
-    const int high_shift = shift + digit;
-    std::fill_n(low, mask + 1, 0);
-    std::fill_n(high, mask + 1, 0);
+  // Orders items by `passes` digits, from bit `shift` up.
+  template <int passes, class Item>
+  static void count_passes(Item* items, Item* spare, Index size, int shift, int digit) {
+    std::uint32_t places[passes][1 << digit_bits];
+    const auto mask = static_cast<Item>(low_mask(digit));
+    for (auto& counts : places) std::fill_n(counts, mask + 1, 0);
     for (Index i = 0; i < size; ++i) {
-      ++low[items[i] >> shift & mask];
-      ++high[items[i] >> high_shift & mask];
+      Item rest = items[i];
+      if (passes % 2 != 0) spare[i] = rest;  // So that the last pass ends in `items`.
+      rest >>= shift;
+      for (int pass = 0; pass < passes; ++pass, rest >>= digit) ++places[pass][rest & mask];
     }
-    std::uint32_t low_sum = 0, high_sum = 0;
-    for (Word d = 0; d <= mask; ++d) {
-      low_sum += std::exchange(low[d], low_sum);
-      high_sum += std::exchange(high[d], high_sum);
+    std::uint32_t sums[passes] = {};
+    for (Item d = 0; d <= mask; ++d) {
+      for (int pass = 0; pass < passes; ++pass) {
+        sums[pass] += std::exchange(places[pass][d], sums[pass]);
+      }
     }
-    for (Index i = 0; i < size; ++i) spare[low[items[i] >> shift & mask]++] = items[i];
-    for (Index i = 0; i < size; ++i) items[high[spare[i] >> high_shift & mask]++] = spare[i];
+    if (passes % 2 != 0) std::swap(items, spare);
+    for (auto& place : places) {
+      for (Index i = 0; i < size; ++i) {
+        const Item item = items[i];
+        spare[place[item >> shift & mask]++] = item;
+      }
+      std::swap(items, spare);
+      shift += digit;
+    }
   }
 
   // Sorts items that are already in order wherever they differ only in the lowest `settled` bits.
-  static void sort_items(Word* items, Word* spare, Index size, int settled) {
+  template <class Item>
+  static void sort_items(Item* items, Item* spare, Index size, int settled) {
     if (size <= insertion_most) return insertion_sort(items, size);
     const int bits = varying_bits(items, size);
     if (bits <= settled) return;
-    const int digit = std::min({digit_bits, bit_width(size), (bits - settled + 1) / 2});
+    const int widest = std::min(digit_bits, bit_width(size)), unsettled = bits - settled;
+    if (unsettled > 2 * widest && unsettled <= 3 * widest) {
+      return count_passes<3>(items, spare, size, settled, (unsettled + 2) / 3);
+    }
+    const int digit = std::min(widest, (unsettled + 1) / 2);
     const int shift = std::max(bits - 2 * digit, settled);
-    count_twice(items, spare, size, shift, digit);
+    count_passes<2>(items, spare, size, shift, digit);
     if (shift == settled) return;
 
     for (Index i = 1; i < size; ++i) {
       if (items[i - 1] <= items[i]) continue;
-      const Word run = items[i] >> shift;
+      const Item run = items[i] >> shift;
       Index begin = i - 1;
       while (begin > 0 && items[begin - 1] >> shift == run) --begin;
       while (i + 1 < size && items[i + 1] >> shift == run) ++i;
@@ -103,6 +120,15 @@ struct CacheSort {
   // Sorts items [first, first + size) of `from` into the same places of `home`.
   void operator()(const Table& from, const Table& home, Index first, Index size) const {
     const auto same = [](Index i) { return i; };
+    const Field& key = from.fields[0];
+    if (home.lane_count == 0 && from.form == KeyForm::word && key.lane.width == 4) {
+      // The spare place holds narrow words, which are sorted where they lie.
+      auto* low = reinterpret_cast<std::uint32_t*>(key.lane.at(first));
+      sort_items(low, reinterpret_cast<std::uint32_t*>(spare), size, 0);
+      return store_words(home, first, size, same,
+                         [low, prefix = key.base](Index i) { return prefix | low[i]; });
+    }
+
     load_words(from, first, size, words);
     if (home.lane_count == 0) {
       sort_items(words, spare, size, 0);

@@ -59,26 +59,43 @@ void write_block(const Lane& lane, Index first, Index count, const Position& pos
 inline void load_words(const Table& table, Index first, Index count, Word* words,
                        Word wanted = ~Word{0}) {
   if (table.form == KeyForm::word) {
-    return read_block(table.fields[0].lane, first, count, [=](Index i, Word w) { words[i] = w; });
+    const Word prefix = table.fields[0].base;
+    return read_block(table.fields[0].lane, first, count,
+                      [=](Index i, Word low) { words[i] = prefix | low; });
   }
   const Word invert = table.invert;
-  for (Index i = 0; i < count; ++i) words[i] = invert;
+  bool begun = false;
   for (int f = 0; f < table.field_count; ++f) {
     const Field& field = table.fields[f];
     if ((field.mask << field.shift & wanted) == 0) continue;
-    const auto add = [words, base = field.base, mask = field.mask, shift = field.shift](
-                         Index i, auto value) {
+    const auto part = [base = field.base, mask = field.mask, shift = field.shift](auto value) {
       using T = decltype(value);
-      words[i] ^= Word{static_cast<T>((value - static_cast<T>(base)) & static_cast<T>(mask))}
-                  << shift;
+      return Word{static_cast<T>((value - static_cast<T>(base)) & static_cast<T>(mask))} << shift;
     };
-    if (!field.is_float) {
-      read_block(field.lane, first, count, add);
-      continue;
+    if (field.is_float) {
+      read_block(field.lane, first, count, [=](Index i, auto bits) {
+        if constexpr (sizeof bits >= 4) {
+          words[i] = (begun ? words[i] : invert) ^ part(float_ordinal(bits, invert != 0));
+        }
+      });
+    } else if (begun) {
+      read_block(field.lane, first, count, [=](Index i, auto value) { words[i] ^= part(value); });
+    } else {
+      read_block(field.lane, first, count,
+                 [=](Index i, auto value) { words[i] = invert ^ part(value); });
     }
-    read_block(field.lane, first, count, [=](Index i, auto bits) {
-      if constexpr (sizeof bits >= 4) add(i, float_ordinal(bits, invert != 0));
-    });
+    begun = true;
+  }
+}
+
+// Asks for the keys that load_words will want next, so that they arrive during other work.
+inline void prefetch_words(const Table& table, Index first, Index count, Word wanted = ~Word{0}) {
+  for (int f = 0; f < table.field_count; ++f) {
+    const Field& field = table.fields[f];
+    if ((field.mask << field.shift & wanted) == 0 || field.lane.stride != field.lane.width)
+      continue;
+    const char* data = field.lane.at(first);
+    for (Index at = 0; at < count * field.lane.width; at += 64) __builtin_prefetch(data + at);
   }
 }
 

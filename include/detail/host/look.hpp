@@ -33,11 +33,19 @@ inline KeyRange range_of(const Key& key, bool descending, Index first, Index cou
   with_lane_type(lane, [&](auto zero, auto stride) {
     using T = decltype(zero);
     const auto scan = [&, data = lane.at(first)](const auto& ordinal) {
+      // Four stretches at once, so that no comparison waits for the one before.
       T min = static_cast<T>(~zero), max = zero;
-      for (Index i = 0; i < count; ++i) {
-        const T value = ordinal(load_as<T>(data + i * stride));
-        min = lesser(min, value);
-        max = greater(max, value);
+      const auto value = [&](Index i) { return ordinal(load_as<T>(data + i * stride)); };
+      const Index quarter = count / 4;
+      for (Index i = 0; i < quarter; ++i) {
+        const T a = value(i), b = value(i + quarter);
+        const T c = value(i + 2 * quarter), d = value(i + 3 * quarter);
+        min = lesser(min, lesser(lesser(a, b), lesser(c, d)));
+        max = greater(max, greater(greater(a, b), greater(c, d)));
+      }
+      for (Index i = 4 * quarter; i < count; ++i) {
+        min = lesser(min, value(i));
+        max = greater(max, value(i));
       }
       range = {min, max};
     };

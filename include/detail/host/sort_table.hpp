@@ -23,13 +23,14 @@ class HostRadix {
       capacity_ = size;
       tables_.table[Tables::home] = home;
     } else {
-      tables_ = carve_tables(home, size, arena);
+      // A spare place need not store the first digit, which the bucket implies.
+      tables_ = carve_tables(home, size, arena, home.bits - digit_for(size, home.bits));
       positions_ = arena.take<Index>(threads_ > 1 ? threads_ * most_buckets : 0);
     }
     buffers_ = arena.take<Word>(3 * capacity_ * threads_);
   }
 
-  void run() const { sort_shared({0, size_, tables_.table[Tables::home].bits, Tables::home}); }
+  void run() const { sort_shared({0, size_, 0, tables_.table[Tables::home].bits, Tables::home}); }
 
  private:
   static constexpr int digit_bits = 11;  // One line per bucket and column stays in the L2 cache.
@@ -37,11 +38,12 @@ class HostRadix {
   static constexpr Index most_buckets = 1 << digit_bits;
   static constexpr Index least_capacity = 1024;
   static constexpr Index best_bucket = 4096;
-  static constexpr Index block = 512;  // Items packed at a time.
+  static constexpr Index block = 128;  // Items packed at a time.
 
   // Items whose words agree in all but the lowest `bits`.
   struct Bucket {
     Index first, size;
+    Word prefix;  // The bits that they agree in.
     int bits;
     int table;
   };
@@ -50,11 +52,25 @@ class HostRadix {
   struct Parts {
     Index bounds[most_buckets + 1];
     Index count;
+    Word prefix;
     int bits;
     int table;
 
-    Bucket operator[](Index d) const { return {bounds[d], bounds[d + 1] - bounds[d], bits, table}; }
+    Bucket operator[](Index d) const {
+      return {bounds[d], bounds[d + 1] - bounds[d], prefix | Word(d) << bits, bits, table};
+    }
   };
+
+  Table source(const Bucket& bucket) const {
+    Table from = tables_.table[bucket.table];
+    if (from.form == KeyForm::word) from.fields[0].base = bucket.prefix;
+    return from;
+  }
+
+  int digit_for(Index size, int bits) const {
+    const int wanted = bit_width((size - 1) / lesser(best_bucket, capacity_ / 2));
+    return bits <= digit_bits ? bits : std::clamp(wanted, least_digit_bits, digit_bits);
+  }
 
   static void count_digits(const Table& from, Index begin, Index end, int shift, Word mask,
                            Index* counts) {
@@ -63,6 +79,7 @@ class HostRadix {
     for (Index first = begin; first < end; first += block) {
       const Index count = lesser(end - first, block);
       load_words(from, first, count, words, mask << shift);
+      if (first + 3 * block <= end) prefetch_words(from, first + 2 * block, block, mask << shift);
       for (Index i = 0; i < count; ++i) ++counts[words[i] >> shift & mask];
     }
   }
@@ -83,6 +100,7 @@ class HostRadix {
     for (Index first = begin; first < end; first += block) {
       const Index count = lesser(end - first, block);
       load_words(from, first, count, words);
+      if (first + 3 * block <= end) prefetch_words(from, first + 2 * block, block);
       for (Index i = 0; i < count; ++i) targets[i] = positions[words[i] >> shift & mask]++;
       store_words(to, 0, count, ahead_of(to.fields[0].lane, targets), word);
       for (int l = 0; l < to.lane_count; ++l) {
@@ -94,12 +112,10 @@ class HostRadix {
 
   // Partitions on the top digit. If all items share it, they stay where they are.
   void partition(const Bucket& bucket, int threads, Parts& parts) const {
-    const int wanted = bit_width((bucket.size - 1) / lesser(best_bucket, capacity_ / 2));
-    const int digit =
-        bucket.bits <= digit_bits ? bucket.bits : std::clamp(wanted, least_digit_bits, digit_bits);
+    const int digit = digit_for(bucket.size, bucket.bits);
     const int shift = bucket.bits - digit;
     const Word mask = low_mask(digit);
-    const Table& from = tables_.table[bucket.table];
+    const Table from = source(bucket);
 
     Index own[most_buckets];
     Index* positions = threads > 1 ? positions_ : own;
@@ -109,6 +125,7 @@ class HostRadix {
     });
 
     parts.count = Index{1} << digit;
+    parts.prefix = bucket.prefix;
     parts.bits = shift;
     parts.table = tables_.after(bucket.table);
     Index next = parts.bounds[0] = bucket.first;
@@ -129,7 +146,7 @@ class HostRadix {
   // Brings home a bucket whose words are all equal.
   void bring_home(const Bucket& bucket) const {
     if (bucket.table == Tables::home) return;
-    const Table& from = tables_.table[bucket.table];
+    const Table from = source(bucket);
     const Table& home = tables_.table[Tables::home];
     Word words[block];
     const auto same = [](Index i) { return i; };
@@ -151,8 +168,7 @@ class HostRadix {
     if (bucket.size <= capacity_) {
       Word* buffer = buffers_ + 3 * capacity_ * thread;
       const CacheSort sort{buffer, buffer + capacity_, buffer + 2 * capacity_};
-      return sort(tables_.table[bucket.table], tables_.table[Tables::home], bucket.first,
-                  bucket.size);
+      return sort(source(bucket), tables_.table[Tables::home], bucket.first, bucket.size);
     }
     Parts parts;
     partition(bucket, 1, parts);
@@ -164,7 +180,7 @@ class HostRadix {
     if (threads == 1) return sort_alone(bucket, 0);
     if (bucket.bits == 0) {
       return backend_.for_ranges(bucket.size, [&](Index begin, Index end) {
-        bring_home({bucket.first + begin, end - begin, 0, bucket.table});
+        bring_home({bucket.first + begin, end - begin, bucket.prefix, 0, bucket.table});
       });
     }
 

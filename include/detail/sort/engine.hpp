@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <string>
+#include <type_traits>
 #include <vector>
 
+#include "../host/few_items.hpp"
 #include "../host/look.hpp"
 #include "../host/sort_table.hpp"
 #include "../scratch.hpp"
@@ -130,6 +132,10 @@ void execute(const Backend& backend, const SortJob& job) {
   const Index size = job.keys.size;
   if (size == 0) return;
   require_disjoint(context.call, job);
+  if constexpr (std::is_same_v<Backend, HostBackend>) {
+    // Limits and bounds are the engine's, so that they do not depend on the data.
+    if (context.dry_run == nullptr && context.limit == no_limit && FewItems::sort(job)) return;
+  }
 
   WorkingKeys keys(job);
   const auto plan_within = [&](std::size_t limit) {

@@ -43,7 +43,7 @@ inline Field field_of(const Key& key, int shift) {
 
 enum class KeyForm {
   fields,  // The word is packed from the fields, and can be unpacked into them.
-  word,    // The only field holds the word itself.
+  word,    // The only field holds the word's low bits, and its base the others.
   lanes,   // A float's bits cannot be had back from its ordinal, so the first lanes are the fields.
 };
 
@@ -81,8 +81,9 @@ inline Table with_packed_keys(Table table, Arena& arena, Index size, int width) 
 
 // The spare places take no more than the home's size, unless the key columns' widths add up to
 // less than the power of two that holds their word. Keys that pack into half of their size get a
-// second packed place, so that their wide form is read once and written once.
-inline Tables carve_tables(const Table& home, Index size, Arena& arena) {
+// second packed place, so that their wide form is read once and written once. A packed place holds
+// the lowest `stored_bits` of each word.
+inline Tables carve_tables(const Table& home, Index size, Arena& arena, int stored_bits) {
   Tables tables{{home, home, home}, 2};
   Table& spare = tables.table[1];
   for (int i = 0; i < home.lane_count; ++i) {
@@ -94,7 +95,7 @@ inline Tables carve_tables(const Table& home, Index size, Arena& arena) {
   }
 
   int word_width = 1;
-  while (8 * word_width < home.bits) word_width *= 2;
+  while (8 * word_width < stored_bits) word_width *= 2;
   int key_width = 0;
   for (int i = 0; i < home.field_count; ++i) key_width += home.fields[i].lane.width;
   spare = with_packed_keys(spare, arena, size, word_width);
