@@ -1,0 +1,147 @@
+// The bodies of copy, transpose, fill and iota.
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "../host/nd_copy.hpp"
+#include "../scratch.hpp"
+#include "copy_jobs.hpp"
+
+#if defined(__CUDACC__)
+#include "../cuda/nd_copy.cuh"
+#endif
+
+namespace zipstride::detail::nd {
+inline namespace ZIPSTRIDE_ABI {
+
+template <class Backend>
+void execute(const Backend& backend, const CopyJob& job) {
+  const char* const call = backend.context.call;
+  require_shape(call, "the output", job.to.extents, job.from.extents, job.from.extents);
+  if (job.to.size() == 0) return;
+  if (identical(job.from, job.to)) return require_distinct_elements(call, "the output", job.to);
+  require_output(call, job.from, job.to);
+  if constexpr (std::is_same_v<typename Backend::space, DeviceSpace>) {
+    if (job.way != CopyJob::Way::within) return copy_across(backend, job);
+  }
+  if (!admit(backend.context, 0)) return;
+  run_copy(backend, plan_copy(job.from, job.to));
+  backend.finish();
+}
+
+template <class Backend>
+void execute(const Backend& backend, const TransposeJob& job) {
+  const char* const call = backend.context.call;
+  const int rank = job.from.rank();
+  if (rank < 2) fail<InvalidArgument>(call, "the input has rank ", rank, ", but a matrix has 2");
+  const Strided turned = job.from.with_last(rank - 2);
+  require_shape(call, "the output", job.to.extents, turned.extents, job.from.extents);
+  if (!identical(job.from, job.to)) return execute(backend, CopyJob{turned, job.to});
+
+  require_distinct_elements(call, "the output", job.to);
+  if (job.to.size() == 0 || !admit(backend.context, 0)) return;
+  const Strided batch = job.to.without(rank - 1).without(rank - 2);
+  Index far = job.to.strides[rank - 2], near = job.to.strides[rank - 1];
+  if (spread(far) < spread(near)) std::swap(far, near);
+  transpose_squares(backend, Squares{job.to.data, job.to.width, job.to.extents[rank - 1], far, near,
+                                     axes_of(batch, batch)});
+  backend.finish();
+}
+
+// Part of a value to fill with. It travels as a kernel argument, so that a graph can replay it.
+struct Pattern {
+  static constexpr Index capacity = 64;
+  alignas(16) char bytes[capacity];
+};
+
+template <int Size>
+struct FillUnit {
+  struct alignas(Size) Unit {
+    char bytes[Size];
+  };
+  Pattern pattern;
+  char* to;
+  ZIPSTRIDE_HOST_DEVICE void operator()(Place at) const {
+    store_as(to + at.b, load_as<Unit>(pattern.bytes + at.a));
+  }
+};
+
+// Writes the first `width` bytes of `pattern` at each place.
+template <class Backend>
+void fill_places(const Backend& backend, char* to, Index width, Axes axes, Pattern pattern) {
+  // Neighbouring small elements are written as one.
+  for (; width <= 8 && axes[0].b == width && axes[0].extent % 2 == 0; width *= 2) {
+    std::memcpy(pattern.bytes + width, pattern.bytes, width);
+    Axes wider;
+    wider.add({axes[0].extent / 2, 0, 2 * width});
+    for (const Axis& axis : axes.without(1)) wider.add(axis);
+    axes = wider;
+  }
+  const CopyPlan plan{nullptr, to, width, axes};
+  with_size(plan.unit(), [&](auto unit) {
+    if constexpr (!std::is_same_v<decltype(unit), Index>) {
+      for_places(backend, plan.in_units(unit), FillUnit<decltype(unit)::value>{pattern, to});
+    }
+  });
+}
+
+template <class Backend>
+void execute(const Backend& backend, const FillJob& job) {
+  require_distinct_elements(backend.context.call, "the output", job.to);
+  if (job.to.size() == 0 || !admit(backend.context, 0)) return;
+  Strided value = job.to;
+  value.strides = Shape::zeros(value.rank());
+  Place origin;
+  const Axes axes = in_memory_order(axes_of(value, job.to), &Axis::b, origin);
+  for (Index done = 0; done < job.to.width; done += Pattern::capacity) {
+    const Index width = lesser(job.to.width - done, Index{Pattern::capacity});
+    Pattern pattern{};
+    std::memcpy(pattern.bytes, static_cast<const char*>(job.value) + done, width);
+    fill_places(backend, job.to.data + origin.b + done, width, axes, pattern);
+  }
+  backend.finish();
+}
+
+// `at.a` is the position in row-major order.
+template <class Type>
+struct WriteNumber {
+  char* to;
+  Type type;
+  Word integer_start, integer_step;
+  double real_start, real_step;
+
+  ZIPSTRIDE_HOST_DEVICE void operator()(Place at) const {
+    visit(type, [&](auto known) {
+      using T = typename decltype(known)::type;
+      if constexpr (std::is_integral_v<T>) {
+        store_as(to + at.b, static_cast<T>(integer_start + integer_step * static_cast<Word>(at.a)));
+      } else {
+        store_as(to + at.b, static_cast<T>(real_start + real_step * static_cast<double>(at.a)));
+      }
+    });
+  }
+};
+
+template <class Backend>
+void execute(const Backend& backend, const IotaJob& job) {
+  require_distinct_elements(backend.context.call, "the output", job.to);
+  if (job.to.size() == 0 || !admit(backend.context, 0)) return;
+  Strided positions = job.to;
+  positions.strides = row_major_strides(job.to.extents);
+  const auto write = [&](auto type) {
+    for_places(backend, axes_of(positions, job.to),
+               WriteNumber<decltype(type)>{job.to.data, type, job.integer_start, job.integer_step,
+                                           job.real_start, job.real_step});
+  };
+  if constexpr (std::is_same_v<typename Backend::space, HostSpace>) {
+    visit(job.type, write);
+  } else {
+    write(job.type);
+  }
+  backend.finish();
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail::nd
