@@ -20,9 +20,11 @@ inline constexpr int max_rank = 8;
 namespace detail {
 
 // Unscoped enumerators count: C code names its extents with them.
+template <class T>
+using IsInteger = std::bool_constant<std::is_integral_v<T> ||
+                                     (std::is_enum_v<T> && std::is_convertible_v<T, Index>)>;
 template <class... Ts>
-inline constexpr bool are_integers =
-    ((std::is_integral_v<Ts> || (std::is_enum_v<Ts> && std::is_convertible_v<Ts, Index>)) && ...);
+inline constexpr bool are_integers = std::conjunction_v<IsInteger<Ts>...>;
 
 template <class List, class = void>
 inline constexpr bool is_integer_list = false;
