@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if ((choice >> 4 & 3) == 1) options.columns = {"3", "1", "2"};
   if ((choice >> 4 & 3) == 2) options.columns = {"a", "b"};
   try {
-    const io::Graph graph = files::read_edge_list(as_text(data, size - 1), options);
+    const io::Graph graph = files::read_edge_list(as_text(data, size - 1), options, {});
     checked_lines(graph, io::Format::edges);
     require(graph.names.empty() || static_cast<std::size_t>(graph.num_rows) == graph.names.size());
   } catch (const io::FileError&) {

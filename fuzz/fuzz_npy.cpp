@@ -5,7 +5,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace fuzz;
   try {
-    const io::Graph graph = files::read_npy(as_text(data, size), {});
+    const io::Graph graph = files::read_npy(as_text(data, size), {}, {});
     checked_lines(graph, io::Format::edges);
     require(2 * graph.rows.size() <= size);
   } catch (const io::FileError&) {

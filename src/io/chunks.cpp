@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -20,6 +21,20 @@ constexpr std::size_t chunk_bytes = 48;
 #else
 constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
 #endif
+
+// The lines that start within this member's share of the bytes.
+std::string_view own_lines(std::string_view text, const Team& team) {
+  const auto start = [&](int member) {
+    std::size_t at = team.share_begin(static_cast<Index>(text.size()), member);
+    while (at > 0 && at < text.size() &&
+           (!is_line_end(text[at - 1]) || (text[at - 1] == '\r' && text[at] == '\n'))) {
+      ++at;
+    }
+    return at;
+  };
+  const std::size_t begin = start(team.rank);
+  return text.substr(begin, start(team.rank + 1) - begin);
+}
 
 std::vector<Chunk> cut(std::string_view text) {
   std::vector<Chunk> chunks;
@@ -116,13 +131,15 @@ Index count_line_ends(std::string_view text) {
 }
 
 void parse_chunks(std::string_view text, Index first_line, ValueKind kind, int threads,
-                  const io::Progress& progress, const ChunkParser& parse, io::Graph& graph) {
+                  const io::Progress& progress, const ChunkParser& parse, const Team& team,
+                  io::Graph& graph) {
   threads = thread_count(threads);
-  std::vector<Chunk> chunks = cut(text);
+  std::vector<Chunk> chunks = cut(own_lines(text, team));
   const auto count = static_cast<Index>(chunks.size());
   std::vector<Index> lines(count);
   parallel_for(count, threads, {}, [&](Index c) { lines[c] = count_line_ends(chunks[c].text); });
 
+  first_line += team.sum_before(std::accumulate(lines.begin(), lines.end(), Index{0}));
   Index slots = 0;
   for (Index c = 0; c < count; ++c) {
     chunks[c].first_line = first_line + slots;
@@ -136,19 +153,19 @@ void parse_chunks(std::string_view text, Index first_line, ValueKind kind, int t
   visit_values(graph.values, [&](auto& column) { column.resize(slots); });
 
   parallel_for(count, threads, progress, [&](Index c) { parse(chunks[c], graph); });
-
   close_gaps(graph.rows, chunks);
   close_gaps(graph.cols, chunks);
   visit_values(graph.values, [&](auto& column) { close_gaps(column, chunks); });
   join_further_text(chunks, threads, graph);
 }
 
-void fit_shape(io::Graph& graph, [[maybe_unused]] int threads) {
+void fit_shape(io::Graph& graph, [[maybe_unused]] int threads, const Team& team) {
   const auto size = static_cast<Index>(graph.rows.size());
   Index largest = -1;
 #pragma omp parallel for reduction(max : largest) \
     num_threads(thread_count(threads)) if (size > 65536)
   for (Index i = 0; i < size; ++i) largest = std::max({largest, graph.rows[i], graph.cols[i]});
+  largest = team.max(largest);
   graph.num_rows = graph.num_cols = std::min(largest, std::numeric_limits<Index>::max() - 1) + 1;
 }
 

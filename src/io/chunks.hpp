@@ -7,6 +7,8 @@
 #include <vector>
 #include <zipstride/io.hpp>
 
+#include "team.hpp"
+
 namespace zipstride::detail::files {
 
 // The alternatives of io::Values, in order.
@@ -16,6 +18,10 @@ enum class ValueKind { none, int64, uint64, real, complex };
 struct NeedsWiderValues {
   ValueKind kind;
 };
+
+inline ValueKind widest(ValueKind kind, const Team& team) {
+  return static_cast<ValueKind>(team.max(static_cast<Index>(kind)));
+}
 
 // A run of whole lines, the slots that its entries go to, and what parsing it found.
 struct Chunk {
@@ -37,10 +43,12 @@ int thread_count(int requested);
 // The number of line ends in `text`.
 Index count_line_ends(std::string_view text);
 
-// Replaces the columns of `graph` with the entries of `text`, which starts at `first_line`.
-// If chunks throw, the exception of the earliest is passed on, so that errors are repeatable.
+// Replaces the columns of `graph` with the entries of this member's share of `text`, which starts
+// at `first_line`. If chunks throw, the exception of the earliest is passed on, so that errors are
+// repeatable.
 void parse_chunks(std::string_view text, Index first_line, ValueKind kind, int threads,
-                  const io::Progress& progress, const ChunkParser& parse, io::Graph& graph);
+                  const io::Progress& progress, const ChunkParser& parse, const Team& team,
+                  io::Graph& graph);
 
 // Calls `action` on the column of values, if there is one.
 template <class Values, class Action>
@@ -55,6 +63,6 @@ void visit_values(Values& values, Action&& action) {
 }
 
 // Sets the shape to the least square that holds the largest id.
-void fit_shape(io::Graph& graph, int threads);
+void fit_shape(io::Graph& graph, int threads, const Team& team);
 
 }  // namespace zipstride::detail::files

@@ -79,7 +79,7 @@ class Cursor {
     }
     if (at_ - start_ > max_line_bytes) refuse_long_line(line_);
     const std::string_view line(start_, static_cast<std::size_t>(at_ - start_));
-    if (at_ != end_ && *at_++ == '\r' && at_ != end_ && *at_ == '\n') ++at_;
+    if (at_ != end_) at_ += end_ - at_ > 1 && at_[0] == '\r' && at_[1] == '\n' ? 2 : 1;
     start_ = at_;
     ++line_;
     return line;

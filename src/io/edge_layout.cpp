@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "../../include/detail/fail.hpp"
+#include "column_roles.hpp"
 #include "cursor.hpp"
 #include "fields.hpp"
 #include "numbers.hpp"
@@ -30,42 +31,6 @@ Fields split(const Line& line, char separator) {
   return fields;
 }
 
-// "Source ID", "source_id" and ":SOURCE_ID" all become "sourceid".
-std::string plain_word(std::string_view text) {
-  std::string word = lower_case(text);
-  const auto is_mark = [](char c) {
-    return std::string_view(" _-.:").find(c) != std::string::npos;
-  };
-  word.erase(std::remove_if(word.begin(), word.end(), is_mark), word.end());
-  return word;
-}
-
-// The one column whose name is a stem, followed by nothing or by words such as "node" and "id".
-std::optional<std::size_t> find_role(const Fields& header,
-                                     std::initializer_list<std::string_view> stems) {
-  std::optional<std::size_t> found;
-  for (std::size_t column = 0; column < header.size(); ++column) {
-    const std::string word = plain_word(header[column].text);
-    std::string_view stem = word;
-    for (const std::string_view suffix : {"id", "name", "node", "vertex"}) {
-      if (ends_with(stem, suffix)) stem.remove_suffix(suffix.size());
-    }
-    if (std::find(stems.begin(), stems.end(), stem) == stems.end()) continue;
-    if (found) return std::nullopt;
-    found = column;
-  }
-  return found;
-}
-
-std::optional<std::size_t> find_source(const Fields& header) {
-  return find_role(header, {"source", "src", "from", "row", "node1", "id1"});
-}
-
-std::optional<std::size_t> find_target(const Fields& header) {
-  return find_role(header, {"target", "tgt", "dst", "dest", "destination", "to", "col", "column",
-                            "node2", "id2"});
-}
-
 class Detector {
  public:
   Detector(std::string_view text, const io::ReadOptions& options,
@@ -84,6 +49,7 @@ class Detector {
     const bool by_name = !std::all_of(options_.columns.begin(), options_.columns.end(),
                                       [](const std::string& c) { return looks_like_integer(c); });
     if (!by_name) choose_columns({});
+    if (by_name && comment_) sample_.insert(sample_.begin(), *comment_);
 
     for (std::size_t i = 0; i < std::min(sample_.size(), max_title_lines + 2); ++i) {
       if (!by_name && try_integer_edge(i)) return start_at(i);
@@ -103,12 +69,40 @@ class Detector {
       if (!holds_no_entry(line)) {
         sample_.push_back({line, number});
       } else if (sample_.empty()) {
-        Cursor words(line, number);
-        if (words.word() == "%" && words.word() == "sym") {
-          warnings_.push_back(concat("line ", number, " marks the graph as undirected; edges are ",
-                                     "read as stored, and --symmetrize adds the other direction"));
-        }
+        read_comment({trim(line), number});
       }
+    }
+  }
+
+  // KONECT gives the kind of graph in a comment. SNAP and NumPy put the header in the last one.
+  void read_comment(const Line& line) {
+    if (line.text.empty() || !is_comment_mark(line.text[0])) return;
+    comment_ = {trim(line.text.substr(1)), line.number};
+    Cursor words(line.text, line.number);
+    const std::string_view kind = words.word() == "%" ? words.word() : "";
+    if (kind == "sym") {
+      warn(line, "the graph is marked as undirected; edges are read as stored, and --symmetrize ",
+           "adds the other direction");
+    } else if (kind == "bip" && options_.allow_names) {
+      warn(line, "the graph is marked as bipartite, but equal ids in both columns get one number");
+    }
+  }
+
+  template <class... Parts>
+  void warn(const Line& line, const Parts&... parts) {
+    warnings_.push_back(concat("line ", line.number, ": ", parts...));
+  }
+
+  // The first two columns are taken for the ids. Says so if the line above them suggests others.
+  void warn_of_other_roles(std::size_t i, std::size_t columns) {
+    if (!options_.columns.empty() || layout_.rest != 2) return;
+    const Line above = i > 0 ? sample_[i - 1] : comment_.value_or(Line{});
+    const Fields names = split(above, layout_.separator);
+    if (names.size() != columns || columns < 2) return;
+    if (find_source(names).value_or(0) != 0 || find_target(names).value_or(1) != 1 ||
+        (columns > 2 && (names_no_vertex(names[0]) || names_no_vertex(names[1])))) {
+      warn(above, "the columns ", excerpt(names[0].text), " and ", excerpt(names[1].text),
+           " were read as source and target; --columns picks others");
     }
   }
 
@@ -141,8 +135,9 @@ class Detector {
   [[noreturn]] void refuse_column_names() const {
     std::string names;
     for (const std::string& name : options_.columns) names += (names.empty() ? "" : ",") + name;
-    refuse_line(sample_[0].number, "no header row has the columns ", excerpt(names),
-                "; the file starts with ", excerpt(sample_[0].text));
+    const Line& first = sample_[comment_ ? 1 : 0];
+    refuse_line(first.number, "no header row has the columns ", excerpt(names),
+                "; the file starts with ", excerpt(first.text));
   }
 
   bool has_integer_ids(const Fields& fields, std::size_t margin = 0) const {
@@ -181,8 +176,8 @@ class Detector {
 
   void skip_row_labels(const Line& header) {
     skip_columns(1);
-    warnings_.push_back(concat("line ", header.number, ": the first column has no name, and was ",
-                               "left out as row labels; --columns picks others"));
+    warn(header, "the first column has no name, and was left out as row labels; --columns picks ",
+         "others");
   }
 
   // Whether line `i` is an edge between integers, and all before it are titles or a header.
@@ -230,9 +225,9 @@ class Detector {
   }
 
   void warn_skipped(std::size_t count) {
-    warnings_.push_back(concat("line ", sample_[0].number, ": ", excerpt(sample_[0].text),
-                               count > 1 ? concat(" and ", count - 1, " more were") : " was",
-                               " taken for a title or header, not for data"));
+    warn(sample_[0], excerpt(sample_[0].text),
+         count > 1 ? concat(" and ", count - 1, " more were") : " was",
+         " taken for a title or header, not for data");
   }
 
   // Whether line `i` names the columns that were asked for, or a source and a target.
@@ -253,7 +248,7 @@ class Detector {
         follow_header(sample_[i], header);
       }
       if (i + 1 < sample_.size() && !has_integer_ids(row)) match_separator_to(sample_[i + 1]);
-      for (std::size_t j = 0; j < i; ++j) {
+      for (std::size_t j = by_name && comment_ ? 1 : 0; j < i; ++j) {
         if (split(sample_[j], separator).size() == header.size()) {
           warn_skipped(i);
           break;
@@ -282,16 +277,16 @@ class Detector {
     }
   }
 
-  // Puts source and target first, wherever the header has them. Where they lead, nothing moves.
+  // Puts source, target and weight first, wherever the header has them. Where the ids lead,
+  // nothing moves unless the weight is needed as a number.
   void follow_header(const Line& line, const Fields& header) {
     const std::size_t source = find_source(header).value_or(0);
     const std::size_t target = find_target(header).value_or(1);
-    if (source == 0 && target == 1) return;
+    const auto weight = find_weight(header);
+    if (source == 0 && target == 1 && (weight.value_or(2) == 2 || !options_.parse_weights)) return;
     layout_.columns = {source, target};
     layout_.rest = header.size();
-    if (const auto weight = find_role(header, {"weight", "value"})) {
-      layout_.columns.push_back(*weight);
-    }
+    if (weight) layout_.columns.push_back(*weight);
     const std::vector<std::size_t> placed = layout_.columns;
     for (std::size_t column = 0; column < header.size(); ++column) {
       const bool row_labels = column < std::min(source, target) && header[column].text.empty();
@@ -299,9 +294,9 @@ class Detector {
         layout_.columns.push_back(column);
       }
     }
-    warnings_.push_back(concat("line ", line.number,
-                               ": following the header, the source is column ", source + 1,
-                               " and the target column ", target + 1, "; --columns picks others"));
+    warn(line, "following the header, the source is column ", source + 1,
+         weight ? concat(", the weight column ", *weight + 1) : std::string(),
+         " and the target column ", target + 1, "; --columns picks others");
   }
 
   // No early line joins two integers, so the vertices have names. Returns the first line of data.
@@ -354,6 +349,7 @@ class Detector {
     const Fields fields = split(sample_[i], layout_.separator);
     layout_.has_further_columns = layout_.columns.size() > 2 || fields.size() > layout_.rest;
     check_columns_exist(i);
+    warn_of_other_roles(i, fields.size());
     return layout_;
   }
 
@@ -373,7 +369,8 @@ class Detector {
   std::string_view text_;
   const io::ReadOptions& options_;
   std::vector<std::string>& warnings_;
-  std::vector<Line> sample_;  // The first lines that are neither empty nor comments.
+  std::vector<Line> sample_;     // The first lines that are neither empty nor comments.
+  std::optional<Line> comment_;  // The last one before them, without its mark.
   std::optional<std::size_t> first_suspect_;  // A line of the preamble that may be data.
   EdgeLayout layout_;
 };

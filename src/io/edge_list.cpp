@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <charconv>
 #include <optional>
+#include <utility>
 
 #include "cursor.hpp"
 #include "fields.hpp"
 #include "numbers.hpp"
+#include "unite.hpp"
 
 namespace zipstride::detail::files {
 namespace {
-
-constexpr const char* ids_only = "; --columns 1,2 keeps the ids alone";
 
 // Takes "0,5" for a half, but not "1,500", which may be fifteen hundred.
 std::optional<double> parse_decimal_comma(std::string_view field) {
@@ -49,6 +49,9 @@ class LineParser {
         further_.clear();
         if (!rest.empty()) split_fields(rest.substr(1), layout_.separator, further_);
       } else if (holds_no_entry(line)) {
+        if (names_ != nullptr && names_->doubtful_comment == 0 && may_start_with_a_tag(line)) {
+          names_->doubtful_comment = line_;
+        }
         continue;
       } else {
         take_any_ids(line);
@@ -63,6 +66,13 @@ class LineParser {
  private:
   bool separates(char c) const {
     return layout_.separator == ' ' ? is_blank(c) : c == layout_.separator;
+  }
+
+  bool may_start_with_a_tag(std::string_view line) {
+    split_fields(line, layout_.separator, fields_);
+    const std::string_view name = field_text(fields_, 0);
+    return fields_.size() > 1 && name.size() > 1 && is_comment_mark(name[0]) &&
+           !is_blank(name[1]) && !is_comment_mark(name[1]);
   }
 
   // The common line: digits, one separator, digits. Returns their end, or null for any other line.
@@ -135,6 +145,11 @@ class LineParser {
     }
   }
 
+  std::string column_advice() const {
+    return concat("; --columns ", layout_.columns[0] + 1, ",", layout_.columns[1] + 1,
+                  " keeps the ids alone, and a third number picks the weight");
+  }
+
   void take_further_columns() {
     std::size_t first = 0;
     if (parse_weights_) {
@@ -143,7 +158,7 @@ class LineParser {
         refuse_line(line_,
                     weight.empty() ? "the weight is missing"
                                    : "this line has a weight, but the first edge has none",
-                    ids_only);
+                    column_advice());
       }
       visit_values(graph_.values, [&](auto& values) { take_weight(weight, values[slot_]); });
     }
@@ -182,7 +197,7 @@ class LineParser {
     auto value = parse_real(field);
     if (!value) value = parse_decimal_comma(field);
     if (!value) {
-      refuse_line(line_, "the weight ", excerpt(field), " ", why_not_real(field), ids_only);
+      refuse_line(line_, "the weight ", excerpt(field), " ", why_not_real(field), column_advice());
     }
     weight = *value;
   }
@@ -199,25 +214,29 @@ class LineParser {
 };
 
 // Many programs start a file with "vertices edges", or "rows columns entries".
-void warn_of_count_line(const EdgeLayout& layout, io::Graph& graph) {
-  const Index others = static_cast<Index>(graph.rows.size()) - 1;
-  if (others < 1 || layout.has_header || !graph.names.empty()) return;
+void warn_of_count_line(const EdgeLayout& layout, const Team& team, io::Graph& graph) {
+  const Index others = team.sum(static_cast<Index>(graph.rows.size())) - 1;
+  if (others < 1 || layout.has_header) return;
   Fields fields;
   split_fields(Cursor(layout.body, layout.first_line).next_line(), layout.separator, fields);
-  const Index a = graph.rows[0];
-  const Index b = graph.cols[0];
+  const Index a = parse_int64(field_text(fields, 0)).value_or(-1);
+  const Index b = parse_int64(field_text(fields, 1)).value_or(-1);
   const bool three = fields.size() == 3 && parse_int64(fields[2].text) == others;
   if (!three && (fields.size() != 2 || (a != others && b != others))) return;
 
   const Index vertices = three ? std::max(a, b) : (b == others ? a : b);
-  const auto within = [&](Index id) { return id <= vertices; };
-  bool plausible = std::all_of(graph.rows.begin() + 1, graph.rows.end(), within) &&
-                   std::all_of(graph.cols.begin() + 1, graph.cols.end(), within);
+  const int skipped = team.leads() ? 1 : 0;
+  const auto beyond = [&](const io::Column<Index>& ids) {
+    return std::any_of(ids.begin() + skipped, ids.end(), [&](Index id) { return id > vertices; });
+  };
+  bool plausible = !team.any(beyond(graph.rows) || beyond(graph.cols));
   if (!plausible && vertices > 0 && vertices <= 2 * others) {  // The ids may have gaps.
-    std::vector<Index> ids(graph.rows.begin() + 1, graph.rows.end());
-    ids.insert(ids.end(), graph.cols.begin() + 1, graph.cols.end());
+    std::vector<Index> ids(graph.rows.begin() + skipped, graph.rows.end());
+    ids.insert(ids.end(), graph.cols.begin() + skipped, graph.cols.end());
     std::sort(ids.begin(), ids.end());
-    plausible = std::unique(ids.begin(), ids.end()) - ids.begin() == vertices;
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    if (team.size > 1) unite(ids, team);
+    plausible = team.sum(static_cast<Index>(ids.size())) == vertices;
   }
   if (plausible) {
     graph.warnings.push_back(concat("line ", layout.first_line, " was read as an edge, but looks ",
@@ -227,14 +246,39 @@ void warn_of_count_line(const EdgeLayout& layout, io::Graph& graph) {
 }
 
 // Nothing marks a header above names, so say so if the first edge could be one.
-void warn_of_unmarked_header(const EdgeLayout& layout, io::Graph& graph) {
-  if (layout.has_header || graph.rows.size() < 2) return;
-  const auto in_first_edge = [&](Index id) { return id == graph.rows[0] || id == graph.cols[0]; };
-  if (std::none_of(graph.rows.begin() + 1, graph.rows.end(), in_first_edge) &&
-      std::none_of(graph.cols.begin() + 1, graph.cols.end(), in_first_edge)) {
+void warn_of_unmarked_header(const EdgeLayout& layout, const Team& team, io::Graph& graph) {
+  if (layout.has_header || team.sum(static_cast<Index>(graph.rows.size())) < 2) return;
+  const Index source = team.max(team.leads() ? graph.rows[0] : 0);
+  const Index target = team.max(team.leads() ? graph.cols[0] : 0);
+  const auto recur = [&](const io::Column<Index>& ids) {
+    return std::any_of(ids.begin() + (team.leads() ? 1 : 0), ids.end(),
+                       [&](Index id) { return id == source || id == target; });
+  };
+  if (!team.any(recur(graph.rows) || recur(graph.cols))) {
     graph.warnings.push_back(concat("line ", layout.first_line, " was read as an edge, but its ",
                                     "names occur nowhere else; if it is a header, --skip-lines ",
                                     layout.first_line, " drops it"));
+  }
+}
+
+// The least of the members' line numbers, where 0 stands for none.
+Index earliest(Index line, const Team& team) {
+  Index least = 0;
+  for (const Index other : team.gather(line)) {
+    if (other != 0 && (least == 0 || other < least)) least = other;
+  }
+  return least;
+}
+
+std::string cause_of(const NeedsNames& name) {
+  return concat("the ", name.role, " ", excerpt(name.field), " ", why_not_whole(name.field));
+}
+
+void warn_of_stray_name(const EdgeLayout& layout, const NeedsNames& name, io::Graph& graph) {
+  if (name.line != layout.first_line ||
+      (looks_like_number(name.field) && !looks_like_integer(name.field))) {
+    graph.warnings.push_back(
+        concat("line ", name.line, ": ", cause_of(name), ", so all ids were read as names"));
   }
 }
 
@@ -245,7 +289,7 @@ void parse_edge_lines(const EdgeLayout& layout, bool parse_weights, VertexNames*
   LineParser(layout, parse_weights, names, chunk, graph).parse();
 }
 
-io::Graph read_edge_list(std::string_view text, const io::ReadOptions& options) {
+io::Graph read_edge_list(std::string_view text, const io::ReadOptions& options, const Team& team) {
   io::Graph graph;
   const EdgeLayout layout = detect_edge_layout(text, options, graph.warnings);
   ValueKind kind =
@@ -257,33 +301,42 @@ io::Graph read_edge_list(std::string_view text, const io::ReadOptions& options) 
     const auto parse = [&](Chunk& chunk, io::Graph& into) {
       parse_edge_lines(layout, options.parse_weights, names ? &*names : nullptr, chunk, into);
     };
+    ValueKind needed = kind;
+    NeedsNames name{};
     try {
       parse_chunks(layout.body, layout.first_line, kind, names ? 1 : options.threads,
-                   options.progress, parse, graph);
-      break;
+                   options.progress, parse, team, graph);
     } catch (const NeedsWiderValues& wider) {
-      kind = wider.kind;
-    } catch (const NeedsNames& name) {
-      const std::string cause =
-          concat("the ", name.role, " ", excerpt(name.field), " ", why_not_whole(name.field));
-      if (!options.allow_names) {
-        refuse_line(name.line, cause, "; if the vertices have names, --renumber numbers them");
-      }
-      if (name.line != layout.first_line ||
-          (looks_like_number(name.field) && !looks_like_integer(name.field))) {
-        graph.warnings.push_back(
-            concat("line ", name.line, ": ", cause, ", so all ids were read as names"));
-      }
-      names.emplace();
+      needed = wider.kind;
+    } catch (const NeedsNames& found) {
+      name = found;
     }
+    // A member that stopped at a weight has not looked for names beyond it.
+    needed = widest(needed, team);
+    if (std::exchange(kind, needed) != needed) continue;
+    const Index first_name = earliest(name.line, team);
+    if (first_name == 0) break;
+    if (name.line == first_name) {
+      if (!options.allow_names) {
+        refuse_line(name.line, cause_of(name),
+                    "; if the vertices have names, --renumber numbers them");
+      }
+      warn_of_stray_name(layout, name, graph);
+    }
+    names.emplace();
   }
 
   if (names) {
-    names->finish(graph);
-    warn_of_unmarked_header(layout, graph);
+    names->finish(team, graph);
+    warn_of_unmarked_header(layout, team, graph);
+    if (const Index line = earliest(names->doubtful_comment, team); line != 0) {
+      graph.warnings.push_back(concat("line ", line, " and any like it were read as comments; ",
+                                      "a name that starts with # or % needs quotes"));
+    }
+  } else {
+    warn_of_count_line(layout, team, graph);
   }
-  warn_of_count_line(layout, graph);
-  fit_shape(graph, options.threads);
+  fit_shape(graph, options.threads, team);
   return graph;
 }
 

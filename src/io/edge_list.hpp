@@ -20,6 +20,6 @@ struct NeedsNames {
 void parse_edge_lines(const EdgeLayout& layout, bool parse_weights, VertexNames* names,
                       Chunk& chunk, io::Graph& graph);
 
-io::Graph read_edge_list(std::string_view text, const io::ReadOptions& options);
+io::Graph read_edge_list(std::string_view text, const io::ReadOptions& options, const Team& team);
 
 }  // namespace zipstride::detail::files

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cursor.hpp"
+#include "numbers.hpp"
 
 namespace zipstride::detail::files {
 namespace {
@@ -13,6 +14,14 @@ std::size_t closing_quote(std::string_view line, std::size_t opening) {
   std::size_t at = line.find('"', opening + 1);
   while (at != npos && at + 1 < line.size() && line[at + 1] == '"') at = line.find('"', at + 2);
   return at;
+}
+
+// What a spreadsheet saves for a formula that failed. It stands where an id should.
+bool starts_with_error_value(std::string_view line) {
+  constexpr std::string_view errors[] = {"#N/A",  "#DIV/0!", "#NAME?",  "#NULL!", "#NUM!",
+                                         "#REF!", "#VALUE!", "#SPILL!", "#CALC!", "#ERROR!"};
+  return std::any_of(std::begin(errors), std::end(errors),
+                     [&](std::string_view error) { return starts_with(line, error); });
 }
 
 }  // namespace
@@ -47,11 +56,21 @@ void split_fields(std::string_view line, char separator, Fields& fields) {
     field.text = trim(line.substr(first, at - first));
   }
   while (!fields.empty() && fields.back().text.empty()) fields.pop_back();
+
+  // A spreadsheet that took each line for one cell has put the whole line in quotes.
+  if (fields.size() == 1 && fields[0].quoted && fields[0].text.find('"') == npos) {
+    Fields inner;
+    split_fields(fields[0].text, separator, inner);
+    if (looks_like_integer(field_text(inner, 0)) && looks_like_integer(field_text(inner, 1))) {
+      fields = inner;
+    }
+  }
 }
 
 bool holds_no_entry(std::string_view line) {
   line = trim(line);
-  if (line.empty() || is_comment_mark(line[0])) return true;
+  if (line.empty()) return true;
+  if (is_comment_mark(line[0])) return !starts_with_error_value(line);
   if (is_digit(line[0])) return false;
   // A spreadsheet puts a comment in quotes, but "#tag" in quotes is a name.
   return starts_with(line, "\"# ") || starts_with(line, "\"% ") ||

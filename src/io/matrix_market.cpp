@@ -3,6 +3,7 @@
 #include <charconv>
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "cursor.hpp"
 #include "numbers.hpp"
@@ -257,7 +258,8 @@ Triangles mirror_entries(Symmetry symmetry, io::Graph& graph) {
   return stored;
 }
 
-io::Graph read_matrix_market(std::string_view text, const io::ReadOptions& options) {
+io::Graph read_matrix_market(std::string_view text, const io::ReadOptions& options,
+                             const Team& team) {
   MatrixHeader header = parse_matrix_header(text);
   // No entry is shorter than "1 1\n", so an absurd claim is refused without reading on.
   const Index room = static_cast<Index>(header.body.size() + 1) / 4;
@@ -270,19 +272,22 @@ io::Graph read_matrix_market(std::string_view text, const io::ReadOptions& optio
   const auto parse = [&] {
     parse_chunks(
         header.body, header.size_line + 1, header.kind, options.threads, options.progress,
-        [&](Chunk& chunk, io::Graph& into) { parse_matrix_lines(header, chunk, into); }, graph);
+        [&](Chunk& chunk, io::Graph& into) { parse_matrix_lines(header, chunk, into); }, team,
+        graph);
   };
+  ValueKind needed = header.kind;
   try {
     parse();
   } catch (const NeedsWiderValues& wider) {
-    header.kind = wider.kind;
-    parse();
+    needed = wider.kind;
   }
-  const auto found = static_cast<Index>(graph.rows.size());
+  needed = widest(needed, team);
+  if (std::exchange(header.kind, needed) != needed) parse();
+  const Index found = team.sum(static_cast<Index>(graph.rows.size()));
   if (found != header.entries) refuse_count(header, found);
 
   if (const Triangles stored = mirror_entries(header.symmetry, graph);
-      stored.above > 0 && stored.below > 0) {
+      team.any(stored.above > 0) && team.any(stored.below > 0)) {
     graph.warnings.emplace_back(
         "the banner declares a symmetry, but both triangles hold entries; all were mirrored");
   }

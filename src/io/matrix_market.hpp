@@ -38,6 +38,7 @@ struct Triangles {
 // same values in the same order, however the file is split. Returns what was there before.
 Triangles mirror_entries(Symmetry symmetry, io::Graph& graph);
 
-io::Graph read_matrix_market(std::string_view text, const io::ReadOptions& options);
+io::Graph read_matrix_market(std::string_view text, const io::ReadOptions& options,
+                             const Team& team);
 
 }  // namespace zipstride::detail::files

@@ -106,7 +106,8 @@ Index load_id(const Array& array, Index element, Index edge) {
 }
 
 template <class T>
-void load_ids(const Array& array, const io::ReadOptions& options, io::Graph& graph) {
+void load_ids(const Array& array, const io::ReadOptions& options, const Team& team,
+              io::Graph& graph) {
   const Index edges = array.shape[graph.npy_row_per_edge ? 0 : 1];
   constexpr std::size_t edge_bytes = 2 * sizeof(T);
   if (array.data.size() % edge_bytes != 0 ||
@@ -114,20 +115,24 @@ void load_ids(const Array& array, const io::ReadOptions& options, io::Graph& gra
     refuse("the .npy header declares ", edges, " edges of ", edge_bytes, " bytes, but ",
            array.data.size(), " bytes follow it");
   }
-  graph.rows.resize(edges);
-  graph.cols.resize(edges);
+  const Index first = team.share_begin(edges, team.rank);
+  const Index count = team.share_begin(edges, team.rank + 1) - first;
+  graph.rows.resize(count);
+  graph.cols.resize(count);
   const bool interleaved = graph.npy_row_per_edge != array.fortran_order;
   constexpr Index block = 1 << 16;
-  parallel_for((edges + block - 1) / block, thread_count(options.threads), options.progress,
-               [&](Index b) {
-                 for (Index i = b * block; i < std::min(edges, (b + 1) * block); ++i) {
-                   graph.rows[i] = load_id<T>(array, interleaved ? 2 * i : i, i);
-                   graph.cols[i] = load_id<T>(array, interleaved ? 2 * i + 1 : edges + i, i);
-                 }
-               });
+  const auto load_block = [&](Index b) {
+    for (Index slot = b * block; slot < std::min(count, (b + 1) * block); ++slot) {
+      const Index i = first + slot;
+      graph.rows[slot] = load_id<T>(array, interleaved ? 2 * i : i, i);
+      graph.cols[slot] = load_id<T>(array, interleaved ? 2 * i + 1 : edges + i, i);
+    }
+  };
+  parallel_for((count + block - 1) / block, thread_count(options.threads), options.progress,
+               load_block);
 }
 
-using Loader = void (*)(const Array&, const io::ReadOptions&, io::Graph&);
+using Loader = void (*)(const Array&, const io::ReadOptions&, const Team&, io::Graph&);
 
 Loader loader_for(std::string_view type) {
   constexpr std::pair<std::string_view, Loader> loaders[] = {
@@ -144,16 +149,16 @@ Loader loader_for(std::string_view type) {
 
 }  // namespace
 
-io::Graph read_npy(std::string_view bytes, const io::ReadOptions& options) {
+io::Graph read_npy(std::string_view bytes, const io::ReadOptions& options, const Team& team) {
   const Array array = parse_array(bytes);
   io::Graph graph;
   graph.format = io::Format::npy;
   graph.npy_row_per_edge = array.shape[0] != 2;
-  loader_for(array.type)(array, options, graph);
+  loader_for(array.type)(array, options, team, graph);
   if (array.shape[0] == array.shape[1]) {
     graph.warnings.emplace_back("a 2 x 2 array was read as 2 x E: sources first, then targets");
   }
-  fit_shape(graph, options.threads);
+  fit_shape(graph, options.threads, team);
   return graph;
 }
 
@@ -170,9 +175,9 @@ std::string npy_header(std::string_view type, const std::string& shape, bool for
 
 void write_npy(const io::Graph& graph, OutputFile& out) {
   // In Fortran order, E x 2 has the same bytes as 2 x E. With two edges it would be read as that.
-  const std::size_t edges = graph.rows.size();
+  const Index edges = out.team().sum(static_cast<Index>(graph.rows.size()));
   const bool by_edge = graph.npy_row_per_edge && edges != 2;
-  out.write(
+  out.write_once(
       npy_header("i8", by_edge ? concat("(", edges, ", 2)") : concat("(2, ", edges, ")"), by_edge));
   out.write(bytes_of(graph.rows));
   out.write(bytes_of(graph.cols));

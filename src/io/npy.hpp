@@ -5,6 +5,8 @@
 #include <string_view>
 #include <zipstride/io.hpp>
 
+#include "team.hpp"
+
 namespace zipstride::detail::files {
 
 class OutputFile;
@@ -12,7 +14,7 @@ class OutputFile;
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 inline constexpr char native_byte_order = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<';
 
-io::Graph read_npy(std::string_view bytes, const io::ReadOptions& options);
+io::Graph read_npy(std::string_view bytes, const io::ReadOptions& options, const Team& team);
 
 // All that precedes the data. `type` is such as "i8", and `shape` a Python tuple.
 std::string npy_header(std::string_view type, const std::string& shape, bool fortran_order);

@@ -22,9 +22,8 @@ bool all_digits(std::string_view text) { return std::all_of(text.begin(), text.e
 template <class T>
 std::errc convert(std::string_view field, T& value) {
   field = without_plus(field);
-  const char* const last = field.data() + field.size();
-  const auto [end, error] = std::from_chars(field.data(), last, value);
-  return end == last ? error : std::errc::invalid_argument;
+  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
+  return end == field.data() + field.size() ? error : std::errc::invalid_argument;
 }
 
 template <class T>

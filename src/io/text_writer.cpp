@@ -93,7 +93,12 @@ void format_entries(const io::Graph& graph, io::Format format, Index first, Inde
 void write_text(const io::Graph& graph, io::Format format, const io::WriteOptions& options,
                 OutputFile& out) {
   const auto entries = static_cast<Index>(graph.rows.size());
-  if (format == io::Format::matrix_market) out.write(matrix_market_header(graph, entries));
+  if (format == io::Format::matrix_market) {
+    out.write_once(matrix_market_header(graph, out.team().sum(entries)));
+  }
+  // In a team, a part's place in the file is known only once those before it are formatted.
+  const bool alone = out.team().size == 1;
+  std::string part;
 
   // In each round one task writes the blocks of the round before, while the others format.
   constexpr Index block = 1 << 13;
@@ -106,7 +111,13 @@ void write_text(const io::Graph& graph, io::Format format, const io::WriteOption
     formatting.resize((stop - start + block - 1) / block);
     parallel_for(static_cast<Index>(formatting.size()) + 1, threads, {}, [&](Index task) {
       if (task == 0) {
-        for (const auto& lines : ready) out.write({lines.data(), lines.size()});
+        for (const auto& lines : ready) {
+          if (alone) {
+            out.write({lines.data(), lines.size()});
+          } else {
+            part.append(lines.data(), lines.size());
+          }
+        }
       } else {
         const Index first = start + (task - 1) * block;
         format_entries(graph, format, first, std::min(stop, first + block), formatting[task - 1]);
@@ -118,6 +129,7 @@ void write_text(const io::Graph& graph, io::Format format, const io::WriteOption
                        static_cast<double>(entries));
     }
   }
+  if (!alone) out.write(part);
 }
 
 }  // namespace zipstride::detail::files

@@ -6,6 +6,7 @@
 #include <zipstride/io.hpp>
 
 #include "fields.hpp"
+#include "team.hpp"
 
 namespace zipstride::detail::files {
 
@@ -15,7 +16,10 @@ class VertexNames {
   Index id(const Field& name);
 
   // Gives the final ids, in sorted order of the names, and moves the names into `graph`.
-  void finish(io::Graph& graph);
+  void finish(const Team& team, io::Graph& graph);
+
+  // The first comment that may be an edge from a name such as "#tag", or 0.
+  Index doubtful_comment = 0;
 
  private:
   std::unordered_map<std::string, Index> ids_;

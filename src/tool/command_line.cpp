@@ -89,13 +89,11 @@ void add_sort_options(CLI::App& sort, Options& options, bool distributed) {
                 "Add each edge's reverse, and merge duplicates (default: first)");
   sort.add_flag("--no-self-loops", options.no_self_loops, "Drop the entries on the diagonal");
   sort.add_flag("--transpose", options.transpose, "Exchange rows and columns");
-  if (!distributed) {
-    CLI::Option* const renumber = sort.add_flag("--renumber", options.renumber,
-                                                "Number the ids or names that occur, without gaps");
-    sort.add_option("--map", options.map, "Write 'new old' for each renumbered vertex")
-        ->needs(renumber)
-        ->type_name("FILE");
-  }
+  CLI::Option* const renumber = sort.add_flag("--renumber", options.renumber,
+                                              "Number the ids or names that occur, without gaps");
+  sort.add_option("--map", options.map, "Write 'new old' for each renumbered vertex")
+      ->needs(renumber)
+      ->type_name("FILE");
   add_choice<Backend, Backend>(
       sort, "--backend", options.backend,
       {{"auto", Backend::automatic}, {"cuda", Backend::cuda}, {"host", Backend::host}},

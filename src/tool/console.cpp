@@ -21,7 +21,7 @@ std::string describe(const std::exception& error) {
 }
 
 io::Progress Console::stage(const char* name) {
-  if (::isatty(STDERR_FILENO) == 0) return {};
+  if (silent_ || ::isatty(STDERR_FILENO) == 0) return {};
   show(name);
   return [this, name](double done) { show(concat(name, ' ', static_cast<int>(100 * done), '%')); };
 }
@@ -40,7 +40,7 @@ void Console::clear_progress() {
 
 void Console::say(const std::string& line) {
   clear_progress();
-  std::fprintf(stderr, "%s: %s\n", program_, line.c_str());
+  if (!silent_) std::fprintf(stderr, "%s: %s\n", program_, line.c_str());
 }
 
 double Console::seconds() const {

@@ -23,7 +23,8 @@ std::string describe(const std::exception& error);
 
 class Console {
  public:
-  explicit Console(const char* program) : program_(program) {}
+  // Of several ranks, all but one are `silent`.
+  explicit Console(const char* program, bool silent = false) : program_(program), silent_(silent) {}
 
   // Starts a stage of the work. Once the run has become long, a terminal shows how far it is.
   io::Progress stage(const char* name);
@@ -39,6 +40,7 @@ class Console {
   void show(const std::string& text);
 
   const char* program_;
+  bool silent_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::string shown_;
 };

@@ -49,9 +49,10 @@ class Staging {
     return put(array.data(), sizeof(T), static_cast<Index>(array.size()));
   }
 
-  // Brings back the first `count` items of what `put` returned, and cuts the array to them.
+  // Makes `array` the first `count` items of a column in the device's memory.
   template <class T>
   void fetch(const detail::Column& column, io::Column<T>& array, Index count) const {
+    if (static_cast<std::size_t>(count) > array.capacity()) array = io::Column<T>();
     array.resize(count);
     copy(array.data(), column.data, count * sizeof(T));
   }

@@ -14,7 +14,11 @@ int main(int argc, char** argv) {
       std::fputs(line.text.c_str(), line.status == 0 ? stdout : stderr);
       return line.status;
     }
-    (line.options->command == Command::sort ? sort_file : describe_file)(*line.options, console);
+    if (const Options& options = *line.options; options.command == Command::sort) {
+      sort_file(options, Device(options), {}, sort_here, console);
+    } else {
+      describe_file(options, console);
+    }
     return 0;
   } catch (const std::exception& error) {
     console.say(describe(error));

@@ -4,13 +4,16 @@
 
 #include "../io/fields.hpp"
 #include "../io/output_file.hpp"
+#include "../io/unite.hpp"
 #include "entries.hpp"
 
 namespace zipstride::tool {
 namespace {
 
+using detail::files::Team;
+
 // Renumbers arrays that share one id space, and returns the old ids.
-io::Column<Index> renumber_together(const Device& device,
+io::Column<Index> renumber_together(const Device& device, const Team& team,
                                     const std::vector<io::Column<Index>*>& arrays) {
   const auto size = static_cast<Index>(arrays[0]->size());
   Staging staging(device);
@@ -27,45 +30,52 @@ io::Column<Index> renumber_together(const Device& device,
       detail::ids_of(original), static_cast<Index>(old.size())});
   for (std::size_t i = 0; i < arrays.size(); ++i) staging.fetch(keys[i].column, *arrays[i], size);
   staging.fetch(original.column, old, count);
+  if (team.size > 1) {
+    const std::vector<Index> places = detail::files::unite(old, team);
+    for (io::Column<Index>* array : arrays) {
+      for (Index& id : *array) id = places[id];
+    }
+  }
   return old;
 }
 
 }  // namespace
 
-OldIds renumber(const Device& device, io::Graph& graph) {
+OldIds renumber(const Device& device, const Team& team, io::Graph& graph) {
   OldIds old;
-  if (!graph.names.empty()) return old;
-  if (graph.num_rows == graph.num_cols) {
-    old.rows = renumber_together(device, {&graph.rows, &graph.cols});
+  if (team.any(!graph.names.empty())) return old;
+  old.bipartite = graph.num_rows != graph.num_cols;
+  if (old.bipartite) {
+    old.rows = renumber_together(device, team, {&graph.rows});
+    old.cols = renumber_together(device, team, {&graph.cols});
   } else {
-    old.rows = renumber_together(device, {&graph.rows});
-    old.cols = renumber_together(device, {&graph.cols});
+    old.rows = renumber_together(device, team, {&graph.rows, &graph.cols});
   }
-  graph.num_rows = static_cast<Index>(old.rows.size());
-  graph.num_cols = old.cols.empty() ? graph.num_rows : static_cast<Index>(old.cols.size());
+  graph.num_rows = team.sum(static_cast<Index>(old.rows.size()));
+  graph.num_cols = old.bipartite ? team.sum(static_cast<Index>(old.cols.size())) : graph.num_rows;
   old.base = std::exchange(graph.id_base, 0);
   return old;
 }
 
 void write_map(const OldIds& old, const io::Graph& graph, io::Format format,
-               const std::string& path) {
-  detail::files::OutputFile out(path);
-  const std::size_t base = format == io::Format::matrix_market ? 1 : 0;
-  std::string lines;
-  const auto add = [&](std::size_t id, std::string_view was, const char* ending) {
-    lines.append(std::to_string(id + base)).append(" ");
-    detail::files::append_field({was}, lines);
-    lines += ending;
-    if (lines.size() > 1 << 16) out.write(std::exchange(lines, {}));
+               const std::string& path, const Team& team) {
+  detail::files::OutputFile out(path, team);
+  const auto write = [&](const auto& vertices, const char* ending, const auto& spell) {
+    Index id = team.sum_before(static_cast<Index>(vertices.size())) +
+               (format == io::Format::matrix_market ? 1 : 0);
+    std::string lines;
+    for (const auto& vertex : vertices) {
+      lines.append(std::to_string(id++)).append(" ");
+      detail::files::append_field({spell(vertex)}, lines);
+      lines += ending;
+      if (team.size == 1 && lines.size() > 1 << 16) out.write(std::exchange(lines, {}));
+    }
+    out.write(lines);
   };
-  for (std::size_t id = 0; id < graph.names.size(); ++id) add(id, graph.names[id], "\n");
-  for (std::size_t id = 0; id < old.rows.size(); ++id) {
-    add(id, std::to_string(old.rows[id] + old.base), old.cols.empty() ? "\n" : " row\n");
-  }
-  for (std::size_t id = 0; id < old.cols.size(); ++id) {
-    add(id, std::to_string(old.cols[id] + old.base), " col\n");
-  }
-  out.write(lines);
+  const auto number = [&](Index id) { return std::to_string(id + old.base); };
+  write(graph.names, "\n", [](std::string_view name) { return name; });
+  write(old.rows, old.bipartite ? " row\n" : "\n", number);
+  write(old.cols, " col\n", number);
   out.commit();
 }
 

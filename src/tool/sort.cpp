@@ -10,23 +10,7 @@
 namespace zipstride::tool {
 namespace {
 
-void sort_entries(const Device& device, const Options& options, io::Graph& graph) {
-  auto count = static_cast<Index>(graph.rows.size());
-  Entries entries(device, graph, options,
-                  options.merge == Merge::sum && sums_may_overflow(graph, count));
-  if (options.merge) {
-    detail::CoalesceJob job;
-    job.keys = entries.keys();
-    job.payloads = entries.payloads();
-    job.reductions = entries.reductions();
-    count = device.run(job);
-  } else {
-    device.run(detail::SortJob{entries.keys(), entries.payloads(), {}});
-  }
-  entries.fetch(entries.columns(), count);
-}
-
-}  // namespace
+using detail::files::Team;
 
 void transpose_if_asked(const Options& options, io::Graph& graph) {
   if (options.symmetrize && graph.num_rows != graph.num_cols) {
@@ -49,49 +33,70 @@ void filter_and_mirror(const Device& device, const Options& options, io::Graph& 
   if (options.symmetrize) detail::files::mirror_entries(detail::files::Symmetry::symmetric, graph);
 }
 
-void warn_of_losses(const io::Graph& graph, io::Format format, Console& console) {
-  const bool has_text = !graph.text.empty();
+// Drops, with a warning, what `format` cannot hold.
+void drop_what_is_not_written(io::Format format, const Team& team, io::Graph& graph,
+                              Console& console) {
+  if (format == io::Format::edges) return;
+  const bool has_text = team.any(!graph.text.empty());
   if (format == io::Format::npy && (has_text || graph.values.index() != 0)) {
     console.warn("a .npy file holds only the ids; --to csr or --to edges keeps the values");
-  } else if (format != io::Format::edges && has_text) {
+    graph.values = {};
+  } else if (has_text) {
     console.warn("a matrix holds no columns after the weight; --to edges keeps them");
   }
+  graph.text = io::Column<char>();
+  graph.text_offsets = io::Column<Index>();
 }
 
-std::string summary(Index written, Index read, const std::string& where, double sort_seconds,
-                    const Console& console) {
-  return concat(written, written == 1 ? " entry" : " entries",
-                written == read ? "" : concat(" (from ", read, ")"), " sorted on ", where, " in ",
-                std::fixed, std::setprecision(3), sort_seconds, " s, ", console.seconds(),
-                " s in all");
+}  // namespace
+
+void sort_here(const Device& device, const Options& options, io::Graph& graph) {
+  auto count = static_cast<Index>(graph.rows.size());
+  Entries entries(device, graph, options,
+                  options.merge == Merge::sum && sums_may_overflow(graph, count));
+  if (options.merge) {
+    detail::CoalesceJob job;
+    job.keys = entries.keys();
+    job.payloads = entries.payloads();
+    job.reductions = entries.reductions();
+    count = device.run(job);
+  } else {
+    device.run(detail::SortJob{entries.keys(), entries.payloads(), {}});
+  }
+  entries.fetch(entries.columns(), count);
 }
 
-void sort_file(const Options& options, Console& console) {
-  const Device device(options);
+void sort_file(const Options& options, const Device& device, const Team& team, const Sorter& sorter,
+               Console& console) {
   io::ReadOptions reading = options.reading;
   reading.progress = console.stage("reading");
-  io::Graph graph = io::read(options.input, reading);
+  io::Graph graph = detail::files::read_graph(options.input, reading, team);
   for (const std::string& warning : graph.warnings) console.warn(warning);
   const io::Format format = options.format.value_or(graph.format);
-  const auto read = static_cast<Index>(graph.rows.size());
-  warn_of_losses(graph, format, console);
+  const Index read = team.sum(static_cast<Index>(graph.rows.size()));
+  drop_what_is_not_written(format, team, graph, console);
 
   console.stage("sorting");
   const double start = console.seconds();
   transpose_if_asked(options, graph);
   // The diagonal is that of the input, so its entries go before rows and columns get new numbers.
   filter_and_mirror(device, options, graph);
-  const OldIds old = options.renumber ? renumber(device, graph) : OldIds{};
-  sort_entries(device, options, graph);
+  const OldIds old = options.renumber ? renumber(device, team, graph) : OldIds{};
+  sorter(device, options, graph);
+  const Index written = team.sum(static_cast<Index>(graph.rows.size()));
   const double sort_seconds = console.seconds() - start;
 
   // The output may replace the input, so the way back to the old ids is saved first.
-  if (!options.map.empty()) write_map(old, graph, format, options.map);
+  if (!options.map.empty()) write_map(old, graph, format, options.map, team);
   console.clear_progress();
-  io::write(graph, options.output, format,
-            {reading.threads, options.output == "-" ? io::Progress() : console.stage("writing")});
-  console.say(
-      summary(static_cast<Index>(graph.rows.size()), read, device.name(), sort_seconds, console));
+  const io::Progress progress = options.output == "-" ? io::Progress() : console.stage("writing");
+  detail::files::write_graph(graph, options.output, format, {reading.threads, progress}, team);
+  team.meet();
+  console.say(concat(written, written == 1 ? " entry" : " entries",
+                     written == read ? "" : concat(" (from ", read, ")"), " sorted on ",
+                     team.size == 1 ? "" : concat(team.size, " ranks, "), device.name(), " in ",
+                     std::fixed, std::setprecision(3), sort_seconds, " s, ", console.seconds(),
+                     " s in all"));
 }
 
 }  // namespace zipstride::tool

@@ -1,26 +1,21 @@
-// The sort command. zipstride-mpi shares the steps that work on any part of the entries.
+// The sort command. zipstride-mpi runs it on every rank, with a sorter of its own.
 #pragma once
 
-#include <string>
+#include <functional>
 
+#include "../io/team.hpp"
 #include "console.hpp"
 #include "device.hpp"
 
 namespace zipstride::tool {
 
-void sort_file(const Options& options, Console& console);
+// Applies --by and --coalesce to the entries of the whole team.
+using Sorter = std::function<void(const Device&, const Options&, io::Graph&)>;
 
-// Applies --transpose.
-void transpose_if_asked(const Options& options, io::Graph& graph);
+// The sorter for a team of one.
+void sort_here(const Device& device, const Options& options, io::Graph& graph);
 
-// Applies --no-self-loops, and adds the reverse edges for --symmetrize.
-void filter_and_mirror(const Device& device, const Options& options, io::Graph& graph);
-
-// Warns of what `format` cannot hold.
-void warn_of_losses(const io::Graph& graph, io::Format format, Console& console);
-
-// The closing line.
-std::string summary(Index written, Index read, const std::string& where, double sort_seconds,
-                    const Console& console);
+void sort_file(const Options& options, const Device& device, const detail::files::Team& team,
+               const Sorter& sorter, Console& console);
 
 }  // namespace zipstride::tool

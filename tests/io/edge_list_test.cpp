@@ -28,7 +28,8 @@ TEST_F(EdgeList, ReadsOrdinaryLayoutsWithoutWarning) {
         "# a, b\n10, 20\n% c\n3, 4\n", "\xEF\xBB\xBF\"10\",\"20\"\n\"\",\"\"\n\"3\",\"4\"\n",
         "u v\n10 20\n3 4\n", "Roads, 2024\n\nfrom;to\n10;20\n3;4\n",
         "Links from page to page\nsrc dst\n10 20\n3 4\n", "sep=;\na;b\n10;20\n3;4\n",
-        "source target\n10,20\n3,4\n", ",10,20\n,3,4\n",
+        "source target\n10,20\n3,4\n", "\"10 20\"\n\"3 4\"\n",
+        "# FromNodeId\tToNodeId\n10\t20\n3\t4\n", ",10,20\n,3,4\n",
         "10.0 2e+01\n+3 4.000000000000000000e+00\n"}) {
     const io::Graph graph = read(text);
     EXPECT_EQ(lines(graph), "10 20\n3 4\n") << text;
@@ -78,10 +79,18 @@ TEST_F(EdgeList, FollowsAHeaderThatPutsTheIdsElsewhere) {
   }
 }
 
+TEST_F(EdgeList, TakesTheWeightThatTheHeaderNames) {
+  const std::string table = "source,target,time,weight\n1,2,1700,0.5\n";
+  EXPECT_EQ(lines(read(table)), "1 2 0.5 1700\n");
+  EXPECT_TRUE(warns(read(table), "weight column 4"));
+  EXPECT_EQ(lines(read(table, as_text())), "1 2 1700 0.5\n");
+}
+
 TEST_F(EdgeList, PicksColumnsByNumberOrName) {
   const std::string table = "when,A,B,cost\nmonday,1,2,0.5\n";
   EXPECT_EQ(lines(read(table, as_text({"3", "2", "4"}))), "2 1 0.5\n");
   EXPECT_EQ(lines(read(table, as_text({"a", "b"}))), "1 2\n");
+  EXPECT_EQ(lines(read("# " + table, as_text({"b", "a"}))), "2 1\n");
   EXPECT_TRUE(refused(table, 1, "no header row", as_text({"a", "c"})));
   EXPECT_TRUE(refused("1 2 3\n", 1, "column 4", as_text({"1", "2", "4"})));
   EXPECT_TRUE(refused("a,a\n1,2\n", 0, "several", as_text({"a", "a"})));
@@ -108,8 +117,12 @@ TEST_F(EdgeList, WarnsOfEveryDoubtfulReading) {
   EXPECT_TRUE(warns(read("# c\n3 2\n10 500\n500 70\n"), "--skip-lines 2"));
   EXPECT_TRUE(warns(read("3 3 2\n1 1 5\n3 2 6\n"), "--skip-lines 1"));
   EXPECT_TRUE(warns(read("% sym unweighted\n1 2\n"), "--symmetrize"));
+  EXPECT_TRUE(warns(read("% bip\n1 2\n", with_names()), "bipartite"));
+  EXPECT_TRUE(warns(read("# ToNodeId FromNodeId\n1 2\n"), "'ToNodeId' and 'FromNodeId'"));
+  EXPECT_TRUE(warns(read("creationDate|a|b\n7|1|2\n"), "'creationDate' and 'a'"));
   EXPECT_TRUE(warns(read("a b\nc d\n1 2\n"), "title or header"));
   EXPECT_TRUE(warns(read("1 2\nTotal 1\n", with_names()), "read as names"));
+  EXPECT_TRUE(warns(read("x,y\n#tag,x\ny,x\n", with_names()), "line 2 and any like it"));
   EXPECT_TRUE(warns(read("boss,clerk\nx,y\n", with_names()), "if it is a header"));
 }
 
@@ -124,6 +137,9 @@ TEST_F(EdgeList, RefusesWithLineAndCause) {
   const std::vector<Refusal> cases = {
       {"a b\nb c\n", 1, "--renumber"},
       {"1 x\n1 2\n", 1, "'x'"},
+      {"1,2\n#N/A,4\n", 2, "'#N/A'"},
+      {"#DIV/0!\t2\n3\t4\n", 1, "'#DIV/0!'"},
+      {"to,x,from\n1,a,2\n", 2, "--columns 3,1 keeps"},
       {"1 2\n3\n", 2, "target (column 2) is missing"},
       {"2\n0 1\n1 2\n", 1, "--skip-lines 1"},
       {"1,2\n,4\n", 2, "source (column 1) is missing"},

@@ -1,0 +1,78 @@
+// The processes that read or write one file together, each its own part. Usually there is one.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+#include <numeric>
+#include <string>
+#include <string_view>
+#include <vector>
+#include <zipstride/io.hpp>
+
+namespace zipstride::detail::files {
+
+struct Team {
+  int rank = 0;
+  int size = 1;
+
+  // Every member's value, in rank order. It throws if another member has failed, so a reader or
+  // writer may throw anywhere without leaving the others waiting.
+  std::function<std::vector<Index>(Index)> gather = [](Index value) {
+    return std::vector<Index>{value};
+  };
+
+  // Sends letter `i` to member `i`, and returns the letter from each. It throws like `gather`.
+  std::function<std::vector<std::string>(std::vector<std::string>)> exchange =
+      [](std::vector<std::string> letters) { return letters; };
+
+  bool leads() const { return rank == 0; }
+  void meet() const { gather(0); }
+
+  Index max(Index value) const {
+    const std::vector<Index> all = gather(value);
+    return *std::max_element(all.begin(), all.end());
+  }
+  bool any(bool condition) const { return max(condition ? 1 : 0) != 0; }
+  Index sum(Index value) const { return sum_below(size, value); }
+  Index sum_before(Index value) const { return sum_below(rank, value); }
+
+  // Where the share of member `member` begins, of `total` things.
+  Index share_begin(Index total, int member) const {
+    return total / size * member + std::min<Index>(member, total % size);
+  }
+
+ private:
+  Index sum_below(int end, Index value) const {
+    const std::vector<Index> all = gather(value);
+    return std::accumulate(all.begin(), all.begin() + end, Index{0});
+  }
+};
+
+// A letter holds numbers, or lines of text.
+inline void pack(Index number, std::string& letter) {
+  letter.append(reinterpret_cast<const char*>(&number), sizeof number);
+}
+
+inline void pack(std::string_view line, std::string& letter) { letter.append(line) += '\n'; }
+
+template <class Allocator>
+void unpack(std::string_view letter, std::vector<Index, Allocator>& numbers) {
+  const std::size_t size = numbers.size();
+  numbers.resize(size + letter.size() / sizeof(Index));
+  if (!letter.empty()) std::memcpy(numbers.data() + size, letter.data(), letter.size());
+}
+
+inline void unpack(std::string_view letter, std::vector<std::string>& lines) {
+  while (!letter.empty()) {
+    letter.remove_prefix(lines.emplace_back(letter.substr(0, letter.find('\n'))).size() + 1);
+  }
+}
+
+// `io::read` and `io::write`. The members' entries, joined in rank order, are the file's, and so
+// are their names.
+io::Graph read_graph(const std::string& path, const io::ReadOptions& options, const Team& team);
+void write_graph(const io::Graph& graph, const std::string& path, io::Format format,
+                 const io::WriteOptions& options, const Team& team);
+
+}  // namespace zipstride::detail::files
