@@ -27,8 +27,8 @@ enum class Call {
 };
 
 std::vector<Call> all_calls() {
-  std::vector<Call> calls;
-  for (int i = 0; i < static_cast<int>(Call::end); ++i) calls.push_back(static_cast<Call>(i));
+  std::vector<Call> calls(static_cast<std::size_t>(Call::end));
+  for (std::size_t i = 0; i < calls.size(); ++i) calls[i] = static_cast<Call>(i);
   return calls;
 }
 

@@ -22,6 +22,7 @@ using UserCode = CudaTest;
 TEST_F(UserCode, AnOperatorCombinesInInputOrder) {
   const EdgeList list = random_edges(9000, 5, 5);
   std::vector<Affine> maps;
+  maps.reserve(list.size());
   for (unsigned i = 0; i < list.size(); ++i) maps.push_back({2 * i + 1, i});
   const Uploaded<zs::Cuda> edges(list);
   const auto map = upload(maps);

@@ -1,1 +1,0 @@
-#error "zipstride included the detail/ folder of the project that embeds it"

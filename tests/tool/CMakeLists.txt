@@ -1,0 +1,20 @@
+# The tool as users run it. It picks its own back end, so with a GPU these tests run on CUDA.
+if(NOT TARGET zipstride_tool)
+  return()
+endif()
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(scripts sort info safety)
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import numpy, scipy"
+                RESULT_VARIABLE lacks_scipy OUTPUT_QUIET ERROR_QUIET)
+if(lacks_scipy)
+  message(STATUS "${Python3_EXECUTABLE} has no SciPy, so the tool is not checked against it")
+else()
+  list(APPEND scripts scipy)
+endif()
+
+foreach(script IN LISTS scripts)
+  add_test(NAME tool.${script} COMMAND ${Python3_EXECUTABLE} -B
+           ${CMAKE_CURRENT_SOURCE_DIR}/${script}_test.py $<TARGET_FILE:zipstride_tool>)
+  set_tests_properties(tool.${script} PROPERTIES LABELS tool)
+endforeach()

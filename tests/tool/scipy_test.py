@@ -1,0 +1,76 @@
+"""Files that NumPy and SciPy write go through the tool, and they load what it writes."""
+
+import itertools
+import zipfile
+
+import numpy as np
+from harness import ToolTest, main
+from scipy import io, sparse
+
+RANDOM = np.random.default_rng(1)
+IDS = RANDOM.integers(0, 100, (2, 300))
+SORTED = IDS[:, np.lexsort(IDS[::-1])]
+
+
+class WithSciPy(ToolTest):
+    def test_npy_in_every_layout_version_and_type(self):
+        types = itertools.cycle(
+            ["<i8", ">i4", "<u2", "i1", ">u8", "<f8", "<f4", "u1", ">i2", "<u4"]
+        )
+        for by_edge, order, version in itertools.product([False, True], "CF", [1, 2, 3]):
+            array = np.array(IDS.T if by_edge else IDS, dtype=next(types), order=order)
+            with self.subTest(shape=array.shape, order=order, version=version, type=array.dtype):
+                with open(self.folder / "in.npy", "wb") as file:
+                    np.lib.format.write_array(file, array, (version, 0))
+                self.run_tool("sort in.npy -o out.npy")
+                result = np.load(self.folder / "out.npy")
+                np.testing.assert_array_equal(result, SORTED.T if by_edge else SORTED, strict=True)
+
+    def test_npy_to_and_from_text(self):
+        np.savetxt(self.folder / "in.txt", IDS.T, header="source target")
+        self.run_tool("sort in.txt -o out.npy")
+        np.testing.assert_array_equal(np.load(self.folder / "out.npy"), SORTED)
+        np.save(self.folder / "in.npy", IDS)
+        self.run_tool("sort in.npy -o out.txt")
+        np.testing.assert_array_equal(np.loadtxt(self.folder / "out.txt").T, SORTED)
+
+    def test_no_edges(self):
+        np.save(self.folder / "in.npy", np.empty((0, 2), int))
+        self.run_tool("sort in.npy -o out.npy")
+        self.assertEqual(np.load(self.folder / "out.npy").shape, (0, 2))
+        self.run_tool("sort in.npy -o out.npz")
+        self.assertEqual(sparse.load_npz(self.folder / "out.npz").shape, (0, 0))
+
+    def test_matrices_of_every_field_and_symmetry(self):
+        real, whole = RANDOM.normal(size=300), RANDOM.integers(-(2**50), 2**50, 300)
+        square = [sparse.csr_array((v, IDS), (100, 100)) for v in (real, whole, real * (1 + 3j))]
+        for symmetry, matrix in [
+            ("general", sparse.csr_array((real, IDS), (120, 101))),
+            ("symmetric", square[0] + square[0].T),
+            ("skew-symmetric", square[1] - square[1].T),
+            ("hermitian", square[2] + square[2].T.conj()),
+        ]:
+            with self.subTest(symmetry):
+                io.mmwrite(self.folder / "in.mtx", matrix, symmetry=symmetry)
+                self.run_tool("sort in.mtx -o out.npz")
+                self.assertIsNone(zipfile.ZipFile(self.folder / "out.npz").testzip())
+                self.assert_same(sparse.load_npz(self.folder / "out.npz"), matrix)
+                self.run_tool("sort in.mtx --transpose -o out.mtx.gz")
+                self.assert_same(io.mmread(self.folder / "out.mtx.gz").tocsr(), matrix.T.tocsr())
+
+    def test_csr_keeps_duplicates_unless_asked(self):
+        np.save(self.folder / "in.npy", IDS // 10)
+        self.run_tool("sort in.npy --to csr -o out.npz")
+        result = sparse.load_npz(self.folder / "out.npz")
+        self.assertEqual(result.nnz, 300)
+        result.sum_duplicates()
+        self.assert_same(result, sparse.csr_array((np.ones(300), IDS // 10)))
+
+    def assert_same(self, result, expected):
+        self.assertEqual((result.shape, result.dtype), (expected.shape, expected.dtype))
+        expected.sort_indices()
+        for part in ("indptr", "indices", "data"):
+            np.testing.assert_array_equal(getattr(result, part), getattr(expected, part))
+
+
+main()
