@@ -17,9 +17,7 @@ class ProfileRange {
   ProfileRange& operator=(const ProfileRange&) = delete;
 
 #if defined(ZIPSTRIDE_DETAIL_NVTX)
-  // Without a name it marks nothing.
-  explicit ProfileRange(const char* name) : open_(name != nullptr) {
-    if (!open_) return;
+  explicit ProfileRange(const char* name) {
     nvtxEventAttributes_t event{};
     event.version = NVTX_VERSION;
     event.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
@@ -27,17 +25,13 @@ class ProfileRange {
     event.message.ascii = name;
     nvtxDomainRangePushEx(domain(), &event);
   }
-  ~ProfileRange() {
-    if (open_) nvtxDomainRangePop(domain());
-  }
+  ~ProfileRange() { nvtxDomainRangePop(domain()); }
 
  private:
   static nvtxDomainHandle_t domain() {
     static nvtxDomainHandle_t handle = nvtxDomainCreateA("zipstride");
     return handle;
   }
-
-  bool open_;
 #else
   explicit ProfileRange(const char* /*name*/) {}
 #endif
