@@ -6,6 +6,9 @@
 #include "../../include/detail/graph/renumber.hpp"
 #include "precompile.hpp"
 
+extern ZIPSTRIDE_PRECOMPILE(HostSpace, LookJob);
+extern ZIPSTRIDE_PRECOMPILE(HostSpace, SortJob);
+
 ZIPSTRIDE_PRECOMPILE(HostSpace, CoalesceJob);
 ZIPSTRIDE_PRECOMPILE(HostSpace, CompressJob);
 ZIPSTRIDE_PRECOMPILE(HostSpace, CountIdsJob);

@@ -6,6 +6,9 @@
 #include "../../include/detail/graph/renumber.hpp"
 #include "precompile.hpp"
 
+extern ZIPSTRIDE_PRECOMPILE(DeviceSpace, LookJob);
+extern ZIPSTRIDE_PRECOMPILE(DeviceSpace, SortJob);
+
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, CoalesceJob);
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, CompressJob);
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, CountIdsJob);

@@ -1,13 +1,13 @@
 #include "edge_list.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <utility>
 
 #include "cursor.hpp"
 #include "fields.hpp"
 #include "numbers.hpp"
+#include "scan.hpp"
 #include "unite.hpp"
 
 namespace zipstride::detail::files {
@@ -78,9 +78,9 @@ class LineParser {
   // The common line: digits, one separator, digits. Returns their end, or null for any other line.
   const char* take_plain_ids(Cursor& cursor) {
     const char* const end = cursor.end();
-    const auto source = std::from_chars(cursor.position(), end, graph_.rows[slot_]);
+    const auto source = scan(cursor.position(), end, graph_.rows[slot_]);
     if (source.ec != std::errc() || source.ptr == end || !separates(*source.ptr)) return nullptr;
-    const auto target = std::from_chars(source.ptr + 1, end, graph_.cols[slot_]);
+    const auto target = scan(source.ptr + 1, end, graph_.cols[slot_]);
     if (target.ec != std::errc()) return nullptr;
     if (target.ptr != end && !is_line_end(*target.ptr) && !separates(*target.ptr)) return nullptr;
     cursor.move_to(target.ptr);

@@ -1,12 +1,12 @@
 #include "matrix_market.hpp"
 
-#include <charconv>
 #include <limits>
 #include <optional>
 #include <utility>
 
 #include "cursor.hpp"
 #include "numbers.hpp"
+#include "scan.hpp"
 
 namespace zipstride::detail::files {
 namespace {
@@ -98,7 +98,7 @@ template <class T>
 bool take_plain(Cursor& cursor, T& value) {
   cursor.skip_blanks();
   const char* const first = cursor.position();
-  const auto [end, error] = std::from_chars(first, cursor.end(), value);
+  const auto [end, error] = scan(first, cursor.end(), value);
   cursor.move_to(end);
   if (error == std::errc() && cursor.at_word_end()) return true;
   cursor.move_to(first);
@@ -174,8 +174,8 @@ void take_value(Cursor& cursor, const MatrixHeader& header, std::complex<double>
 }
 
 template <class Values>
-void parse_lines(const MatrixHeader& header, Chunk& chunk, io::Graph& graph,
-                 [[maybe_unused]] Values& values) {
+[[gnu::flatten]] void parse_lines(const MatrixHeader& header, Chunk& chunk, io::Graph& graph,
+                                  [[maybe_unused]] Values& values) {
   Cursor cursor(chunk.text, chunk.first_line);
   Index slot = chunk.first_slot;
   for (; find_content(cursor); cursor.next_line(), ++slot) {

@@ -56,6 +56,21 @@ TEST_F(EdgeList, KeepsIdsAndFurtherColumnsUnchanged) {
   }
 }
 
+TEST_F(EdgeList, ReadsIdsOfEveryLength) {
+  std::string text;
+  for (const std::string digits :
+       {"1234567890123456789", "999999999999999999", "1000000000000000"}) {
+    for (std::size_t size = 1; size <= digits.size(); ++size) {
+      text.append(digits, 0, size).append(" ").append(digits, 0, digits.size() + 1 - size) += '\n';
+    }
+  }
+  EXPECT_EQ(lines(read(text)), text);
+  // The neighbours of the digits in ASCII, and the digits with the top bit set.
+  for (const char* stray : {"/", ":", "\xb0", "\xb9", "\xff"}) {
+    EXPECT_TRUE(refused(text + "1 2" + stray + "\n" + text, 54, "target"));
+  }
+}
+
 TEST_F(EdgeList, ParsesWeightsInTheNarrowestExactType) {
   EXPECT_EQ(read("1 2 9007199254740993\n").values,
             io::Values(io::Column<std::int64_t>{9007199254740993}));
