@@ -1,8 +1,9 @@
 /// @file
 /// The built-in ways to combine several values into one.
 ///
-/// All but `First` and `Last` need an integer, `float` or `double` type, and work in that type.
-/// Integer sums and products wrap around.
+/// All but `First` and `Last` need an integer, `float` or `double` type, and work in the type of
+/// the result. Integer sums and products wrap around. `First` and `Last` are for the graph
+/// operations; `ArgMin`, `ArgMax` and `IfEmpty` are for `reduce` and its segmented forms.
 #pragma once
 
 namespace zipstride {
@@ -27,5 +28,19 @@ struct First {};
 
 /// The value that comes last in the input.
 struct Last {};
+
+/// The position of the first least value, or of the first NaN if there is one.
+struct ArgMin {};
+
+/// The position of the first greatest value, or of the first NaN if there is one.
+struct ArgMax {};
+
+/// The result for no values at all. It is never combined with a value.
+template <class T>
+struct IfEmpty {
+  T value;
+};
+template <class T>
+IfEmpty(T) -> IfEmpty<T>;
 
 }  // namespace zipstride

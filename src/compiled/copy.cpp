@@ -3,6 +3,8 @@
 #include "../../include/detail/nd/rows.hpp"
 #include "precompile.hpp"
 
+extern ZIPSTRIDE_PRECOMPILE(HostSpace, LookJob);
+
 ZIPSTRIDE_PRECOMPILE(HostSpace, nd::CopyJob);
 ZIPSTRIDE_PRECOMPILE(HostSpace, nd::TransposeJob);
 ZIPSTRIDE_PRECOMPILE(HostSpace, nd::FillJob);

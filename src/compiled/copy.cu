@@ -3,6 +3,8 @@
 #include "../../include/detail/nd/rows.hpp"
 #include "precompile.hpp"
 
+extern ZIPSTRIDE_PRECOMPILE(DeviceSpace, LookJob);
+
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, nd::CopyJob);
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, nd::TransposeJob);
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, nd::FillJob);

@@ -11,26 +11,10 @@
 #endif
 
 #include "../nd/copy_jobs.hpp"
-#include "backend.hpp"
+#include "nd_tasks.hpp"
 
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
-
-inline constexpr Index cache_line = 64;
-
-// The loops are templates on the back end, so that a file which calls only Cuda compiles none.
-template <class Backend>
-using IfHost = std::enable_if_t<std::is_same_v<Backend, HostBackend>, int>;
-
-// Calls f(first, last) on disjoint ranges of `tasks`, which together cover `items` items.
-template <class F>
-void for_tasks(const HostBackend& backend, Index tasks, Index items, const F& f) {
-  const int parts = static_cast<int>(lesser<Index>(backend.threads_for(items), tasks));
-  if (parts == 0) return;
-  HostBackend::parallel(parts, [&](int part) {
-    f(share_begin(tasks, part, parts), share_begin(tasks, part + 1, parts));
-  });
-}
 
 // Calls f(place) for every place, in any order.
 template <class F>

@@ -38,6 +38,11 @@ struct AnyNumber {
            : sizeof(T) == 4      ? Kind::f32
                                  : Kind::f64;
   }
+
+  bool is_real() const { return kind == Kind::f32 || kind == Kind::f64; }
+  unsigned width() const {
+    return is_real() ? (kind == Kind::f32 ? 4 : 8) : 1U << static_cast<int>(kind) % 4;
+  }
 };
 
 ZIPSTRIDE_EXEC_CHECK_DISABLE

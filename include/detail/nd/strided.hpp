@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <numeric>
 #include <type_traits>
+#include <vector>
 
 #include "../../zipstride/view.hpp"
 #include "../column.hpp"
@@ -165,6 +166,30 @@ inline void require_no_overlap(const char* call, const char* a_name, const Strid
 inline void require_output(const char* call, const Strided& in, const Strided& out) {
   require_distinct_elements(call, "the output", out);
   require_no_overlap(call, "the input", in, "the output", out);
+}
+
+// A column or view that a call reads or writes, and its name in messages.
+struct Named {
+  const char* name;
+  Strided array;
+};
+
+// No output may share memory with itself, with another output or with an input.
+inline void require_separate(const char* call, const std::vector<Named>& inputs,
+                             const std::vector<Named>& outputs) {
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    require_distinct_elements(call, output->name, output->array);
+    const auto check = [&](const Named& other) {
+      require_no_overlap(call, other.name, other.array, output->name, output->array);
+    };
+    std::for_each(inputs.begin(), inputs.end(), check);
+    std::for_each(outputs.begin(), output, check);
+  }
+}
+
+inline void require_offsets(const char* call, Index count) {
+  if (count > 0) return;
+  fail<InvalidArgument>(call, "there are no offsets, but even no segments need one, which is 0");
 }
 
 inline void require_shape(const char* call, const char* name, const Shape& found,

@@ -1,0 +1,76 @@
+// The body of reduce.
+#pragma once
+
+#include <type_traits>
+
+#include "../dispatch.hpp"
+#include "../host/nd_reduce.hpp"
+#include "copy_jobs.hpp"
+#include "reduce_jobs.hpp"
+
+#if defined(__CUDACC__)
+#include "../cuda/nd_reduce.cuh"
+#endif
+
+namespace zipstride::detail::nd {
+
+// Splits the axes of `whole` into those that `axes` has a bit for, and the others.
+inline void split_axes(const Strided& whole, unsigned axes, Strided& chosen, Strided& others) {
+  chosen = others = whole;
+  for (int axis = whole.rank() - 1; axis >= 0; --axis) {
+    Strided& side = (axes >> axis & 1) != 0 ? others : chosen;
+    side = side.without(axis);
+  }
+}
+
+// @pre Neither is empty.
+inline ReducePlan plan_reduce(const Strided& reduced, const Strided& kept, const Strided& to) {
+  Strided positions = reduced;
+  positions.strides = row_major_strides(reduced.extents);
+  Place origin;
+  const Axes axes = in_memory_order(axes_of(reduced, positions), &Axis::a, origin);
+  ReducePlan plan = ReducePlan::of(kept.data + origin.a, to.data, axes_of(kept, to), axes);
+  plan.position = origin.b;
+  return plan;
+}
+
+inline namespace ZIPSTRIDE_ABI {
+
+// `reduce_planned(backend, pass, plan, arena)` stops after carving if the arena only measures.
+template <class Backend, class Rule>
+void execute(const Backend& backend, const ReduceJob<Rule>& job) {
+  using Space = typename Backend::space;
+  const Context& context = backend.context;
+  Strided reduced, kept;
+  split_axes(job.from, job.axes, reduced, kept);
+  require_shape(context.call, "the output", job.to.extents, kept.extents, job.from.extents);
+  require_output(context.call, job.from, job.to);
+  require_positions_fit(context.call, job.facts, reduced.size());
+  if (kept.size() == 0) return;
+  if (reduced.size() == 0) {
+    const EmptyResult& result = job.facts.if_empty;
+    if (result.width == 0) {
+      fail<InvalidArgument>(context.call, "the reduced axes of the shape ", job.from.extents,
+                            " are empty, and the reducer has no identity; pass IfEmpty{value}");
+    }
+    return job.to_host ? result.write(job.to.data)
+                       : dispatch<Space>(context, FillJob{job.to, result.bytes});
+  }
+
+  ReducePlan plan = plan_reduce(reduced, kept, job.to);
+  const bool staged = job.to_host && std::is_same_v<Space, DeviceSpace>;
+  const auto run = [&](Arena arena) {
+    if (staged) plan.to = arena.take(job.to.width);
+    reduce_planned(backend, Pass<Rule>{job.rule}, plan, arena);
+    return arena.request();
+  };
+  const std::size_t bytes = run(Arena{});
+  if (!admit(context, bytes)) return;
+  const Scratch scratch(backend, bytes);
+  run(scratch.arena());
+  if (staged) return backend.read(job.to.data, plan.to, job.to.width);
+  backend.finish();
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail::nd

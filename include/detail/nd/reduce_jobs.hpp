@@ -1,0 +1,153 @@
+// What reductions and scans ask of a back end, and their plans.
+#pragma once
+
+#include <cstring>
+
+#include "../graph/ids.hpp"
+#include "../scratch.hpp"
+#include "../sort_job.hpp"
+#include "axes.hpp"
+#include "rules.hpp"
+
+namespace zipstride::detail::nd {
+
+// Partial results pass through shared memory, and values travel as kernel arguments.
+inline constexpr std::size_t largest_value = 128;
+
+// The result for no values at all, in the output's type. It has no width if there is none.
+struct EmptyResult {
+  alignas(16) char bytes[largest_value] = {};
+  int width = 0;
+
+  template <class T>
+  static EmptyResult of(const T& value) {
+    EmptyResult result;
+    std::memcpy(result.bytes, &value, sizeof value);
+    result.width = sizeof value;
+    return result;
+  }
+
+  ZIPSTRIDE_HOST_DEVICE void write(char* at) const {
+    for (int i = 0; i < width; ++i) at[i] = bytes[i];
+  }
+};
+
+// What checks need to know of a reducer.
+struct ReducerFacts {
+  EmptyResult if_empty;
+  Word largest_position = ~Word{0};  // That the output can hold.
+};
+
+inline void require_positions_fit(const char* call, const ReducerFacts& facts, Index count) {
+  if (count > 0 && static_cast<Word>(count - 1) > facts.largest_position) {
+    fail<InvalidArgument>(call, "the output's type cannot number ", count,
+                          " values; use a wider one");
+  }
+}
+
+template <class Rule>
+struct ReduceJob {
+  using Result = void;
+  Strided from, to;
+  unsigned axes;  // A bit for each that is reduced.
+  Rule rule;
+  ReducerFacts facts;
+  bool to_host = false;  // `to` is one value in host memory.
+};
+
+template <class Rule>
+struct ScanJob {
+  using Result = void;
+  Strided from, to;
+  int axis;
+  Rule rule;
+  const typename Rule::Partial* initial;  // In host memory. Given for an exclusive scan.
+};
+
+struct ReducePlan {
+  const char* from;
+  char* to;
+  Axes kept;           // Strides in the source and the target, in the source's memory order.
+  Axes reduced;        // Strides in the source, and steps of the position.
+  Index position = 0;  // Of the first value.
+  Index count = 0;     // Of the original values behind each result.
+
+  static ReducePlan of(const char* from, char* to, const Axes& kept, const Axes& reduced) {
+    Place origin;
+    const Axes ordered = in_memory_order(kept, &Axis::a, origin);
+    return {from + origin.a, to + origin.b, ordered, reduced, 0, reduced.size()};
+  }
+
+  // How many results have their values interleaved in memory.
+  Index interleaved() const {
+    Index size = 1;
+    for (const Axis& axis : kept) size *= spread(axis.a) < spread(reduced[0].a) ? axis.extent : 1;
+    return size;
+  }
+};
+
+// A scan of whole lanes, each of which starts from its own carry, from `initial`, or from nothing.
+template <class P>
+struct ScanPlan {
+  const char* from;
+  char* to;
+  Lanes lanes;
+  const char* carries;
+  const P* initial;
+  bool exclusive;
+};
+
+// Segments along axis 0, whose offsets may be anything in an unchecked call.
+struct SegmentPlan {
+  const char* from;
+  char* to;
+  Index size, from_stride, to_stride;
+  Axes columns;  // The other axes.
+  Ids offsets;
+  Index segments;
+  const Index* found = nullptr;  // In the back end's memory. If fewer, only so many segments exist.
+  EmptyResult if_empty;
+
+  ZIPSTRIDE_HOST_DEVICE Index count() const {
+    return found == nullptr ? segments : lesser(*found, segments);
+  }
+  ZIPSTRIDE_HOST_DEVICE Index offset(Index segment) const {
+    return lesser(greater<Index>(offsets[segment], 0), size);
+  }
+};
+
+// Reduces the segments, or measures the scratch for that.
+template <class Rule>
+struct FoldSegmentsJob {
+  using Result = void;
+  const SegmentPlan& plan;
+  const Rule& rule;
+  Arena& arena;
+};
+
+// The rule is known only to `fold`, so that the rest is compiled once.
+struct SegmentReduction {
+  Strided from, to;
+  ReducerFacts facts;
+  void (*fold)(const Context&, const SegmentPlan&, const void* rule, Arena&);
+  const void* rule;
+};
+
+struct ReduceSegmentsJob {
+  using Result = void;
+  SegmentReduction values;
+  Ids offsets;
+  Index offset_count;
+};
+
+// Returns the number of runs in a checked call.
+struct ReduceRunsJob {
+  using Result = Index;
+  SegmentReduction values;
+  KeySet keys;
+  Span<const Column> keys_out;
+  Index room;  // In `keys_out`.
+  Index* count;
+};
+
+}  // namespace zipstride::detail::nd

@@ -1,0 +1,112 @@
+// The body of the scans.
+//
+// A back end scans whole lanes. Lanes that are too long for that are cut into pieces: the pieces
+// are reduced, their totals are scanned in the same way, and each piece starts from the total
+// before it. The order of combining depends on the layout alone.
+#pragma once
+
+#include "../host/nd_reduce.hpp"
+#include "../host/nd_scan.hpp"
+#include "reduce_jobs.hpp"
+
+#if defined(__CUDACC__)
+#include "../cuda/nd_reduce.cuh"
+#endif
+
+namespace zipstride::detail::nd {
+inline namespace ZIPSTRIDE_ABI {
+
+// Scans `whole.lanes.along` for each place of `kept`, or measures the scratch for that.
+template <class Backend, class Rule, class P>
+void scan_planned(const Backend& backend, const Pass<Rule>& pass, ScanPlan<P> whole,
+                  const Axes& kept, Arena& arena) {
+  const Axis along = whole.lanes.along;
+  const Index piece = scan_piece(backend, kept, along);
+  if (along.extent <= piece) {
+    for (const Axis& axis : kept) whole.lanes.add(axis, 0);
+    return scan_lanes(backend, pass, whole, arena);
+  }
+
+  // The totals lie in the order of the source. The last piece needs none.
+  const Index totals = (along.extent - 1) / piece;
+  char* const carries = arena.take(totals * kept.size() * Index{sizeof(P)});
+  Axes to_totals, among_totals;
+  Index stride = sizeof(P), step = 0;
+  const auto add_pieces = [&] {
+    to_totals.add({totals, piece * along.a, stride});
+    step = stride;
+    stride *= totals;
+  };
+  for (const Axis& axis : kept) {
+    if (step == 0 && spread(axis.a) > spread(along.a)) add_pieces();
+    whole.lanes.add(axis, stride);
+    to_totals.add({axis.extent, axis.a, stride});
+    among_totals.add({axis.extent, stride, stride});
+    stride *= axis.extent;
+  }
+  if (step == 0) add_pieces();
+
+  const Arena start = arena;
+  const auto in_turn = [&](const auto& run) {
+    Arena own = start;
+    run(own);
+    arena.cover(own);
+  };
+  in_turn([&](Arena& own) {
+    Axes one_piece;
+    one_piece.add({piece, along.a, 0});
+    reduce_planned(backend, pass.to_partials(),
+                   ReducePlan{whole.from, carries, to_totals, one_piece, 0, piece}, own);
+  });
+  in_turn([&](Arena& own) {
+    const ScanPlan<P> plan{carries, carries, {{totals, step, step}}, nullptr, whole.initial, false};
+    scan_planned(backend, pass.to_partials().from_partials(), plan, among_totals, own);
+  });
+
+  const auto scan_pieces = [&](Index first, Index count, Index length) {
+    if (count == 0 || length == 0) return;
+    ScanPlan<P> part = whole;
+    part.lanes.along.extent = length;
+    if (count > 1) part.lanes.add({count, piece * along.a, piece * along.b}, step);
+    if (first > 0 && !arena.measures()) {
+      part.from += first * piece * along.a;
+      part.to += first * piece * along.b;
+      part.carries = carries + (first - 1) * step;
+    }
+    in_turn([&](Arena& own) { scan_lanes(backend, pass, part, own); });
+  };
+  scan_pieces(0, 1, piece);
+  scan_pieces(1, along.extent / piece - 1, piece);
+  scan_pieces(along.extent / piece, 1, along.extent % piece);
+}
+
+template <class Backend, class Rule>
+void execute(const Backend& backend, const ScanJob<Rule>& job) {
+  const char* const call = backend.context.call;
+  const Strided &from = job.from, &to = job.to;
+  check_axis(call, job.axis, from.rank());
+  require_shape(call, "the output", to.extents, from.extents, from.extents);
+  require_distinct_elements(call, "the output", to);
+  if (!identical(from, to)) require_no_overlap(call, "the input", from, "the output", to);
+  if (to.size() == 0) return;
+
+  Place origin;
+  const Axes kept =
+      in_memory_order(axes_of(from.without(job.axis), to.without(job.axis)), &Axis::a, origin);
+  const Axis along{from.extents[job.axis], from.strides[job.axis], to.strides[job.axis]};
+  const ScanPlan<typename Rule::Partial> plan{
+      from.data + origin.a, to.data + origin.b,    {along}, nullptr,
+      job.initial,          job.initial != nullptr};
+  const auto run = [&](Arena arena) {
+    scan_planned(backend, Pass<Rule>{job.rule}, plan, kept, arena);
+    return arena.request();
+  };
+  const std::size_t bytes = run(Arena{});
+  if (!admit(backend.context, bytes)) return;
+  const Scratch scratch(backend, bytes);
+  run(scratch.arena());
+  backend.finish();
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail::nd

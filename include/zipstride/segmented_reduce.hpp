@@ -1,0 +1,120 @@
+/// @file
+/// Reductions of segments of axis 0, which offsets or runs of equal keys mark.
+///
+/// Values have any rank from 1, so rows of features are reduced value by value. Reducers and
+/// accumulators are those of `reduce`, except that a user's operator need not be commutative, and
+/// that a position is an index along the whole of axis 0. Work is shared evenly however long the
+/// segments are.
+#pragma once
+
+#include <array>
+#include <type_traits>
+
+#include "../detail/graph/arguments.hpp"
+#include "../detail/host/nd_segments.hpp"
+#include "../detail/nd/reducer_arguments.hpp"
+#include "executor.hpp"
+#include "reducers.hpp"
+#include "zip.hpp"
+
+#if defined(__CUDACC__)
+#include "../detail/cuda/nd_segments.cuh"
+#endif
+#if !defined(ZIPSTRIDE_COMPILED)
+#include "../detail/nd/segments.hpp"
+#endif
+
+namespace zipstride {
+namespace detail::nd {
+
+template <class Columns>
+auto value_types_of(const Columns& columns) {
+  return apply_columns(columns, [](const auto&... views) {
+    return std::tuple<Known<typename std::decay_t<decltype(views)>::value_type>...>{};
+  });
+}
+
+inline namespace ZIPSTRIDE_ABI {
+
+// The result points to `rule`.
+template <class Exec, class In, class Out, class Rule>
+SegmentReduction segment_reduction(const char* call, const In& in, const Out& out, const Rule& rule,
+                                   const ReducerFacts& facts) {
+  require_space<Exec, In, Out>();
+  check_axis(call, 0, lesser(in.rank(), out.rank()));
+  const auto fold = [](const Context& context, const SegmentPlan& plan, const void* erased,
+                       Arena& arena) {
+    run_with_rule<typename Exec::space>(
+        context, FoldSegmentsJob<Rule>{plan, *static_cast<const Rule*>(erased), arena});
+  };
+  return {strided_of(in), output_of(out), facts, fold, &rule};
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace detail::nd
+
+inline namespace ZIPSTRIDE_ABI {
+
+/// Reduces the rows `offsets[s]` up to `offsets[s + 1]` of `in` into row `s` of `out`. `offsets` is
+/// a rank-1 view of integers that ascend from 0 to the number of rows, as a CSR's do.
+///
+/// Under `nosync()` that is a promise, and an empty segment with no result keeps its old contents.
+/// @throws InvalidArgument, before any write, for bad offsets, an output that has the wrong shape
+/// or
+///   overlaps an input or itself, or an empty segment where the reducer needs `IfEmpty`.
+template <class Accumulator = void, class Exec, class In, class OffsetView, class Out,
+          class Reducer = Sum, class Empty = detail::nd::NoValue, detail::IfExecutor<Exec> = 0,
+          detail::nd::IfReducer<Reducer, Empty> = 0>
+void segmented_reduce(const Exec& exec, const In& in, const OffsetView& offsets, const Out& out,
+                      const Reducer& reducer = {}, const Empty& if_empty = {}) {
+  namespace nd = detail::nd;
+  using Result = typename Out::value_type;
+  constexpr const char* call = "segmented_reduce";
+  detail::require_space<Exec, OffsetView>();
+  const auto rule = nd::rule_for<Accumulator, typename In::value_type, Result>(reducer);
+  const nd::ReduceSegmentsJob job{
+      nd::segment_reduction<Exec>(call, in, out, rule, nd::facts_for<Result, Reducer>(if_empty)),
+      detail::ids_of(offsets), offsets.size()};
+  detail::dispatch<typename Exec::space>(detail::context_of(exec, call), job);
+}
+
+/// Reduces each run of equal neighbouring `keys` into one row of `out`, and writes its keys to
+/// `keys_out`. Keys are a rank-1 view or a `zip` of up to 8, and are equal where a sort takes them
+/// to be. The two outputs have one length, which may be more than the runs need.
+///
+/// Returns the number of runs. Under `nosync()` it returns nothing and writes the number to
+/// `count`, a `DeviceView<Index, 0>`; runs that have no room are then left out.
+/// @par Scratch
+///   One offset for each row of the outputs, and about 2 bits for each key.
+/// @throws InvalidArgument, before any write, if shapes do not match, the outputs are too short, or
+///   an output overlaps anything.
+template <class Accumulator = void, class Exec, class Keys, class In, class KeysOut, class Out,
+          class Reducer = Sum, class... Count, detail::IfExecutor<Exec> = 0>
+detail::CountResult<Exec> reduce_by_key(const Exec& exec, const Keys& keys, const In& in,
+                                        const KeysOut& keys_out, const Out& out,
+                                        const Reducer& reducer = {}, const Count&... count) {
+  namespace nd = detail::nd;
+  using Result = typename Out::value_type;
+  constexpr const char* call = "reduce_by_key";
+  static_assert(!detail::is_view<Reducer>, "zipstride: give a reducer before the count");
+  static_assert(
+      std::is_same_v<decltype(nd::value_types_of(keys)), decltype(nd::value_types_of(keys_out))>,
+      "zipstride::reduce_by_key: the output keys must have the types of the keys");
+  static_assert(decltype(detail::as_zip(keys))::column_count <= max_rank,
+                "zipstride::reduce_by_key: give at most 8 key columns");
+  detail::require_space<Exec, Keys, KeysOut>();
+  detail::require_writable_columns(keys_out);
+  auto key_columns = detail::keys_of(keys);
+  const auto out_columns = detail::columns_of(keys_out);
+  const auto rule = nd::rule_for<Accumulator, typename In::value_type, Result>(reducer);
+  const nd::ReduceRunsJob job{
+      nd::segment_reduction<Exec>(call, in, out, rule,
+                                  nd::facts_for<Result, Reducer>(nd::NoValue{})),
+      detail::key_set(key_columns, keys.size(), Order::ascending), detail::span_of(out_columns),
+      keys_out.size(), detail::only_count<Exec>(count...)};
+  return static_cast<detail::CountResult<Exec>>(
+      detail::dispatch<typename Exec::space>(detail::context_of(exec, call), job));
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride

@@ -1,0 +1,5 @@
+#include "operators.hpp"
+
+using OperatorsOnCuda = CudaTest;
+
+TEST_F(OperatorsOnCuda, KeepTheirOrderAndTheirAccumulator) { check_user_operator(exec()); }
