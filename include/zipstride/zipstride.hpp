@@ -26,6 +26,7 @@
 #include "renumber.hpp"
 #include "scan.hpp"
 #include "segmented_reduce.hpp"
+#include "segmented_sort.hpp"
 #include "sort.hpp"
 #include "sort_coo.hpp"
 #include "thrust.hpp"

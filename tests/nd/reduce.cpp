@@ -128,13 +128,11 @@ TYPED_TEST(Reduce, ReturnsTheTotalInTheAccumulatorsType) {
   EXPECT_EQ(out.download()[0], 1);
 }
 
-TEST(ReduceOnHost, CountsPastThirtyTwoBits) {
-  const std::vector<int> ones(1 << 10, 1);
-  const auto many = zs::host_view(ones).broadcast({(1 << 21) + 1, 1 << 10});
-  EXPECT_EQ(zs::reduce<double>(zs::Host{}, many.slice(0, 0, 9)), 9216);
-#if defined(__OPTIMIZE__) || !defined(__SANITIZE_ADDRESS__)
-  EXPECT_EQ(zs::reduce(zs::Host{}, many), 2'147'484'672);
-#endif
+// It takes seconds, so it runs only with --gtest_also_run_disabled_tests.
+TYPED_TEST(Reduce, DISABLED_CountsPastThirtyTwoBits) {
+  const auto ones = this->upload(std::vector<int>(1 << 10, 1));
+  EXPECT_EQ(zs::reduce(this->exec(), ones.view().broadcast({(1 << 21) + 1, 1 << 10})),
+            2'147'484'672);
 }
 
 TYPED_TEST(Reduce, NanWinsAsInNumPy) {

@@ -73,4 +73,14 @@ ZIPSTRIDE_HOST_DEVICE void visit(AnyNumber number, const F& f) {
   }
 }
 
+// Calls f(Known<T>) for the unsigned integer type of `width` bytes.
+ZIPSTRIDE_EXEC_CHECK_DISABLE
+template <class F>
+ZIPSTRIDE_HOST_DEVICE void visit_width(int width, const F& f) {
+  if (width == 4) return f(Known<std::uint32_t>{});
+  if (width == 8) return f(Known<std::uint64_t>{});
+  if (width == 2) return f(Known<std::uint16_t>{});
+  f(Known<std::uint8_t>{});
+}
+
 }  // namespace zipstride::detail::nd

@@ -45,7 +45,7 @@ void execute(const Backend& backend, const ReduceJob<Rule>& job) {
   split_axes(job.from, job.axes, reduced, kept);
   require_shape(context.call, "the output", job.to.extents, kept.extents, job.from.extents);
   require_output(context.call, job.from, job.to);
-  require_positions_fit(context.call, job.facts, reduced.size());
+  require_positions_fit(context.call, job.facts.largest_position, reduced.size());
   if (kept.size() == 0) return;
   if (reduced.size() == 0) {
     const EmptyResult& result = job.facts.if_empty;

@@ -38,13 +38,6 @@ struct ReducerFacts {
   Word largest_position = ~Word{0};  // That the output can hold.
 };
 
-inline void require_positions_fit(const char* call, const ReducerFacts& facts, Index count) {
-  if (count > 0 && static_cast<Word>(count - 1) > facts.largest_position) {
-    fail<InvalidArgument>(call, "the output's type cannot number ", count,
-                          " values; use a wider one");
-  }
-}
-
 template <class Rule>
 struct ReduceJob {
   using Result = void;

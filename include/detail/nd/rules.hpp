@@ -106,16 +106,6 @@ struct WriteMean {
   }
 };
 
-// Calls f(Known<T>) for the unsigned integer type of `width` bytes.
-ZIPSTRIDE_EXEC_CHECK_DISABLE
-template <class F>
-ZIPSTRIDE_HOST_DEVICE void visit_width(int width, const F& f) {
-  if (width == 4) return f(Known<std::uint32_t>{});
-  if (width == 8) return f(Known<std::uint64_t>{});
-  if (width == 2) return f(Known<std::uint16_t>{});
-  f(Known<std::uint8_t>{});
-}
-
 enum class Arithmetic { sum, product, min, max, mean };
 
 // P is float, double, int32_t or int64_t. Reals are written as reals and integers as integers.

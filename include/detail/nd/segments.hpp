@@ -46,7 +46,7 @@ void execute(const Backend& backend, const ReduceSegmentsJob& job) {
                    {{"the input", values.from},
                     {"the offsets", strided_of(job.offsets.column(), job.offset_count)}},
                    {{"the output", values.to}});
-  require_positions_fit(context.call, values.facts, size);
+  require_positions_fit(context.call, values.facts.largest_position, size);
   check_offsets(backend, {job.offsets, segments}, size);
   if (values.to.size() == 0) return;
   if (context.checked && values.facts.if_empty.width == 0) {
@@ -128,7 +128,7 @@ inline void check_arguments(const char* call, const ReduceRunsJob& job) {
     outputs.push_back({"the count", strided_of(single_index(job.count).column(), 1)});
   }
   require_separate(call, inputs, outputs);
-  require_positions_fit(call, values.facts, size);
+  require_positions_fit(call, values.facts.largest_position, size);
 }
 
 template <class Backend>

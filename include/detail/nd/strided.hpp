@@ -187,6 +187,12 @@ inline void require_separate(const char* call, const std::vector<Named>& inputs,
   }
 }
 
+inline void require_positions_fit(const char* call, std::uint64_t largest, Index count) {
+  if (count == 0 || static_cast<std::uint64_t>(count - 1) <= largest) return;
+  fail<InvalidArgument>(call, "the output's type cannot number ", count,
+                        " values; use a wider one");
+}
+
 inline void require_offsets(const char* call, Index count) {
   if (count > 0) return;
   fail<InvalidArgument>(call, "there are no offsets, but even no segments need one, which is 0");

@@ -1,0 +1,61 @@
+// What the sorts along an axis and the segmented sorts ask of a back end.
+#pragma once
+
+#include "../graph/ids.hpp"
+#include "../sort_job.hpp"
+#include "axes.hpp"
+
+namespace zipstride::detail::nd {
+
+struct SortLanesJob {
+  using Result = void;
+  Strided keys;
+  Key type;  // Of the keys; its column has only a width.
+  int axis;
+  bool descending;
+  Strided values;             // It has no width if there are none.
+  Word largest_position = 0;  // If not 0, the keys stay, and `values` receives positions.
+
+  bool numbers() const { return largest_position != 0; }
+};
+
+struct SortSegmentsJob {
+  using Result = void;
+  KeySet keys;
+  Span<const Column> payloads;
+  Ids offsets;
+  Index offset_count;
+  Index longest;  // A promise about the segments.
+};
+
+// A group is a lane or a segment. Up to this length, each item finds its place by comparing itself
+// with all of its group, which takes one pass over memory where the engine takes five or more.
+inline constexpr int short_group = 64;
+
+// Sorts short groups by one key. The columns' strides lead from one item of a group to the next.
+struct ShortSort {
+  Key key;
+  bool descending;
+  Column values;  // It has no width if there are none.
+  bool numbers;   // `values` receives positions within the group.
+  bool moves_keys;
+
+  // Ascends in the order of the sort, in as many bits as the key has.
+  ZIPSTRIDE_HOST_DEVICE Word rank_of(Word raw) const {
+    const Word ordinal = key.ordinal(raw, descending);
+    return descending ? ~ordinal : ordinal;
+  }
+};
+
+// The offsets of each lane in the keys and the values.
+struct ShortLanes {
+  Axes starts;
+  Index length;
+};
+
+struct ShortSegments {
+  Ids offsets;
+  Index count, size;
+};
+
+}  // namespace zipstride::detail::nd

@@ -1,0 +1,124 @@
+/// @file
+/// Stable sorts of each lane along an axis, and of each segment that offsets mark.
+///
+/// Key types and their order are those of `<zipstride/sort.hpp>`, and `Host` and `Cuda` give
+/// identical results. Every call can be captured under `nosync()`.
+///
+/// Lanes and segments of up to 64 items are sorted in one pass, in place. Longer ones take the
+/// scratch of a radix sort, a number for each item, and a copy of any array whose lanes do not
+/// follow each other evenly in memory.
+///
+/// Each call throws `InvalidArgument`, before any write, for a bad axis or bad offsets, shapes that
+/// do not match, arrays that overlap, or a scratch limit that is too small.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "../detail/nd/sort_jobs.hpp"
+#include "sort.hpp"
+
+#if !defined(ZIPSTRIDE_COMPILED)
+#include "../detail/nd/sort.hpp"
+#endif
+
+namespace zipstride {
+
+/// Says that no segment has more than `items`. A checked call verifies it, and finds short segments
+/// without it. `nosync()` cannot look, so it needs this promise to sort them in one pass.
+struct MaxLength {
+  Index items = std::numeric_limits<Index>::max();
+};
+
+namespace detail::nd {
+
+template <class T, int Rank, class Space>
+SortLanesJob sort_lanes_job(const View<T, Rank, Space>& keys, int axis, Order order) {
+  return {strided_of(keys), key_of(View<T, 1, Space>()), axis, order == Order::descending, {}};
+}
+
+inline namespace ZIPSTRIDE_ABI {
+
+template <class Exec, class Keys, class OffsetView>
+void run_sort_segments(const Exec& exec, const char* call, const Keys& keys,
+                       Span<const Column> payloads, const OffsetView& offsets, Order order,
+                       MaxLength longest) {
+  require_space<Exec, Keys, OffsetView>();
+  require_writable_columns(keys);
+  auto columns = keys_of(keys);
+  dispatch<typename Exec::space>(context_of(exec, call),
+                                 SortSegmentsJob{key_set(columns, keys.size(), order), payloads,
+                                                 ids_of(offsets), offsets.size(), longest.items});
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace detail::nd
+
+inline namespace ZIPSTRIDE_ABI {
+
+/// Sorts each lane of `keys` along `axis`, in place.
+template <class Exec, class T, int Rank, class Space, detail::IfExecutor<Exec> = 0>
+void sort(const Exec& exec, const View<T, Rank, Space>& keys, int axis,
+          Order order = Order::ascending) {
+  detail::require_space<Exec, View<T, Rank, Space>>();
+  detail::require_writable(keys);
+  detail::dispatch<typename Exec::space>(detail::context_of(exec, "sort"),
+                                         detail::nd::sort_lanes_job(keys, axis, order));
+}
+
+/// The same, and moves the elements of `values`, which has the shape of `keys`, with them.
+template <class Exec, class T, int Rank, class Space, class U, int ValueRank, class ValueSpace,
+          detail::IfExecutor<Exec> = 0>
+void sort_by_key(const Exec& exec, const View<T, Rank, Space>& keys,
+                 const View<U, ValueRank, ValueSpace>& values, int axis,
+                 Order order = Order::ascending) {
+  detail::require_space<Exec, View<T, Rank, Space>, View<U, ValueRank, ValueSpace>>();
+  detail::require_writable(keys);
+  detail::nd::SortLanesJob job = detail::nd::sort_lanes_job(keys, axis, order);
+  job.values = detail::nd::output_of(values);
+  detail::dispatch<typename Exec::space>(detail::context_of(exec, "sort_by_key"), job);
+}
+
+/// Writes to each element of `permutation` the index along `axis` of the key that a sort would put
+/// there. `keys` is unchanged. @throws InvalidArgument also if the integer type is too narrow.
+template <class Exec, class T, int Rank, class Space, class U, int OutRank, class OutSpace,
+          detail::IfExecutor<Exec> = 0>
+void argsort(const Exec& exec, const View<T, Rank, Space>& keys, int axis,
+             const View<U, OutRank, OutSpace>& permutation, Order order = Order::ascending) {
+  detail::require_space<Exec, View<T, Rank, Space>, View<U, OutRank, OutSpace>>();
+  static_assert(std::is_integral_v<U> && !std::is_same_v<U, bool> && sizeof(U) <= 8,
+                "zipstride: a permutation is a view of integers");
+  detail::nd::SortLanesJob job = detail::nd::sort_lanes_job(keys, axis, order);
+  job.values = detail::nd::output_of(permutation);
+  job.largest_position = std::numeric_limits<U>::max();
+  detail::dispatch<typename Exec::space>(detail::context_of(exec, "argsort"), job);
+}
+
+/// Sorts the items `offsets[s]` up to `offsets[s + 1]` of `keys` in place, for each `s`. `keys` is
+/// a rank-1 view or a `zip` of them. `offsets` is a rank-1 view of integers that ascend from 0 to
+/// the number of keys; under `nosync()` that is a promise.
+template <class Exec, class Keys, class OffsetView, detail::IfExecutor<Exec> = 0>
+void segmented_sort(const Exec& exec, const Keys& keys, const OffsetView& offsets,
+                    Order order = Order::ascending, MaxLength longest = {}) {
+  detail::nd::run_sort_segments(exec, "segmented_sort", keys, {}, offsets, order, longest);
+}
+
+/// The same, and moves `values`, which are as for `sort_by_key`, with the keys.
+template <class Exec, class Keys, class Values, class OffsetView, detail::IfExecutor<Exec> = 0>
+void segmented_sort_by_key(const Exec& exec, const Keys& keys, const Values& values,
+                           const OffsetView& offsets, Order order = Order::ascending,
+                           MaxLength longest = {}) {
+  constexpr const char* call = "segmented_sort_by_key";
+  detail::require_space<Exec, Values>();
+  detail::require_writable_columns(values);
+  if (const Index size = detail::as_zip(values).size(); size != keys.size()) {
+    detail::fail<InvalidArgument>(call, "there are ", keys.size(), " keys, but ", size, " values");
+  }
+  const auto payloads = detail::columns_of(values);
+  detail::nd::run_sort_segments(exec, call, keys, detail::span_of(payloads), offsets, order,
+                                longest);
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride
