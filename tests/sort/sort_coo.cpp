@@ -75,18 +75,32 @@ TYPED_TEST(SortCoo, SortsEveryDistribution) {
   }
 }
 
-// Around these widths the host stores only the low 8, 16 or 32 bits of a partitioned word.
+// Around these widths only the low 8, 16 or 32 bits of a partitioned word are stored.
 TYPED_TEST(SortCoo, SortsWordsJustWiderThanTheirStoredPart) {
   const auto hubs = [](Index vertices) {
     return [=](Index i, std::uint64_t bits) {
       return vertices - 1 - (bits % vertices >> (i % 2 == 0 ? 0 : 9));
     };
   };
-  for (const int bits : {7, 8, 11, 12, 19, 20}) {
+  for (const int bits : {7, 8, 11, 12, 16, 17, 19, 20, 21}) {
     SCOPED_TRACE(bits);
     const Index vertices = Index{1} << bits;
     this->expect_sorted(this->exec(), Plan::frugal, generate<int>(20'000, 9, hubs(vertices)),
                         generate<int>(20'000, 10, hubs(vertices)), vertices);
+  }
+}
+
+TYPED_TEST(SortCoo, RestoresTheDroppedDigitInADescendingSort) {
+  for (const int bits : {33, 40}) {
+    const auto keys = generate<Index>(20'000, bits, [=](Index i, std::uint64_t random) {
+      return Index(random >> (64 - bits) >> (i % 2 == 0 ? 0 : 12)) - 5;
+    });
+    std::vector<Index> expected = keys;
+    std::sort(expected.rbegin(), expected.rend());
+    const auto sorted = this->upload(keys);
+    run_with(Plan::frugal, this->exec(),
+             [&](const auto& exec) { zs::sort(exec, sorted.view(), zs::Order::descending); });
+    EXPECT_EQ(sorted.download(), expected);
   }
 }
 

@@ -245,7 +245,8 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, tile_blocks)
     const auto target = [first = job.first + share.first](int k) {
       return first + k * warp_threads;
     };
-    store_words(home, share, target, shared.staged);
+    store_words(home, share, target, shared.staged,
+                job.table == Tables::home ? 0 : Word{job.high} << narrow_bits);
     move_lanes(from, home, job.first, share, ranks, target, shared.staged);
     __syncthreads();
   }

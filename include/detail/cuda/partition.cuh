@@ -14,11 +14,16 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
+// Narrow spare places hold only this many bits of a word. The rest, which lie in the first digit,
+// are the same throughout a segment or tile, and are kept there as `high`.
+inline constexpr int narrow_bits = 32;
+
 struct Segment {
   Index first;
   Index size;
   int first_stripe;
   short table;
+  std::uint8_t high;
   bool splits;  // False once the plan finds that all items share the digit, and so stay put.
 };
 
@@ -26,7 +31,8 @@ struct Segment {
 struct TileJob {
   Index first;
   int size;
-  int table;
+  short table;
+  std::uint8_t high;
 };
 
 // The work of one level. Its counts are only ever known on the device.
@@ -48,6 +54,7 @@ struct WorkLists {
   TileJob* tiles;
   unsigned stripe_tiles;
   int shift;  // Of this level's digit. 0 at the last level, whose digit may repeat known bits.
+  bool narrow;
 
   // In 32 bits, because a wider division is a function call that spills registers.
   __device__ int stripes_of(Index size) const {
@@ -55,19 +62,20 @@ struct WorkLists {
   }
   __device__ Index stripe_items() const { return Index{stripe_tiles} * tile_items; }
 
-  __device__ void add_segment(Index first, Index size, int table) const {
+  __device__ void add_segment(Index first, Index size, short table, std::uint8_t high) const {
     const int stripes = stripes_of(size);
     const int index = atomicAdd(&next.counts->segments, 1);
     const int first_stripe = atomicAdd(&next.counts->stripes, stripes);
-    next.segments[index] = {first, size, first_stripe, static_cast<short>(table), true};
+    next.segments[index] = {first, size, first_stripe, table, high, true};
     for (int s = 0; s < stripes; ++s) next.segment_of_stripe[first_stripe + s] = index;
   }
 
   // More than one tile is only for items that are all equal.
-  __device__ void add_tiles(Index first, Index size, int table) const {
+  __device__ void add_tiles(Index first, Index size, short table, std::uint8_t high) const {
     TileJob* job = tiles + atomicAdd(tile_count, static_cast<int>(ceil_div(size, tile_items)));
     for (Index done = 0; done < size; done += tile_items) {
-      *job++ = {first + done, static_cast<int>(lesser<Index>(size - done, tile_items)), table};
+      *job++ = {first + done, static_cast<int>(lesser<Index>(size - done, tile_items)), table,
+                high};
     }
   }
 };
@@ -97,7 +105,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads)
   const int stripes = work.stripes_of(size);
   for (int s = threadIdx.x; s < stripes; s += tile_threads) work.level.segment_of_stripe[s] = 0;
   if (threadIdx.x != 0) return;
-  work.level.segments[0] = {0, size, 0, Tables::home, true};
+  work.level.segments[0] = {0, size, 0, Tables::home, 0, true};
   work.level.counts[0] = {1, stripes};
   for (int level = 1; level < levels; ++level) work.level.counts[level] = {0, 0};
   *work.tile_count = 0;
@@ -191,7 +199,12 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(plan_groups* digit_count, 1)
       position += count;
     }
     if (group == 0) {
-      shared.group_end[digit] = static_cast<short>(end_of_group(shared.bounds, digit));
+      int group_end = end_of_group(shared.bounds, digit);
+      if (work.narrow) {
+        const int stored = lesser(narrow_bits - work.shift, digit_bits);
+        group_end = lesser(group_end, ((digit >> stored) + 1) << stored);
+      }
+      shared.group_end[digit] = static_cast<short>(group_end);
       shared.leads[digit] = false;
     }
     const Index first = shared.bounds[digit];
@@ -205,11 +218,13 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(plan_groups* digit_count, 1)
     // The next segment's first barrier keeps its writes away from these reads.
     if (group != 0 || !shared.leads[digit]) continue;
     const Index size = shared.bounds[shared.group_end[digit]] - first;
-    const int table = splits ? tables.after(segment.table) : segment.table;
+    const auto table = static_cast<short>(splits ? tables.after(segment.table) : segment.table);
+    const auto high = static_cast<std::uint8_t>(
+        work.narrow ? segment.high | Word(digit) << work.shift >> narrow_bits : 0);
     if (size > tile_items && work.shift != 0) {
-      work.add_segment(first, size, table);
+      work.add_segment(first, size, table, high);
     } else if (size != 0 && (work.shift != 0 || table != Tables::home)) {
-      work.add_tiles(first, size, table);
+      work.add_tiles(first, size, table, high);
     }
   }
 }

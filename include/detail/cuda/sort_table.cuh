@@ -31,13 +31,21 @@ struct WorkBounds {
     return lesser(size / tile_items, size / stripe_items + segments(level));
   }
   // Two neighbouring groups of parts exceed a tile, and each segment may end with a small group.
-  // The last level also cuts runs of equal items into tiles.
-  Index tiles() const { return (3 * levels + 1) * (size / tile_items + 1); }
+  // The last level also cuts runs of equal items into tiles, and the first may not group at all.
+  Index tiles() const { return (3 * levels + 1) * (size / tile_items + 1) + digit_count; }
 };
+
+// Whether words can drop their first digit and halve in width. There must then be room for two
+// spare places, because only the finish restores the digit.
+inline bool can_narrow(const Table& home) {
+  return home.form == KeyForm::fields && home.bits > narrow_bits &&
+         home.bits <= narrow_bits + digit_bits && 8 * key_width(home) >= 2 * narrow_bits;
+}
 
 template <class Backend>
 void partition_sort(const Backend& backend, const Table& home, Index size, Arena& arena) {
-  const Tables tables = carve_tables(home, size, arena, home.bits);
+  const bool narrow = can_narrow(home);
+  const Tables tables = carve_tables(home, size, arena, narrow ? narrow_bits : home.bits);
   const int levels = static_cast<int>(ceil_div(home.bits, digit_bits));
   const WorkBounds bounds{size, levels};
   const Index stripes = bounds.stripes(levels - 1);
@@ -51,6 +59,7 @@ void partition_sort(const Backend& backend, const Table& home, Index size, Arena
   work.tile_count = arena.take<int>(1);
   work.tiles = arena.take<TileJob>(bounds.tiles());
   work.stripe_tiles = static_cast<unsigned>(bounds.stripe_items / tile_items);
+  work.narrow = narrow;
   if (arena.measures()) return;
 
   backend.launch(seed_kernel<Backend>, 1, tile_threads, work, levels, size);
@@ -79,7 +88,7 @@ void sort_table(const Backend& backend, const Table& home, Index size, bool frug
   if (size <= tile_items) {
     if (arena.measures()) return;
     backend.launch(finish_kernel<Backend>, 1, tile_threads, Tables{{home}, 1}, nullptr, nullptr,
-                   TileJob{0, static_cast<int>(size), Tables::home});
+                   TileJob{0, static_cast<int>(size), Tables::home, 0});
   } else if (size < partition_from && !frugal) {
     packed_sort(backend, home, static_cast<int>(size), arena);
   } else {

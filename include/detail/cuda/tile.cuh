@@ -125,12 +125,14 @@ __device__ __forceinline__ void load_words(const Table& table, Index tile, const
   }
 }
 
-// Unpacks the words in `staged`, each from its place in the tile, to item target(k).
+// Unpacks the words in `staged`, each from its place in the tile, to item target(k). `missing`
+// holds bits that all of them have, but `staged` lacks.
 template <class Target>
 __device__ __forceinline__ void store_words(const Table& table, const TileShare& share,
-                                            const Target& target, const Word* staged) {
+                                            const Target& target, const Word* staged,
+                                            Word missing = 0) {
   if (table.form == KeyForm::lanes || !share.has(0)) return;
-  const Word invert = table.form == KeyForm::word ? 0 : table.invert;
+  const Word invert = table.form == KeyForm::word ? 0 : table.invert ^ missing;
 #pragma unroll 1
   for (int f = 0; f < table.field_count; ++f) {
     const Field& field = table.fields[f];

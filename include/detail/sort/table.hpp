@@ -68,6 +68,12 @@ struct Tables {
   ZIPSTRIDE_HOST_DEVICE int after(int from) const { return from != 1 ? 1 : count == 3 ? 2 : home; }
 };
 
+inline int key_width(const Table& table) {
+  int bytes = 0;
+  for (int i = 0; i < table.field_count; ++i) bytes += table.fields[i].lane.width;
+  return bytes;
+}
+
 inline Lane take_lane(Arena& arena, Index size, int width) {
   return {arena.take(size * width), width, width, true};
 }
@@ -96,10 +102,8 @@ inline Tables carve_tables(const Table& home, Index size, Arena& arena, int stor
 
   int word_width = 1;
   while (8 * word_width < stored_bits) word_width *= 2;
-  int key_width = 0;
-  for (int i = 0; i < home.field_count; ++i) key_width += home.fields[i].lane.width;
   spare = with_packed_keys(spare, arena, size, word_width);
-  if (key_width >= 2 * word_width) {
+  if (key_width(home) >= 2 * word_width) {
     tables.table[tables.count++] = with_packed_keys(home, arena, size, word_width);
   }
   return tables;
