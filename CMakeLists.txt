@@ -32,6 +32,9 @@ if(ZIPSTRIDE_BUILD_TOOL)
   add_subdirectory(src/tool)
 endif()
 
+if(ZIPSTRIDE_BUILD_TESTS OR ZIPSTRIDE_BUILD_EXAMPLES)
+  find_package(dlpack CONFIG) # Without it, the files that include it are left out.
+endif()
 if(ZIPSTRIDE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

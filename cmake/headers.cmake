@@ -12,4 +12,5 @@ foreach(header IN LISTS headers)
 endforeach()
 add_library(headers OBJECT EXCLUDE_FROM_ALL ${units})
 zipstride_warn(headers)
-target_link_libraries(headers PRIVATE zipstride::zipstride $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
+target_link_libraries(headers PRIVATE zipstride::zipstride $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>
+                                      $<TARGET_NAME_IF_EXISTS:dlpack::dlpack>)

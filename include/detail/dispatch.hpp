@@ -39,8 +39,11 @@ typename Job::Result run_here(const Context& context, const Job& job) {
     return execute(HostBackend{context}, job);
   } else {
 #if defined(__CUDACC__)
-    const ProfileRange range(context.call);
-    return execute(CudaBackend{context}, job);
+    const bool marks = !context.nested && context.dry_run == nullptr;
+    const ProfileRange range(marks ? context.call : nullptr);
+    Context inside = context;
+    inside.nested = true;
+    return execute(CudaBackend{inside}, job);
 #elif defined(ZIPSTRIDE_COMPILED)
     static_assert(sizeof(Job) == 0, "zipstride: this Cuda call is not precompiled; use nvcc");
 #else

@@ -17,7 +17,9 @@ class ProfileRange {
   ProfileRange& operator=(const ProfileRange&) = delete;
 
 #if defined(ZIPSTRIDE_DETAIL_NVTX)
-  explicit ProfileRange(const char* name) {
+  // Without a name it marks nothing.
+  explicit ProfileRange(const char* name) : open_(name != nullptr) {
+    if (!open_) return;
     nvtxEventAttributes_t event{};
     event.version = NVTX_VERSION;
     event.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
@@ -25,13 +27,17 @@ class ProfileRange {
     event.message.ascii = name;
     nvtxDomainRangePushEx(domain(), &event);
   }
-  ~ProfileRange() { nvtxDomainRangePop(domain()); }
+  ~ProfileRange() {
+    if (open_) nvtxDomainRangePop(domain());
+  }
 
  private:
   static nvtxDomainHandle_t domain() {
     static nvtxDomainHandle_t handle = nvtxDomainCreateA("zipstride");
     return handle;
   }
+
+  bool open_;
 #else
   explicit ProfileRange(const char* /*name*/) {}
 #endif

@@ -1,0 +1,100 @@
+/// @file
+/// Views of DLPack tensors, and tensors of views, without a copy.
+///
+/// It needs `<dlpack/dlpack.h>`, version 0.6 or later, so `zipstride.hpp` leaves it out. Elements
+/// are `bool`, integers, `float`, `double`, `std::complex`, `__half` and `__nv_bfloat16`.
+#pragma once
+
+#include <dlpack/dlpack.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "../detail/dlpack_tensor.hpp"
+#include "ndarray.hpp"
+#include "view.hpp"
+
+namespace zipstride {
+
+/// A view of `tensor`, whose memory must outlive it. `Result` is a `HostView` or a `DeviceView`;
+/// pinned and managed memory suit both. With `device`, a tensor on another GPU is refused.
+///
+/// @throws InvalidArgument if the tensor has another memory space, element type or rank, or if its
+///   first element, at `byte_offset`, is null or misaligned.
+template <class Result>
+Result from_dlpack(const DLTensor& tensor, std::optional<int> device = std::nullopt) {
+  static_assert(detail::is_view<Result>, "zipstride::from_dlpack: name a HostView or a DeviceView");
+  using T = typename Result::element_type;
+  constexpr int rank = Result::static_rank;
+  detail::check_dlpack_device(tensor.device, std::is_same_v<typename Result::space, DeviceSpace>,
+                              device);
+  detail::check_dlpack_form(tensor, detail::dlpack_type<std::remove_cv_t<T>>(), rank);
+  const Indices<rank> extents =
+      detail::valid_extents("from_dlpack", Indices<rank>(tensor.shape, tensor.ndim), sizeof(T));
+  T* data = static_cast<T*>(detail::dlpack_data(tensor, product(extents), alignof(T)));
+  if (tensor.strides == nullptr) return Result(data, extents);
+  return Result(data, extents, Indices<rank>(tensor.strides, tensor.ndim));
+}
+
+/// The same for a managed tensor, which stays the caller's to delete.
+template <class Result>
+Result from_dlpack(const DLManagedTensor& tensor, std::optional<int> device = std::nullopt) {
+  return from_dlpack<Result>(tensor.dl_tensor, device);
+}
+
+#if defined(DLPACK_MAJOR_VERSION)
+/// The same from DLPack 1.0 on.
+/// @throws InvalidArgument also for another major version, or a writable view of a read-only
+/// tensor.
+template <class Result>
+Result from_dlpack(const DLManagedTensorVersioned& tensor,
+                   std::optional<int> device = std::nullopt) {
+  if (tensor.version.major != DLPACK_MAJOR_VERSION) {
+    detail::fail<InvalidArgument>("from_dlpack", "the tensor is of DLPack ", tensor.version.major,
+                                  ", but this program was built with DLPack ",
+                                  DLPACK_MAJOR_VERSION);
+  }
+  if ((tensor.flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0 &&
+      !std::is_const_v<typename Result::element_type>) {
+    detail::fail<InvalidArgument>("from_dlpack",
+                                  "the tensor is read-only; ask for a view of const elements");
+  }
+  return from_dlpack<Result>(tensor.dl_tensor, device);
+}
+#endif
+
+/// Calls the tensor's deleter when it goes out of scope. `release()` hands it to another library.
+using DlpackTensor = std::unique_ptr<DLManagedTensor, detail::DlpackDeleter>;
+
+/// A tensor that describes `view`, whose memory must outlive it. The tensor cannot say that
+/// elements are `const`.
+template <class T, int Rank>
+[[nodiscard]] DlpackTensor to_dlpack(const HostView<T, Rank>& view) {
+  return DlpackTensor(detail::make_dlpack(HostView<T, Rank>(view), {kDLCPU, 0}));
+}
+
+/// The same for memory on the GPU numbered `device`.
+template <class T, int Rank>
+[[nodiscard]] DlpackTensor to_dlpack(const DeviceView<T, Rank>& view, int device) {
+  return DlpackTensor(detail::make_dlpack(DeviceView<T, Rank>(view), {kDLCUDA, device}));
+}
+
+/// A tensor that takes over a host or pinned array, and frees it in its deleter.
+template <class T, int Rank, class Memory, Style style>
+[[nodiscard]] DlpackTensor to_dlpack(NdArray<T, Rank, Memory, style>&& array) {
+  static_assert(!std::is_same_v<Memory, DeviceSpace>,
+                "zipstride::to_dlpack: a device array also takes the number of its GPU");
+  const DLDeviceType type = std::is_same_v<Memory, PinnedSpace> ? kDLCUDAHost : kDLCPU;
+  return DlpackTensor(detail::make_dlpack(std::move(array), {type, 0}));
+}
+
+/// The same for an array on the GPU numbered `device`. Its stream must outlive the tensor.
+template <class T, int Rank, Style style>
+[[nodiscard]] DlpackTensor to_dlpack(DeviceArray<T, Rank, style>&& array, int device) {
+  return DlpackTensor(detail::make_dlpack(std::move(array), {kDLCUDA, device}));
+}
+
+}  // namespace zipstride

@@ -1,0 +1,1 @@
+#error "zipstride included the detail/ folder of the project that embeds it"

@@ -1,0 +1,121 @@
+// The resources of other libraries, as `with` takes them.
+#include <thrust/mr/disjoint_pool.h>
+#include <thrust/mr/new.h>
+
+#include <algorithm>
+#include <numeric>
+#include <zipstride/sort.hpp>
+
+#include "support/backend.hpp"
+
+#if defined(ZIPSTRIDE_WITH_CUDA)
+#include <thrust/device_allocator.h>
+#include <thrust/system/cuda/memory_resource.h>
+
+#include <cuda/stream_ref>
+#endif
+
+namespace {
+
+template <class Exec>
+void expect_sorts(const Exec& exec) {
+  std::vector<int> ascending(10'000);
+  std::iota(ascending.begin(), ascending.end(), 0);
+  const TestBuffer<int, Exec> keys(std::vector<int>(ascending.rbegin(), ascending.rend()));
+  zs::sort(exec, keys.view());
+  EXPECT_EQ(keys.download(), ascending);
+}
+
+// Counts what a Thrust memory resource is asked for.
+template <class Upstream>
+struct Counted final : thrust::mr::memory_resource<typename Upstream::pointer> {
+  using pointer = typename Upstream::pointer;
+  pointer do_allocate(std::size_t bytes, std::size_t alignment) override {
+    ++calls;
+    return upstream.do_allocate(bytes, alignment);
+  }
+  void do_deallocate(pointer block, std::size_t bytes, std::size_t alignment) override {
+    upstream.do_deallocate(block, bytes, alignment);
+  }
+  Upstream upstream;
+  int calls = 0;
+};
+
+template <class Upstream, class Exec>
+void expect_a_pool_is_reused(const Exec& exec) {
+  Counted<Upstream> upstream;
+  thrust::mr::new_delete_resource books;
+  thrust::mr::disjoint_unsynchronized_pool_resource<Counted<Upstream>, decltype(books)> pool(
+      &upstream, &books);
+  expect_sorts(exec.with(pool));
+  const int calls = upstream.calls;
+  EXPECT_GT(calls, 0);
+  expect_sorts(exec.with(pool));
+  EXPECT_EQ(upstream.calls, calls);
+}
+
+TEST(ResourcesOnHost, AThrustPoolIsReused) {
+  expect_a_pool_is_reused<thrust::mr::new_delete_resource>(zs::Host{});
+}
+
+#if defined(ZIPSTRIDE_WITH_CUDA)
+using ResourcesOnCuda = CudaTest;
+
+TEST_F(ResourcesOnCuda, AThrustPoolIsReused) {
+  expect_a_pool_is_reused<thrust::cuda::memory_resource>(exec());
+}
+
+TEST_F(ResourcesOnCuda, AThrustAllocatorWithItsOwnPointerTypeWorks) {
+  thrust::device_allocator<double> allocator;
+  expect_sorts(exec().with(allocator));
+}
+
+// Both take the stream as a class, as RMM and CCCL do.
+struct StreamOrdered {
+  void* take(std::size_t bytes, cuda::stream_ref stream) {
+    held += bytes;
+    streams.push_back(stream.get());
+    return zs::detail::DeviceResource::allocate(nullptr, bytes, stream.get());
+  }
+  void give(void* block, std::size_t bytes, cuda::stream_ref stream) {
+    held -= bytes;
+    streams.push_back(stream.get());
+    cuda_ok(cudaFreeAsync(block, stream.get()));
+  }
+  std::size_t held = 0;
+  std::vector<cudaStream_t> streams;
+};
+
+struct StreamLast : StreamOrdered {
+  void* allocate(std::size_t bytes, cuda::stream_ref stream = cudaStreamLegacy) {
+    return take(bytes, stream);
+  }
+  void deallocate(void* block, std::size_t bytes, cuda::stream_ref stream = cudaStreamLegacy) {
+    give(block, bytes, stream);
+  }
+};
+
+struct StreamFirst : StreamOrdered {
+  void* allocate(cuda::stream_ref stream, std::size_t bytes, std::size_t /*alignment*/) {
+    return take(bytes, stream);
+  }
+  void deallocate(cuda::stream_ref stream, void* block, std::size_t bytes,
+                  std::size_t /*alignment*/) {
+    give(block, bytes, stream);
+  }
+};
+
+TEST_F(ResourcesOnCuda, StreamOrderedResourcesGetTheStreamEveryTime) {
+  const auto check = [](auto resource) {
+    expect_sorts(exec().with(resource));
+    ASSERT_FALSE(resource.streams.empty());
+    EXPECT_EQ(resource.streams,
+              std::vector<cudaStream_t>(resource.streams.size(), exec().stream()));
+    EXPECT_EQ(resource.held, 0U);
+  };
+  check(StreamLast{});
+  check(StreamFirst{});
+}
+#endif
+
+}  // namespace
