@@ -3,6 +3,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <cstdio>
+#include <cstdlib>
 #include <detail/cuda/runtime.hpp>
 #include <zipstride/types.hpp>
 
@@ -80,7 +82,8 @@ inline void configure(benchmark::internal::Benchmark* benchmark) {
 }
 
 // Names the device in the report, and keeps freed scratch in the pool for every method alike.
-inline void prepare_device() {
+// Ends the program if there is no device.
+inline void prepare_device() try {
   cudaDeviceProp device{};
   cuda_ok(cudaGetDeviceProperties(&device, 0));
   benchmark::AddCustomContext("device", device.name);
@@ -88,6 +91,9 @@ inline void prepare_device() {
   std::uint64_t keep = UINT64_MAX;
   cuda_ok(cudaDeviceGetDefaultMemPool(&pool, 0));
   cuda_ok(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  std::exit(1);
 }
 
 }  // namespace bench

@@ -13,6 +13,8 @@ function(zipstride_test name)
   # Optimising test code costs more time than it saves.
   target_compile_options(test_${name} PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-O0> $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-O0>)
+  # One translation unit reads GoogleTest and CCCL once, so names must differ between files.
+  set_target_properties(test_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES LABELS unit)
 endfunction()

@@ -61,7 +61,7 @@ class Staging {
   detail::Column put(void* data, Index width, Index count);
   void copy(void* to, const void* from, std::size_t bytes) const;
 
-  const Device& device_;
+  [[maybe_unused]] const Device& device_;
   std::vector<std::shared_ptr<void>> blocks_;
 };
 

@@ -12,15 +12,17 @@
 
 namespace {
 
-using Matrix = zs::HostArray<int, 2>;
+using OwnedMatrix = zs::HostArray<int, 2>;
 using Ints = std::vector<int>;
 
-static_assert(!std::is_copy_constructible_v<Matrix> && !std::is_copy_assignable_v<Matrix>);
-static_assert(std::is_nothrow_move_constructible_v<Matrix> && std::is_nothrow_swappable_v<Matrix>);
-static_assert(
-    std::is_same_v<decltype(std::declval<const Matrix&>().view()), zs::HostView<const int, 2>>);
-static_assert(std::is_same_v<decltype(std::declval<const Matrix&>()(0, 0)), const int&>);
-static_assert(std::is_same_v<decltype(*std::declval<const Matrix&>().begin()), const int&>);
+static_assert(!std::is_copy_constructible_v<OwnedMatrix> &&
+              !std::is_copy_assignable_v<OwnedMatrix>);
+static_assert(std::is_nothrow_move_constructible_v<OwnedMatrix> &&
+              std::is_nothrow_swappable_v<OwnedMatrix>);
+static_assert(std::is_same_v<decltype(std::declval<const OwnedMatrix&>().view()),
+                             zs::HostView<const int, 2>>);
+static_assert(std::is_same_v<decltype(std::declval<const OwnedMatrix&>()(0, 0)), const int&>);
+static_assert(std::is_same_v<decltype(*std::declval<const OwnedMatrix&>().begin()), const int&>);
 
 Ints count_to(int size) {
   Ints values(size);
