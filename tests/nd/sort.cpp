@@ -94,8 +94,8 @@ TYPED_TEST(SortGroups, SortsAlongAnyAxisOfAnyLayout) {
   check_axis_sorts<std::int8_t>(this->exec(), 16);
 }
 
-TYPED_TEST(SortGroups, SortsAFewLongGroupsOneByOne) {
-  constexpr Index length = std::is_same_v<TypeParam, zs::Host> ? 1 << 17 : 1 << 19;
+TYPED_TEST(SortGroups, SortsAFewLongGroups) {
+  constexpr Index length = 1 << 17;
   Random random(1);
   const auto keys = random_values<std::uint8_t>(random, 2 * length, 0, 9);
   const auto counted = [&](Index split) {

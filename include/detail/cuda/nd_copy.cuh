@@ -91,29 +91,20 @@ void copy_directly(const CudaBackend& backend, const CopyPlan& plan, Index unit,
 template <class Unit>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
     tiled_copy_kernel(const char* from, char* to, const __grid_constant__ TilePlan plan) {
-  using Share = BoxShare<TilePlan::capacity>;
-  __shared__ Banked<Unit> staged[Share::slots];
-  const Share reads(plan.reading, plan.padding), writes(plan.writing, plan.padding);
-  for (Index box = blockIdx.x; box < plan.boxes.size(); box += gridDim.x) {
-    const Place at = plan.boxes.place(box);
-    const BoxRoom room(plan, box);
-    Unit units[Share::count] = {};
-#pragma unroll
-    for (int k = 0; k < Share::count; ++k) {
-      if (room.has(reads.tags[k])) units[k] = load_as<Unit>(from + at.a + reads.offsets[k]);
-    }
-    __syncthreads();  // The previous box has been written.
-#pragma unroll
-    for (int k = 0; k < Share::count; ++k) {
-      if (room.has(reads.tags[k])) staged[reads.slot(k)] = units[k];
-    }
-    __syncthreads();
-#pragma unroll
-    for (int k = 0; k < Share::count; ++k) {
-      if (!room.has(writes.tags[k])) continue;
-      store_as(to + at.b + writes.offsets[k], static_cast<Unit>(staged[writes.slot(k)]));
-    }
-  }
+  __shared__ StagedBox<Banked<Unit>, TilePlan::capacity> staged;
+  const BoxShare<TilePlan::capacity / block_threads> writes(plan.writing, plan.padding);
+  const auto load = [&](const Box& box, const auto& reads, auto& units) {
+    const char* const first = from + box.at.a;
+    reads.for_some(reads.inside(box),
+                   [&](int k) { units[k] = load_as<Unit>(first + reads.offsets[k]); });
+  };
+  const auto store = [&](const Box& box) {
+    char* const first = to + box.at.b;
+    writes.for_some(writes.inside(box), [&](int k) {
+      store_as(first + writes.offsets[k], static_cast<Unit>(staged[writes.slot(k)]));
+    });
+  };
+  for_boxes<TilePlan::capacity, Banked<Unit>>(plan, nullptr, staged, load, store);
 }
 
 template <class Backend, IfCuda<Backend> = 0>

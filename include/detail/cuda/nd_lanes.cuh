@@ -8,49 +8,31 @@
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
-// Shared memory for a type whose constructor need not be trivial.
-template <class T, int Size>
-struct SharedArray {
-  alignas(T) char bytes[Size * sizeof(T)];
-  __device__ T& operator[](unsigned i) { return reinterpret_cast<T*>(bytes)[i]; }
-};
-
 template <class P>
 inline constexpr int box_capacity = sizeof(P) <= 16 ? TilePlan::capacity : block_threads;
 
+// The first slots of a thread's lanes, not padded. A box has at most half its capacity in lanes.
 template <class P>
-using LaneShare = BoxShare<box_capacity<P>>;
+using LaneShare = BoxShare<greater(box_capacity<P> / block_threads / 2, 1)>;
 
 template <class P>
 LanePlan plan_lanes(const Lanes& lanes) {
-  return TilePlanner(lanes, box_capacity<P>).lane_plan(banks_for(sizeof(P)));
+  const Index capacity = box_capacity<P> / (lanes.along.extent == 1 ? 2 : 1);
+  return TilePlanner(lanes, capacity).lane_plan(banks_for(sizeof(P)));
 }
 
-// Stages one box, and calls f(offset of its own value, first slot) for each of its lanes.
-template <class Rule, class Share, class Staged, class F>
-__device__ void for_lanes_of_box(const Pass<Rule>& pass, const char* from, const LanePlan& plan,
-                                 Index box, const BoxRoom& room, const Share& reads, Staged& staged,
-                                 const F& f) {
-  typename Rule::Partial values[Share::count] = {};
-  pass.with_reader([&](const auto read) {
-#pragma unroll
-    for (int k = 0; k < Share::count; ++k) {
-      if (room.has(reads.tags[k])) values[k] = read(from + reads.offsets[k]);
-    }
-  });
-  __syncthreads();  // The previous box is done with.
-#pragma unroll
-  for (int k = 0; k < Share::count; ++k) {
-    if (reads.tags[k] != ~0U) staged[reads.slot(k)] = values[k];
-  }
-  __syncthreads();
-  const Index own = plan.own_boxes.place(box).a;
-#pragma unroll 1
-  for (unsigned lane = threadIdx.x; lane < plan.starts.size(); lane += block_threads) {
-    const Place start = plan.starts.place(lane);
-    const auto tag = static_cast<unsigned>(start.b);
-    if (room.has(tag)) f(own + start.a, tag & tag_field);
-  }
+template <class Rule, class Staged, class Use>
+__device__ void for_lane_boxes(const Pass<Rule>& pass, const char* from, const LanePlan& plan,
+                               Staged& staged, const Use& use) {
+  using P = typename Rule::Partial;
+  const auto load = [&](const Box& box, const auto& reads, auto& values) {
+    const char* const first = from + box.at.a;
+    const unsigned inside = reads.inside(box);
+    pass.with_reader([&](const auto read) {
+      reads.for_some(inside, [&](int k) { values[k] = read(first + reads.offsets[k]); });
+    });
+  };
+  for_boxes<box_capacity<P>, P>(plan.tiles, &plan.own_boxes, staged, load, use);
 }
 
 struct LaneTotals {
@@ -65,33 +47,40 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
     reduce_lanes_kernel(const __grid_constant__ Pass<Rule> pass, const LaneTotals task,
                         const __grid_constant__ LanePlan plan) {
   using P = typename Rule::Partial;
-  __shared__ SharedArray<P, LaneShare<P>::slots> staged;
-  const LaneShare<P> reads(plan.tiles.reading, plan.tiles.padding);
-  const auto reduce_lane = [&](Index own, unsigned first) {
-    const auto value = [&](unsigned i) {
-      return pass.placed(staged[plan.tiles.padding(first + i * plan.step)],
-                         task.position + i * task.position_step);
-    };
-    P total{};
+  __shared__ StagedBox<P, box_capacity<P>> staged;
+  const LaneShare<P> lanes(plan.starts, Padding{});
+  const auto value = [&](int k, unsigned i) {
+    return pass.placed(staged[plan.tiles.padding(lanes.slot(k) + i * plan.step)],
+                       task.position + i * task.position_step);
+  };
+  for_lane_boxes(pass, task.from, plan, staged, [&](const Box& box) {
+    const unsigned inside = lanes.inside(box);
+    if (inside == 0) return;
+    P totals[LaneShare<P>::count] = {};
     pass.rule.with_operator([&](const auto& op) {
-      constexpr unsigned group = 8;  // Rounding errors grow with the length of a chain.
+      // Rounding errors grow with the length of a chain, so a long lane is added in groups. A box
+      // has so few long lanes that a thread has at most one.
+      constexpr unsigned group = 8;
+      const unsigned head = (plan.length - 1) % group + 1;
+      lanes.for_some(inside, [&](int k) { totals[k] = value(k, 0); });
 #pragma unroll 1
-      for (unsigned top = 0; top < plan.length; top += group) {
-        P part = value(top);
+      for (unsigned i = 1; i < head; ++i) {
+        lanes.for_some(inside, [&](int k) { totals[k] = op(totals[k], value(k, i)); });
+      }
+#pragma unroll 1
+      for (unsigned top = head; top < plan.length; top += group) {
+        P part = value(0, top);
 #pragma unroll
-        for (unsigned i = 1; i < group; ++i) {
-          if (top + i >= plan.length) break;
-          part = op(part, value(top + i));
-        }
-        total = top == 0 ? part : op(total, part);
+        for (unsigned i = 1; i < group; ++i) part = op(part, value(0, top + i));
+        totals[0] = op(totals[0], part);
       }
     });
-    pass.with_writer([&](const auto write) { write(task.to + own, total, task.count); });
-  };
-  for (Index box = blockIdx.x; box < plan.tiles.boxes.size(); box += gridDim.x) {
-    for_lanes_of_box(pass, task.from + plan.tiles.boxes.place(box).a, plan, box,
-                     BoxRoom(plan.tiles, box), reads, staged, reduce_lane);
-  }
+    char* const first = task.to + box.own;
+    pass.with_writer([&](const auto write) {
+      lanes.for_some(inside,
+                     [&](int k) { write(first + lanes.offsets[k], totals[k], task.count); });
+    });
+  });
 }
 
 // @pre The plan has one reduced axis, which fits a box.
@@ -118,35 +107,34 @@ template <class Rule, class P = typename Rule::Partial>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
     scan_lanes_kernel(const __grid_constant__ Pass<Rule> pass, const LaneScans<P> task,
                       const __grid_constant__ LanePlan plan) {
-  __shared__ SharedArray<P, LaneShare<P>::slots> staged;
-  const LaneShare<P> reads(plan.tiles.reading, plan.tiles.padding);
-  const LaneShare<P> writes(plan.tiles.writing, plan.tiles.padding);
-  const auto scan_lane = [&](Index own, unsigned first) {
-    P total = task.carries != nullptr ? load_as<P>(task.carries + own) : task.initial;
+  __shared__ StagedBox<P, box_capacity<P>> staged;
+  const LaneShare<P> lanes(plan.starts, Padding{});
+  const BoxShare<box_capacity<P> / block_threads> writes(plan.tiles.writing, plan.tiles.padding);
+  const auto scan_lane = [&](const auto& op, const char* carry, unsigned first) {
+    P total = task.carries != nullptr ? load_as<P>(carry) : task.initial;
     if (!task.carried) total = staged[plan.tiles.padding(first)];
-    pass.rule.with_operator([&](const auto& op) {
-#pragma unroll 2
-      for (unsigned i = task.carried ? 0 : 1; i < plan.length; ++i) {
-        P& slot = staged[plan.tiles.padding(first + i * plan.step)];
-        const P next = op(total, slot);
-        slot = task.exclusive ? total : next;
-        total = next;
-      }
-    });
+#pragma unroll 1
+    for (unsigned i = task.carried ? 0 : 1; i < plan.length; ++i) {
+      P& slot = staged[plan.tiles.padding(first + i * plan.step)];
+      const P next = op(total, slot);
+      slot = task.exclusive ? total : next;
+      total = next;
+    }
   };
-  for (Index box = blockIdx.x; box < plan.tiles.boxes.size(); box += gridDim.x) {
-    const Place at = plan.tiles.boxes.place(box);
-    const BoxRoom room(plan.tiles, box);
-    for_lanes_of_box(pass, task.from + at.a, plan, box, room, reads, staged, scan_lane);
-    __syncthreads();
-    pass.with_writer([&](const auto write) {
-#pragma unroll
-      for (int k = 0; k < LaneShare<P>::count; ++k) {
-        if (!room.has(writes.tags[k])) continue;
-        write(task.to + at.b + writes.offsets[k], staged[writes.slot(k)], 1);
-      }
+  for_lane_boxes(pass, task.from, plan, staged, [&](const Box& box) {
+    const unsigned own = lanes.inside(box), inside = writes.inside(box);
+    pass.rule.with_operator([&](const auto& op) {
+      lanes.for_some(own, [&](int k) {
+        scan_lane(op, task.carries + box.own + lanes.offsets[k], lanes.slot(k));
+      });
     });
-  }
+    __syncthreads();
+    char* const first = task.to + box.at.b;
+    pass.with_writer([&](const auto write) {
+      writes.for_some(inside,
+                      [&](int k) { write(first + writes.offsets[k], staged[writes.slot(k)], 1); });
+    });
+  });
 }
 
 // The longest lanes that `scan_lanes` should be given. Longer ones are cut into such pieces.

@@ -19,11 +19,11 @@ struct SegmentTree {
 
   ZIPSTRIDE_HOST_DEVICE static Index span(int level) { return Index{1} << fan_bits * level; }
 
-  // The threads for each node of `level`, or for each segment if that is 0.
-  ZIPSTRIDE_HOST_DEVICE int team(int level, Index size, Index segments) const {
-    if (!shared) return 1;
-    if (level != 0) return 8;
-    return 1 << lesser(greater(bit_width(size) - bit_width(segments) - 2, 0), 5);
+  // Each node of `level`, or each segment if that is 0, gets two to the power of this many threads.
+  ZIPSTRIDE_HOST_DEVICE int team_bits(int level, Index size, Index segments) const {
+    if (!shared) return 0;
+    if (level != 0) return 3;
+    return lesser(greater(bit_width(size) - bit_width(segments) - 2, 0), 5);
   }
 };
 
@@ -36,10 +36,11 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
   using P = typename Rule::Partial;
   const Index segments = plan.count(), columns = plan.columns.size();
   const Index tasks = (level == 0 ? segments : plan.size >> tree.fan_bits * level) * columns;
-  const int team = tree.team(level, plan.size, segments), member = threadIdx.x & (team - 1);
-  const int teams = block_threads / team, usable = level == 0 ? tree.levels : level - 1;
+  const int team_bits = tree.team_bits(level, plan.size, segments);
+  const int team = 1 << team_bits, member = threadIdx.x & (team - 1);
+  const int teams = block_threads >> team_bits, usable = level == 0 ? tree.levels : level - 1;
   for (Index first = Index{blockIdx.x} * teams; first < tasks; first += Index{gridDim.x} * teams) {
-    const Index task = first + threadIdx.x / team;
+    const Index task = first + (threadIdx.x >> team_bits);
     const Index row = tree.per_row(task), column = task - row * columns;
     const Place at = plan.columns.place(column);
     Index begin = 0, end = 0;
@@ -52,8 +53,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
       if (plan.offset(plan.offsets.count_up_to(begin, segments)) < end) end = begin;
     }
 
-    P total{};
-    bool has_total = false;
+    Share<Rule> share;
     int live = 0;
     for (Index done = begin; done < end;) {
       const auto next_node = [&](int l) { return (done + tree.span(l) - 1) & -tree.span(l); };
@@ -68,26 +68,24 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
       const Index stride = l == 0 ? plan.from_stride : columns * Index{sizeof(P)};
       const char* const from = l == 0 ? plan.from + at.a : tree.nodes[l] + column * sizeof(P);
       const Index start = (done >> shift) + member;
-      fold_share(
-          l == 0 ? pass : pass.from_partials(), from + start * stride, start,
-          (count - member + team - 1) / team,
-          [&](int k, auto& places) {
-#pragma unroll
-            for (int j = 0; j < fold_batch; ++j)
-              places[j] = {(k + j) * team * stride, (k + j) * team};
-          },
-          total, has_total);
+      const int own = (count - member + team - 1) >> team_bits;
+#pragma unroll 1
+      for (int j = 0; j < own; j += fold_batch) {
+        const Index index = start + j * team, apart = team * stride;
+        share.add_batch(l == 0 ? pass : pass.from_partials(), from + index * stride, own - j,
+                        [&](int k) { return Place{k * apart, index + k * team}; });
+      }
       live = greater(live, count);
       done += Index{count} << shift;
     }
-    fold_team(pass, member, team, 1, live, total);
+    fold_team(pass, member, team, 1, live, share.total);
 
     if (task >= tasks || member != 0) continue;
     char* const to = plan.to + at.b + row * plan.to_stride;
     if (level != 0) {
-      if (has_total) store_as(tree.nodes[level] + task * sizeof(P), total);
-    } else if (has_total) {
-      pass.with_writer([&](const auto write) { write(to, total, end - begin); });
+      if (share.has_total) store_as(tree.nodes[level] + task * sizeof(P), share.total);
+    } else if (share.has_total) {
+      pass.with_writer([&](const auto write) { write(to, share.total, end - begin); });
     } else {
       plan.if_empty.write(to);
     }
@@ -109,7 +107,7 @@ void execute(const CudaBackend& backend, const FoldSegmentsJob<Rule>& job) {
   }
   if (job.arena.measures()) return;
   const auto launch = [&](int level, Index tasks) {
-    const Index threads = tasks * tree.team(level, plan.size, plan.segments);
+    const Index threads = tasks << tree.team_bits(level, plan.size, plan.segments);
     backend.launch(segments_kernel<Rule>, ceil_div(threads, block_threads), block_threads,
                    Pass<Rule>{job.rule}, plan, tree, level);
   };

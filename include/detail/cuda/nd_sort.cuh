@@ -113,11 +113,12 @@ __device__ void move_members(const Column& column, const Member (&members)[sort_
   }
 }
 
-template <class Rank, class Tiles>
+// The ranks of `Narrow` keys end in the item's index, so that none are equal.
+template <bool Narrow, class Tiles>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
     sort_short_kernel(const __grid_constant__ ShortSort task, const __grid_constant__ Tiles tiles,
                       int value_unit) {
-  __shared__ Rank ranks[sort_tile];
+  __shared__ Word ranks[sort_tile];
   __shared__ unsigned sources[sort_tile];
   for (Index tile = blockIdx.x; tile < tiles.size(); tile += gridDim.x) {
     Member members[sort_batch];
@@ -131,19 +132,21 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
       }
     });
 #pragma unroll
-    for (int k = 0; k < sort_batch; ++k)
-      ranks[slot_of(k)] = static_cast<Rank>(task.rank_of(raw[k]));
+    for (int k = 0; k < sort_batch; ++k) {
+      const Word rank = task.key.ordinal(raw[k], task.descending) ^ -Word{task.descending};
+      ranks[slot_of(k)] = Narrow ? rank << 32 | members[k].index : rank;
+    }
     __syncthreads();
 
 #pragma unroll
     for (int k = 0; k < sort_batch; ++k) {
       const int index = members[k].index, first = slot_of(k) - index * tiles.step;
-      const Rank own = ranks[slot_of(k)];
+      const Word own = ranks[slot_of(k)];
       int before = 0;
+      const Word* other = ranks + first;
 #pragma unroll 4
-      for (int j = 0; j < members[k].length; ++j) {
-        const Rank other = ranks[first + j * tiles.step];
-        before += other < own || (other == own && j < index);
+      for (int j = 0; j < members[k].length; ++j, other += tiles.step) {
+        before += (*other < own) | (!Narrow && *other == own && j < index);
       }
       if (members[k].length != 0) sources[first + before * tiles.step] = index;
     }
@@ -170,9 +173,9 @@ void sort_short(const Backend& backend, const ShortSort& task, const Groups& gro
   const Tiles tiles(task, groups);
   // The strides between lanes are multiples of the values' width.
   const int unit = lesser(task.values.alignment(), 8);
-  backend.launch(task.key.width() <= 4 ? sort_short_kernel<std::uint32_t, Tiles>
-                                       : sort_short_kernel<Word, Tiles>,
-                 tiles.size(), block_threads, task, tiles, unit);
+  backend.launch(
+      task.key.width() <= 4 ? sort_short_kernel<true, Tiles> : sort_short_kernel<false, Tiles>,
+      tiles.size(), block_threads, task, tiles, unit);
 }
 
 }  // namespace ZIPSTRIDE_ABI

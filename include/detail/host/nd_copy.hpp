@@ -75,22 +75,6 @@ inline void turn_square(const char* from, Index from_pitch, char* to, Index to_p
     _mm_storeu_si128(reinterpret_cast<__m128i*>(to + k * to_pitch), rows[k]);
   }
 }
-
-// Writes whole cache lines without reading them first. `end_streaming` must follow.
-inline void stream_out(const char* from, char* to, Index bytes) {
-  const auto head = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % cache_line);
-  Index done = lesser(head, bytes);
-  if (done != 0) std::memcpy(to, from, done);
-  for (; done + cache_line <= bytes; done += cache_line) {
-    for (Index i = done; i < done + cache_line; i += 16) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
-    }
-  }
-  if (done != bytes) std::memcpy(to + done, from + done, bytes - done);
-}
-
-inline void end_streaming() { _mm_sfence(); }
 #else
 template <Index size>
 inline void turn_square(const char* from, Index from_pitch, char* to, Index to_pitch) {
@@ -98,10 +82,6 @@ inline void turn_square(const char* from, Index from_pitch, char* to, Index to_p
     copy_along(from + k * from_pitch, to + k * size, {16 / size, size, to_pitch}, Bytes<size>{});
   }
 }
-
-inline void stream_out(const char* from, char* to, Index bytes) { std::memcpy(to, from, bytes); }
-
-inline void end_streaming() {}
 #endif
 
 // A transposed tile in the first-level cache. Going through it lets both the source and the target
@@ -117,14 +97,11 @@ class TurnedTile {
     constexpr Index ahead = greater<Index>(8, side);  // No hardware prefetcher follows short rows.
     const Index whole_rows = rows / side * side, whole_columns = columns / side * side;
     for (Index y = 0; y < whole_rows; y += side) {
-      // The address may lie beyond the array, so it is not formed as a pointer.
-      const auto later =
-          reinterpret_cast<std::uintptr_t>(from) +
-          (y + ahead < rows ? (y + ahead) * pitch : (y + ahead - rows) * pitch + width * size);
+      const Index later =
+          y + ahead < rows ? (y + ahead) * pitch : (y + ahead - rows) * pitch + width * size;
       for (Index x = 0; x < whole_columns; x += side) {
         for (Index k = 0; k < side && x % line == 0; ++k) {
-          // NOLINTNEXTLINE(performance-no-int-to-ptr)
-          __builtin_prefetch(reinterpret_cast<const char*>(later + k * pitch + x * size));
+          prefetch(from, later + k * pitch + x * size);
         }
         turn_square<size>(from + y * pitch + x * size, pitch, row(x) + y * size, row_bytes);
       }
@@ -177,7 +154,6 @@ void for_tiles(const HostBackend& backend, const CopyPlan& plan, int across, Ind
 template <Index size>
 void copy_turned(const HostBackend& backend, const CopyPlan& plan, int across) {
   using Tile = TurnedTile<size>;
-  constexpr Index cached_bytes = 16 << 20;  // A larger target would not stay in the cache anyway.
   const bool streaming = plan.axes.size() * size >= cached_bytes;
   const auto skew = static_cast<Index>(reinterpret_cast<std::uintptr_t>(plan.to) % cache_line);
   for_tiles(backend, plan, across, Tile::height, Tile::width, streaming ? skew / size : 0,

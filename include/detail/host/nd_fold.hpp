@@ -1,20 +1,17 @@
 // Reduces the columns of a strided matrix on one thread.
 //
-// Small blocks are reduced with a cache line of accumulators, which compilers keep in vector
-// registers, and their results are combined pairwise. A user's operator sees its values in order.
+// The results of small blocks are combined pairwise. A block is reduced where it lies if there is a
+// loop for its type and layout, and otherwise converted into a buffer first. A user's operator sees
+// its values in order.
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <numeric>
 #include <type_traits>
 
 #include "../nd/reduce_jobs.hpp"
-#include "nd_tasks.hpp"
-
-#if defined(_OPENMP)
-#define ZIPSTRIDE_DETAIL_SIMD _Pragma("omp simd")
-#else
-#define ZIPSTRIDE_DETAIL_SIMD
-#endif
+#include "nd_block_loops.hpp"
 
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
@@ -44,15 +41,23 @@ void read_matrix(const Pass<Rule>& pass, const char* from, Index position, Axis 
   });
 }
 
-// Writes `size` results, each of `count` values.
+// Writes `size` results, each of `count` values. After `streaming`, `end_streaming` must follow.
 template <class Rule, class P>
 void write_line(const Pass<Rule>& pass, const P* __restrict__ values, Index size, Index count,
-                char* to, Index stride) {
+                char* to, Index stride, bool streaming = false) {
   pass.with_writer([=](const auto write) {
-    if (stride == write.width) {
-      for (Index j = 0; j < size; ++j) write(to + j * write.width, values[j], count);
-    } else {
+    constexpr Index width = decltype(write)::width, most = 4096 / width;
+    if (stride != width) {
       for (Index j = 0; j < size; ++j) write(to + j * stride, values[j], count);
+      return;
+    }
+    char staged[most * width];
+    const bool streams = streaming && size * width >= 16 * cache_line;
+    for (Index done = 0; done < size; done += most) {
+      const Index part = lesser(most, size - done);
+      char* const target = streams ? staged : to + done * width;
+      for (Index j = 0; j < part; ++j) write(target + j * width, values[done + j], count);
+      if (streams) stream_out(staged, to + done * width, part * width);
     }
   });
 }
@@ -65,74 +70,6 @@ void combine_lines(const Pass<Rule>& pass, P* __restrict__ earlier, const P* __r
   });
 }
 
-// The loops for one operator, over partial results with neighbours in one direction.
-template <class P, class Operator, bool Commutes>
-struct BlockLoops {
-  static constexpr Index size = sizeof(P);
-  static constexpr Index line = Commutes && size <= 8 ? cache_line / size : 1;
-
-  template <Index Width>
-  static void strip(const Operator& op, const char* from, Index pitch, Index rows, P* out) {
-    P totals[Width];
-    for (Index j = 0; j < Width; ++j) totals[j] = load_as<P>(from + j * size);
-    for (Index i = 1; i < rows; ++i) {
-      const char* const row = from + i * pitch;
-      if constexpr (Width == 1) {
-        totals[0] = op(totals[0], load_as<P>(row));
-      } else {
-        ZIPSTRIDE_DETAIL_SIMD
-        for (Index j = 0; j < Width; ++j) totals[j] = op(totals[j], load_as<P>(row + j * size));
-      }
-    }
-    for (Index j = 0; j < Width; ++j) out[j] = totals[j];
-  }
-
-  // Each row is contiguous.
-  static void down(const Operator& op, const char* from, Index pitch, Index rows, Index columns,
-                   P* out) {
-    if (columns < line && rows >= 2 * line && pitch == columns * size) {
-      // Thin rows are taken `line` at a time, as one wide row.
-      P wide[line * line];
-      down(op, from, line * pitch, rows / line, line * columns, wide);
-      const char* const rest = from + rows / line * line * pitch;
-      for (Index j = 0; j < rows % line * columns; ++j) {
-        wide[j] = op(wide[j], load_as<P>(rest + j * size));
-      }
-      return down(op, reinterpret_cast<const char*>(wide), pitch, line, columns, out);
-    }
-    Index j = 0;
-    for (; j + line <= columns; j += line) strip<line>(op, from + j * size, pitch, rows, out + j);
-    for (; j < columns; ++j) strip<1>(op, from + j * size, pitch, rows, out + j);
-  }
-
-  // Each column is contiguous.
-  static void along(const Operator& op, const char* from, Index pitch, Index rows, Index columns,
-                    P* out) {
-    if (line == 1 || rows < line) {
-      for (Index j = 0; j < columns; ++j) strip<1>(op, from + j * pitch, size, rows, out + j);
-      return;
-    }
-    for (Index j = 0; j < columns; ++j, from += pitch) {
-      P totals[line];
-      strip<line>(op, from, line * size, rows / line, totals);
-      for (Index i = 0; i < rows % line; ++i) {
-        totals[i] = op(totals[i], load_as<P>(from + (rows / line * line + i) * size));
-      }
-      out[j] = halve<line / 2>(op, totals);
-    }
-  }
-
-  template <Index Half>
-  static P halve(const Operator& op, P* totals) {
-    if constexpr (Half == 0) {
-      return totals[0];
-    } else {
-      for (Index i = 0; i < Half; ++i) totals[i] = op(totals[i], totals[i + Half]);
-      return halve<Half / 2>(op, totals);
-    }
-  }
-};
-
 // How a matrix is cut into blocks. It depends on the layout alone, and so do the results.
 struct Blocking {
   bool along;    // Whether a column is nearer to contiguous than a row.
@@ -143,10 +80,12 @@ struct Blocking {
   Blocking(const Axis& rows, const Axis& columns)
       : along(columns.extent == 1 || spread(rows.a) < spread(columns.a)), stride(columns.a) {
     if (along) {
-      height = 512;
-      width = rows.extent > height ? 1 : lesser(columns.extent, block_values / rows.extent);
+      height = rows.a == 1 ? block_values : 512;
+      width = rows.extent > height
+                  ? 1
+                  : lesser(columns.extent, block_values / greater<Index>(rows.extent, 2));
     } else {
-      width = lesser<Index>(columns.extent, 2048);
+      width = lesser(columns.extent, BandSearch::most_columns);
       height = width < 8 ? 256 : width <= 128 ? 32 : 8;
     }
   }
@@ -171,6 +110,9 @@ class MatrixFolder {
   P* top() const { return top_; }
 
   void fold(const char* from, Index position, const Axis& rows, Index columns, P* out) const {
+    if constexpr (Pass<Rule>::has_positions) {
+      if (find_positions(from, position, rows, columns, out)) return;
+    }
     if (rows.extent <= blocking_.height) return fold_block(from, position, rows, columns, out);
     const Index half = ceil_div(rows.extent, 2 * blocking_.height) * blocking_.height;
     fold(from, position, {half, rows.a, rows.b}, columns, out);
@@ -195,29 +137,80 @@ class MatrixFolder {
   }
 
  private:
+  // Between neighbours in the direction that should be contiguous, and in the other.
+  Index step(const Axis& rows) const { return blocking_.along ? rows.a : blocking_.stride; }
+  Index pitch(const Axis& rows) const { return blocking_.along ? blocking_.stride : rows.a; }
+
+  template <class T, class Operator>
+  void run_loops(const Operator& op, const char* from, Index apart, Index rows, Index columns,
+                 P* out) const {
+    using Loops = BlockLoops<T, P, Operator, Rule::built_in>;
+    (blocking_.along ? Loops::along : Loops::down)(op, from, apart, rows, columns, out);
+  }
+
+  void fold_partials(const char* from, Index apart, Index rows, Index columns, P* out) const {
+    pass_.rule.with_operator(
+        [&](const auto& op) { run_loops<P>(op, from, apart, rows, columns, out); });
+  }
+
+  // The usual sums into a wider type have loops of their own.
+  template <class T>
+  bool sum_widening(const char* from, const Axis& rows, Index columns, P* out) const {
+    if constexpr (std::is_same_v<Rule, NumberRule<P>> && sizeof(T) < sizeof(P) &&
+                  std::is_integral_v<T> == std::is_integral_v<P>) {
+      if (pass_.rule.adds() && pass_.rule.in.kind == AnyNumber(Known<T>{}).kind &&
+          step(rows) == sizeof(T)) {
+        run_loops<T>(Add{}, from, pitch(rows), rows.extent, columns, out);
+        return true;
+      }
+    }
+    return false;
+  }
+
   void fold_block(const char* from, Index position, const Axis& rows, Index columns, P* out) const {
-    constexpr Index size = sizeof(P);
     const bool along = blocking_.along;
-    const Index step = along ? rows.a : blocking_.stride, pitch = along ? blocking_.stride : rows.a;
-    const bool thin = !along && blocking_.width < 8 && pitch != columns * size;
-    if (pass_.reads_bits() && step == size && !thin) {
-      return fold_partials(from, pitch, rows.extent, columns, out);
+    // Thin rows with gaps would be added in one long chain.
+    if (along || blocking_.width >= 8 || rows.a == columns * blocking_.stride) {
+      if (pass_.reads_bits() && step(rows) == sizeof(P)) {
+        return fold_partials(from, pitch(rows), rows.extent, columns, out);
+      }
+      if (sum_widening<float>(from, rows, columns, out)) return;
+      if (sum_widening<std::int32_t>(from, rows, columns, out)) return;
+      if (sum_widening<std::uint8_t>(from, rows, columns, out)) return;
     }
     const Index most = block_values / round_up_to_power(rows.extent);
     for (Index j = 0; j < columns; j += most) {
       const Axis part{lesser(most, columns - j), blocking_.stride, 0};
       const Axis &inner = along ? rows : part, &outer = along ? part : rows;
       read_matrix(pass_, from + j * part.a, position, inner, outer, buffer_);
-      fold_partials(reinterpret_cast<const char*>(buffer_), inner.extent * size, rows.extent,
+      fold_partials(reinterpret_cast<const char*>(buffer_), inner.extent * sizeof(P), rows.extent,
                     part.extent, out + j);
     }
   }
 
-  void fold_partials(const char* from, Index pitch, Index rows, Index columns, P* out) const {
-    pass_.rule.with_operator([&](const auto& op) {
-      using Loops = BlockLoops<P, std::decay_t<decltype(op)>, Rule::built_in>;
-      (blocking_.along ? Loops::along : Loops::down)(op, from, pitch, rows, columns, out);
+  // Returns false, with nothing done, unless a BandSearch suits the type and the layout.
+  bool find_positions(const char* from, Index position, const Axis& rows, Index columns,
+                      P* out) const {
+    const BandSearch search{blocking_.along, pitch(rows), rows};
+    if (rows.extent < 4 * search.band() || rows.extent > INT32_MAX) return false;
+    std::int32_t bands[BandSearch::most_columns];
+    bool found = false;
+    visit(pass_.rule.in, [&](auto type) {
+      using T = typename decltype(type)::type;
+      if constexpr (std::is_signed_v<T> && sizeof(T) >= 4) {
+        found = step(rows) == sizeof(T);
+        if (found && pass_.rule.greatest) search.run<T, true>(from, columns, bands);
+        if (found && !pass_.rule.greatest) search.run<T, false>(from, columns, bands);
+      }
     });
+    for (Index j = 0; found && j < columns; ++j) {
+      const Index top = bands[j] * search.band();
+      const Axis band{lesser(search.band(), rows.extent - top), rows.a, rows.b};
+      read_matrix(pass_, from + top * rows.a + j * blocking_.stride, position + top * rows.b, band,
+                  {}, buffer_);
+      out[j] = std::accumulate(buffer_ + 1, buffer_ + band.extent, buffer_[0], Better{});
+    }
+    return found;
   }
 
   Pass<Rule> pass_;

@@ -21,7 +21,9 @@ void reduce_planned(const HostBackend& backend, const Pass<Rule>& pass, const Re
   const Blocking blocking(plan.reduced[0], plan.kept[axis]);
   const ColumnTiles tiles(plan.kept.begin(), plan.kept.count(), axis, blocking.width);
   const Index wanted = ceil_div(lesser(enough_tasks, ceil_div(items, least_task)), tiles.size());
-  const Index chunk = ceil_div(rows, wanted * blocking.height) * blocking.height;
+  // A BandSearch reads one band of each chunk again, so its chunks are long.
+  const Index unit = pass.has_positions ? greater<Index>(blocking.height, 2048) : blocking.height;
+  const Index chunk = ceil_div(rows, wanted * unit) * unit;
   const Index chunks = ceil_div(rows, chunk), tasks = chunks * tiles.size();
 
   P* const partials = arena.take<P>(chunks == 1 ? 0 : tasks * blocking.width);
@@ -29,7 +31,7 @@ void reduce_planned(const HostBackend& backend, const Pass<Rule>& pass, const Re
   if (arena.measures()) return;
   const auto write = [&](const P* results, Index tile) {
     write_line(pass, results, tiles.columns(tile), plan.count, plan.to + tiles.start(tile).b,
-               plan.kept[axis].b);
+               plan.kept[axis].b, plan.kept.size() * Index{sizeof(P)} >= cached_bytes);
   };
   spaces.run([&](Index first, Index last, P* space) {
     const MatrixFolder<Rule> folder(pass, blocking, rows, space);
@@ -44,6 +46,7 @@ void reduce_planned(const HostBackend& backend, const Pass<Rule>& pass, const Re
         std::copy_n(folder.top(), columns, partials + task * blocking.width);
       }
     }
+    end_streaming();
   });
 
   const Index pitch = tiles.size() * blocking.width;
@@ -56,6 +59,7 @@ void reduce_planned(const HostBackend& backend, const Pass<Rule>& pass, const Re
     }
     write(results, tile);
   }
+  end_streaming();
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -62,6 +62,8 @@ void scan_lanes(const HostBackend& backend, const Pass<Rule>& pass, const ScanPl
   const Workspaces<P> spaces(backend, arena, tiles.size(), tiles.size() * width * rows.extent,
                              (height + 1) * width);
   if (arena.measures()) return;
+  const bool streaming =
+      plan.from != plan.to && tiles.size() * width * rows.extent * Index{sizeof(P)} >= cached_bytes;
 
   spaces.run([&](Index first, Index last, P* totals) {
     P* const block = totals + width;
@@ -89,10 +91,11 @@ void scan_lanes(const HostBackend& backend, const Pass<Rule>& pass, const ScanPl
         }
         for (Index i = 0; i < outer.extent; ++i) {
           write_line(pass, block + i * inner.extent, inner.extent, 1,
-                     plan.to + at.b + top * rows.b + i * outer.b, inner.b);
+                     plan.to + at.b + top * rows.b + i * outer.b, inner.b, streaming);
         }
       }
     }
+    end_streaming();
   });
 }
 

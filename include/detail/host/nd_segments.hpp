@@ -27,13 +27,10 @@ class SegmentCells {
   }
 
   void run() const {
-    spaces_.run([&](Index first, Index last, P* space) {
-      const MatrixFolder<Rule> folder(pass_, blocking_, cell_items, space);
-      for (Index task = first; task < last; ++task) fold_cell(folder, task);
+    spaces_.run_by_turns([&](Index task, P* space) {
+      fold_cell(MatrixFolder<Rule>(pass_, blocking_, cell_items, space), task);
     });
-    spaces_.run([&](Index first, Index last, P* /*space*/) {
-      for (Index task = first; task < last; ++task) finish_leaving(task);
-    });
+    spaces_.run_by_turns([&](Index task, P* /*space*/) { finish_leaving(task); });
   }
 
  private:
@@ -57,9 +54,15 @@ class SegmentCells {
       return folder.top();
     };
     const Index first = first_segment(cell), last = first_segment(cell + 1);
+    const bool scalars =
+        plan_.columns.size() == 1 && pass_.reads_bits() && plan_.from_stride == sizeof(P);
     Index begin = plan_.offsets[first];
     if (begin > top) std::copy_n(fold(top, begin), columns, entering(task));
     for (Index segment = first, end = 0; segment < last; ++segment, begin = end) {
+      if (scalars) {
+        segment = fold_short(segment, last - 1);
+        begin = plan_.offsets[segment];
+      }
       end = plan_.offsets[segment + 1];
       char* const to = plan_.to + at.b + segment * plan_.to_stride;
       if (end > bottom) {
@@ -70,6 +73,27 @@ class SegmentCells {
         for (Index j = 0; j < columns; ++j) plan_.if_empty.write(to + j * plan_.columns[0].b);
       }
     }
+  }
+
+  // The usual case, without a MatrixFolder's overhead. Stops at `last` or at a long segment.
+  Index fold_short(Index segment, Index last) const {
+    const SegmentPlan& plan = plan_;
+    const Ids offsets = plan.offsets;
+    pass_.rule.with_operator([&](const auto& op) {
+      using Loops = BlockLoops<P, P, std::decay_t<decltype(op)>, Rule::built_in>;
+      for (Index begin = offsets[segment], end = 0; segment < last; ++segment, begin = end) {
+        end = offsets[segment + 1];
+        char* const to = plan.to + segment * plan.to_stride;
+        if (end - begin > blocking_.height) break;
+        if (end == begin) {
+          plan.if_empty.write(to);
+          continue;
+        }
+        const P total = Loops::contiguous(op, plan.from + begin * sizeof(P), end - begin);
+        pass_.with_writer([&](const auto write) { write(to, total, end - begin); });
+      }
+    });
+    return segment;
   }
 
   void finish_leaving(Index task) const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "../nd/sort_jobs.hpp"
 #include "nd_copy.hpp"
@@ -48,23 +49,46 @@ class GroupBatch {
   // Ranks are signed, since SSE2 compares only those.
   template <class Rank>
   void rank() {
-    constexpr Word sign = Word{1} << (8 * sizeof(Rank) - 1);
+    using Bits = std::make_unsigned_t<Rank>;
+    constexpr Bits top = Bits{1} << (8 * sizeof(Rank) - 1);
+    const int count = size_;
+    const bool descending = task_.descending;
+    const Bits flip = (descending ? ~top : top) ^ static_cast<Bits>(task_.key.sign);
     Rank ranks[capacity];
     visit_width(task_.key.width(), [&](auto type) {
-      for (int i = 0; i < size_; ++i) {
-        const Word raw = load_as<typename decltype(type)::type>(task_.key.column.data + keys_[i]);
-        ranks[i] = static_cast<Rank>(task_.rank_of(raw) ^ sign);
+      for (int i = 0; i < count; ++i) {
+        ranks[i] = static_cast<Rank>(
+            load_as<typename decltype(type)::type>(task_.key.column.data + keys_[i]));
       }
     });
+    for (int i = 0; i < count && task_.key.is_float; ++i) {
+      ranks[i] = static_cast<Rank>(float_ordinal(static_cast<Bits>(ranks[i]), descending));
+    }
+    for (int i = 0; i < count; ++i) ranks[i] ^= static_cast<Rank>(flip);
+
     for (int group = 0, first = 0; group < groups_; first += lengths_[group++]) {
-      const int last = first + lengths_[group];
-      for (int i = first; i < last; ++i) {
-        int before = 0;
-        for (int j = first; j < last; ++j) {
-          before += (ranks[j] < ranks[i]) | ((ranks[j] == ranks[i]) & (j < i));
-        }
-        targets_[i] = first + before;
+      const int length = lengths_[group];
+      if (length == 2) {
+        rank_group(ranks, first, std::integral_constant<int, 2>{});
+      } else if (length == 3) {
+        rank_group(ranks, first, std::integral_constant<int, 3>{});
+      } else if (length == 4) {
+        rank_group(ranks, first, std::integral_constant<int, 4>{});
+      } else {
+        rank_group(ranks, first, length);
       }
+    }
+  }
+
+  template <class Rank, class Length>
+  void rank_group(const Rank* ranks, int first, Length length) {
+    ranks += first;
+    for (int i = 0; i < length; ++i) {
+      int before = 0;
+      for (int j = 0; j < length; ++j) {
+        before += (ranks[j] < ranks[i]) | ((ranks[j] == ranks[i]) & (j < i));
+      }
+      targets_[first + i] = first + before;
     }
   }
 

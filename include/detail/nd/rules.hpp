@@ -119,6 +119,10 @@ struct NumberRule {
   int out_width;
   P flip = 0;
 
+  ZIPSTRIDE_HOST_DEVICE bool adds() const {
+    return op == Arithmetic::sum || op == Arithmetic::mean;
+  }
+
   // Whether the input's bits are partial results as they are.
   bool reads_bits() const { return in.width() == sizeof(P) && in.is_real() == real && flip == 0; }
 
@@ -138,7 +142,7 @@ struct NumberRule {
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_operator(const F& f) const {
-    if (op == Arithmetic::sum || op == Arithmetic::mean) return f(Add{});
+    if (adds()) return f(Add{});
     if (op == Arithmetic::max) return f(Extreme<true>{});
     if (op == Arithmetic::min) return f(Extreme<false>{});
     f(Multiply{});

@@ -1,7 +1,7 @@
 // The bodies of the sorts along an axis and of the segmented sorts.
 //
-// Short groups are ranked in one pass. The others go to the radix engine: one by one if each can
-// keep the machine busy, and otherwise all at once, with the group's number as the leading key.
+// Short groups are ranked in one pass. The others go to the radix engine: all at once, with the
+// group's number as the leading key, or on the host one by one if each keeps the threads busy.
 #pragma once
 
 #include <optional>
@@ -40,11 +40,11 @@ EnginePlan plan_engine(const Context& context, const Take& take) {
   });
 }
 
-// Whether `groups` of `size` items in all are sorted faster one by one.
+// Whether `groups` of `size` items in all are sorted faster one by one. On the device, three rows
+// of a million counted half as much traffic again that way.
 template <class Space>
 bool one_by_one(Index groups, Index size) {
-  constexpr Index long_group = std::is_same_v<Space, HostSpace> ? 1 << 17 : 1 << 19;
-  return groups == 1 || size / groups >= long_group;
+  return groups == 1 || (std::is_same_v<Space, HostSpace> && size / groups >= 1 << 17);
 }
 
 // A descending sort reverses every key, so the groups are then numbered backwards.

@@ -39,12 +39,6 @@ struct ShortSort {
   Column values;  // It has no width if there are none.
   bool numbers;   // `values` receives positions within the group.
   bool moves_keys;
-
-  // Ascends in the order of the sort, in as many bits as the key has.
-  ZIPSTRIDE_HOST_DEVICE Word rank_of(Word raw) const {
-    const Word ordinal = key.ordinal(raw, descending);
-    return descending ? ~ordinal : ordinal;
-  }
 };
 
 // The offsets of each lane in the keys and the values.

@@ -35,7 +35,7 @@ struct TilePlan {
   Axes writing;  // The same for the target.
   Axes boxes;    // The offsets of each box in the source and the target.
   Axes corners;  // Where each box starts along the two cut axes.
-  Index cut_extents[2] = {1, 1};
+  Index cut_extents[2] = {1, 1}, cut_sides[2] = {1, 1};
   Padding padding;
 };
 
@@ -182,6 +182,7 @@ class TilePlanner {
     for (int c = 0; c < 2 && cuts[c] >= 0; ++c) {
       tags[cuts[c]] += Index{1} << (TilePlan::tag_bits * (c + 1));
       plan.cut_extents[c] = axes_[cuts[c]].extent;
+      plan.cut_sides[c] = box_[cuts[c]];
     }
 
     for (int k = 0; k < count_; ++k) {
