@@ -89,7 +89,12 @@ struct ReduceGrid {
                                           4 * fold_batch, 16 * fold_batch);
     const Index interleaved = plan.interleaved();
     const Index side = lesser<Index>(interleaved, 2 * warp_threads);
-    const Index fewest = round_up_to_power(ceil_div(warp_threads, side));
+    // Small teams have less to combine. One needs a whole warp only if its lanes straddle sectors.
+    constexpr Index sector = 32;
+    const bool aligned = plan.reduced.count() == 1 && plan.reduced[0].a >= 4 &&
+                         std::all_of(plan.kept.begin(), plan.kept.end(),
+                                     [](const Axis& axis) { return axis.a % sector == 0; });
+    const Index fewest = round_up_to_power(ceil_div(aligned ? sector / 4 : warp_threads, side));
     const Index most = round_up_to_power(block_threads / side + 1) / 2;
     team = static_cast<int>(std::clamp(round_up_to_power(ceil_div(values, depth)), fewest, most));
     inner = static_cast<int>(interleaved > side ? block_threads / team : side);

@@ -23,7 +23,7 @@ struct SegmentTree {
   ZIPSTRIDE_HOST_DEVICE int team_bits(int level, Index size, Index segments) const {
     if (!shared) return 0;
     if (level != 0) return 3;
-    return lesser(greater(bit_width(size) - bit_width(segments) - 2, 0), 5);
+    return lesser(greater(bit_width(size) - bit_width(segments) - 4, 0), 5);
   }
 };
 

@@ -161,10 +161,9 @@ class TilePlanner {
       }
       if (jump % 2 == 1) break;
       const Index every = std::lcm(jump, banks);
-      const Index turns = jump == every ? banks / round_up_to_power(run * box_[i]) : 1;
-      return {
-          static_cast<unsigned>((Word{1} << 32) / every + 1),
-          static_cast<unsigned>(lesser(run * greater<Index>(turns, 1), every / Padding::sparsest))};
+      const Index turns = jump == every ? ceil_div(banks, run * box_[i]) : 1;
+      return {static_cast<unsigned>((Word{1} << 32) / every + 1),
+              static_cast<unsigned>(lesser(run * turns, every / Padding::sparsest))};
     }
     return {};
   }
