@@ -9,6 +9,7 @@ if(CMAKE_CUDA_COMPILER)
 endif()
 
 option(ZIPSTRIDE_ENABLE_CUDA "Build the CUDA back end" ${cuda_default})
+option(ZIPSTRIDE_ENABLE_MPI "Build zipstride::mpi and zipstride-mpi" OFF)
 option(ZIPSTRIDE_BUILD_TOOL "Build zipstride::io and the tool" ${PROJECT_IS_TOP_LEVEL})
 option(ZIPSTRIDE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ZIPSTRIDE_BUILD_EXAMPLES "Build the examples" OFF)

@@ -102,13 +102,12 @@ auto coo_like(const Exec& exec, const Edges& edges, Index size) {
 }
 
 template <class Offset, class Exec, class Edges, class Minor>
-auto csr_like(const Exec& exec, const Edges& edges, Index extent, const Minor& minor) {
+auto csr_like(const Exec& exec, const Edges& edges, Index extent, const Minor& minor, Index size) {
   // The largest extent has no successor, and is too large to allocate either way.
   const Index offsets = greater(extent, static_cast<Index>(static_cast<Word>(extent) + 1));
   const auto allocate = [&](const auto&... payloads) {
     return OwningCsr(NdArray<Offset, 1, typename Exec::space>(exec, {offsets}),
-                     array_like(exec, minor, edges.size()),
-                     array_like(exec, payloads, edges.size())...);
+                     array_like(exec, minor, size), array_like(exec, payloads, size)...);
   };
   return std::apply(allocate, payloads_of(edges));
 }
@@ -122,7 +121,7 @@ inline namespace ZIPSTRIDE_ABI {
 template <class Offset = Index, class Exec, class... Views, class... Options,
           detail::IfExecutor<Exec> = 0>
 [[nodiscard]] auto to_csr(const Exec& exec, const Coo<Views...>& edges, const Options&... options) {
-  auto result = detail::csr_like<Offset>(exec, edges, edges.shape()[0], edges.col());
+  auto result = detail::csr_like<Offset>(exec, edges, edges.shape()[0], edges.col(), edges.size());
   zipstride::coo_to_csr(exec, edges, result.view(), options...);
   return result;
 }
@@ -131,7 +130,7 @@ template <class Offset = Index, class Exec, class... Views, class... Options,
 template <class Offset = Index, class Exec, class... Views, class... Options,
           detail::IfExecutor<Exec> = 0>
 [[nodiscard]] auto to_csc(const Exec& exec, const Coo<Views...>& edges, const Options&... options) {
-  auto result = detail::csr_like<Offset>(exec, edges, edges.shape()[1], edges.row());
+  auto result = detail::csr_like<Offset>(exec, edges, edges.shape()[1], edges.row(), edges.size());
   zipstride::coo_to_csc(exec, edges, result.view(), options...);
   return result;
 }

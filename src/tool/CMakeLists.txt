@@ -13,12 +13,19 @@ set_target_properties(zipstride_commands PROPERTIES UNITY_BUILD ON)
 # Optimising CLI11 would take longer than compiling the rest of the tool.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-add_executable(zipstride_tool main.cpp)
-zipstride_warn(zipstride_tool)
-target_link_libraries(zipstride_tool PRIVATE zipstride_commands)
-set_target_properties(zipstride_tool PROPERTIES OUTPUT_NAME zipstride)
-if(ZIPSTRIDE_INSTALL)
-  # Finds a shared CUDA runtime wherever the build did.
-  set_target_properties(zipstride_tool PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS zipstride_tool)
+function(zipstride_install_tool target name main)
+  add_executable(${target} ${main})
+  zipstride_warn(${target})
+  target_link_libraries(${target} PRIVATE zipstride_commands ${ARGN})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name})
+  if(ZIPSTRIDE_INSTALL)
+    # Finds a shared CUDA runtime, and MPI, wherever the build did.
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    install(TARGETS ${target})
+  endif()
+endfunction()
+
+zipstride_install_tool(zipstride_tool zipstride main.cpp)
+if(ZIPSTRIDE_ENABLE_MPI)
+  zipstride_install_tool(zipstride_mpi_tool zipstride-mpi mpi/main.cpp zipstride::mpi)
 endif()

@@ -1,5 +1,6 @@
 #include "device.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "../io/chunks.hpp"
@@ -51,17 +52,25 @@ Device::Device(const Options& options, int ordinal) {
   }
 }
 
-detail::Column Staging::put(void* data, Index width, [[maybe_unused]] Index count) {
+detail::Column Staging::allocate(Index width, Index count) {
+  const std::size_t bytes = std::max<Index>(count * width, 1);
 #if defined(ZIPSTRIDE_WITH_CUDA)
-  if (device_.is_cuda() && count > 0) {
+  if (device_.is_cuda()) {
     void* block = nullptr;
-    detail::check_cuda(cudaMalloc(&block, count * width), "sort");
-    blocks_.emplace_back(block, cudaFree);
-    copy(block, data, count * width);
-    data = block;
+    detail::check_cuda(cudaMalloc(&block, bytes), "sort");
+    return detail::dense_column(blocks_.emplace_back(block, cudaFree).get(), width);
   }
 #endif
-  return detail::dense_column(data, width);
+  const auto release = [](void* block) { ::operator delete(block); };
+  return detail::dense_column(blocks_.emplace_back(detail::allocate_bulk(bytes), release).get(),
+                              width);
+}
+
+detail::Column Staging::put(void* data, Index width, Index count) {
+  if (!device_.is_cuda()) return detail::dense_column(data, width);
+  const detail::Column column = allocate(width, count);
+  copy(column.data, data, count * width);
+  return column;
 }
 
 void Staging::copy(void* to, const void* from, std::size_t bytes) const {

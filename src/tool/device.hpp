@@ -49,6 +49,9 @@ class Staging {
     return put(array.data(), sizeof(T), static_cast<Index>(array.size()));
   }
 
+  // Room for `count` items in the device's memory.
+  detail::Column allocate(Index width, Index count);
+
   // Makes `array` the first `count` items of a column in the device's memory.
   template <class T>
   void fetch(const detail::Column& column, io::Column<T>& array, Index count) const {

@@ -1,0 +1,10 @@
+zipstride_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(zipstride_mpi STATIC ${sources})
+zipstride_export(zipstride_mpi mpi)
+zipstride_warn(zipstride_mpi)
+target_link_libraries(zipstride_mpi PUBLIC zipstride::compiled MPI::MPI_CXX)
+if(ZIPSTRIDE_ENABLE_CUDA)
+  target_compile_definitions(zipstride_mpi PRIVATE ZIPSTRIDE_WITH_CUDA)
+endif()
+set_target_properties(zipstride_mpi PROPERTIES UNITY_BUILD ON
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)

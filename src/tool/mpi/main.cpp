@@ -1,0 +1,162 @@
+// zipstride-mpi: the sort command on every rank, with the entries sorted across them.
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <numeric>
+#include <optional>
+
+#include "../../mpi/redistribute.hpp"
+#include "../entries.hpp"
+#include "../sort.hpp"
+
+namespace zipstride::tool {
+namespace {
+
+using detail::files::Team;
+using detail::ranks::Group;
+
+// The further columns stay where they were read while their offsets travel with the edges. Each
+// rank then asks for those of the edges that it got.
+class FurtherColumns {
+ public:
+  // Makes the offsets count through all ranks' text.
+  FurtherColumns(const Team& team, io::Graph& graph) : team_(team), graph_(graph) {
+    if (graph.text.empty()) {
+      graph.text.assign(1, '\n');
+      graph.text_offsets.assign(graph.rows.size(), 0);
+    }
+    starts_ = team.gather(static_cast<Index>(graph.text.size()));
+    std::exclusive_scan(starts_.begin(), starts_.end(), starts_.begin(), Index{0});
+    for (Index& offset : graph.text_offsets) offset += starts_[team.rank];
+  }
+
+  void fetch() const {
+    std::vector<std::string> letters(team_.size);
+    for (const Index offset : graph_.text_offsets) {
+      detail::files::pack(offset, letters[owner(offset)]);
+    }
+    letters = team_.exchange(std::move(letters));
+    for (std::string& letter : letters) letter = answer(letter);
+    graph_.text = io::Column<char>();
+    letters = team_.exchange(std::move(letters));
+
+    std::vector<Index> next;
+    for (std::string& letter : letters) {
+      next.push_back(static_cast<Index>(graph_.text.size()));
+      graph_.text.insert(graph_.text.end(), letter.begin(), letter.end());
+      std::string().swap(letter);
+    }
+    for (Index& offset : graph_.text_offsets) {
+      Index& cursor = next[owner(offset)];
+      offset = cursor;
+      cursor += static_cast<Index>(line_at(offset).size()) + 1;
+    }
+  }
+
+ private:
+  Index owner(Index offset) const {
+    return std::upper_bound(starts_.begin(), starts_.end(), offset) - starts_.begin() - 1;
+  }
+
+  std::string_view line_at(Index offset) const {
+    const std::string_view rest(graph_.text.data() + offset, graph_.text.size() - offset);
+    return rest.substr(0, rest.find('\n'));
+  }
+
+  std::string answer(const std::string& letter) const {
+    std::vector<Index> offsets;
+    detail::files::unpack(letter, offsets);
+    std::string lines;
+    for (const Index offset : offsets) {
+      detail::files::pack(line_at(offset - starts_[team_.rank]), lines);
+    }
+    return lines;
+  }
+
+  const Team& team_;
+  io::Graph& graph_;
+  std::vector<Index> starts_;
+};
+
+void sort_across(Group& group, const Team& team, const Device& device, const Options& options,
+                 io::Graph& graph) {
+  std::optional<FurtherColumns> further;
+  if (team.any(!graph.text.empty())) further.emplace(team, graph);
+  const Index count = team.sum(static_cast<Index>(graph.rows.size()));
+  Entries entries(device, graph, options,
+                  team.any(options.merge == Merge::sum && sums_may_overflow(graph, count)));
+
+  Staging results(device);
+  detail::ranks::Target target;
+  detail::ranks::Job job;
+  job.context = device.context();
+  job.on_device = device.is_cuda();
+  job.keys = entries.keys();
+  job.payloads = entries.payloads();
+  if (options.merge) {
+    job.goal = detail::ranks::Job::Goal::merged;
+    job.reductions = entries.reductions();
+  }
+  job.allocate = [&](Index size, Index /*rows*/) {
+    for (const detail::Column& column : entries.columns()) {
+      target.columns.push_back(results.allocate(column.width, size));
+    }
+    return target;
+  };
+  const Index size = run_in_group(group, job).size;
+  entries.fetch(detail::span_of(std::as_const(target.columns)), size);
+  if (further) further->fetch();
+}
+
+// The ranks of one machine take its GPUs in turn.
+int rank_on_this_machine() {
+  MPI_Comm neighbours = MPI_COMM_NULL;
+  int rank = 0;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &neighbours);
+  MPI_Comm_rank(neighbours, &rank);
+  MPI_Comm_free(&neighbours);
+  return rank;
+}
+
+int run(int argc, char** argv) {
+  const int ordinal = rank_on_this_machine();
+  Group group(MPI_COMM_WORLD, "sort");
+  Console console("zipstride-mpi", /*silent=*/group.rank() != 0);
+  int status = 0;
+  try {
+    group.together([&] {
+      const Team team{group.rank(), group.size(), [&](Index value) { return group.gather(value); },
+                      [&](auto letters) { return group.exchange(std::move(letters)); }};
+      const CommandLine line = parse_command_line(argc, argv, /*distributed=*/true);
+      status = line.status;
+      if (line.options) {
+        const auto sorter = [&](auto&... arguments) { sort_across(group, team, arguments...); };
+        sort_file(*line.options, Device(*line.options, ordinal), team, sorter, console);
+      } else if (team.leads()) {
+        std::fputs(line.text.c_str(), status == 0 ? stdout : stderr);
+      }
+    });
+  } catch (const std::exception& error) {
+    console.say(describe(error));
+    status = 1;
+  }
+  // The first rank that exits with an error ends the others, so rank 0 must have had its say.
+  std::fflush(nullptr);
+  MPI_Barrier(MPI_COMM_WORLD);
+  return status;
+}
+
+}  // namespace
+}  // namespace zipstride::tool
+
+int main(int argc, char** argv) try {
+  std::signal(SIGXFSZ, SIG_IGN);  // Exceeding a quota is then an error with a message.
+  int thread_level = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_level);
+  const int status = zipstride::tool::run(argc, argv);
+  MPI_Finalize();
+  return status;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "zipstride-mpi: %s\n", error.what());
+  return 1;
+}
