@@ -5,6 +5,7 @@
 // so it compares directly with that of `copy/memcpy`.
 #include <thrust/copy.h>
 
+#include <cstdio>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_segmented_sort.cuh>
@@ -150,7 +151,7 @@ void add_sorts(Index rows, Index length) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
   bench::prepare_device();
   const Index k = bench::simulated() ? 2 : 4, size = k * k << 22;
@@ -191,4 +192,7 @@ int main(int argc, char** argv) {
   });
   for (const Index length : {3, 64, 1000, 1'000'000}) add_sorts(3'000'000 / length, length);
   benchmark::RunSpecifiedBenchmarks();
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

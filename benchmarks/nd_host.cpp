@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <cstring>
 #include <functional>
 #include <numeric>
@@ -148,7 +149,7 @@ void add_segments(Index length, bool skewed) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const Shape square{8192, 8192}, tall{1 << 24, 3}, wide{3, 1 << 24}, cube{512, 256, 512};
   for (const Shape& shape :
        {square, Shape{8000, 8001}, tall, wide, Shape{1 << 25, 2}, Shape{2, 1 << 25}}) {
@@ -185,4 +186,7 @@ int main(int argc, char** argv) {
 
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

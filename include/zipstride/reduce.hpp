@@ -61,18 +61,18 @@ void run_reduce(const Exec& exec, const In& in, unsigned axes, const Out& out,
 
 inline namespace ZIPSTRIDE_ABI {
 
-/// Reduces `axes`, which is one axis or a list such as `{0, 2}`. `out` has the other axes, in
+/// Reduces `axis`, which is one number or a list such as `{0, 2}`. `out` has the other axes, in
 /// order.
 /// @par Scratch
 ///   Partial results, which are far fewer than the values; on the host also a buffer a thread.
 template <class Accumulator = void, class Exec, class T, int Rank, class From, class U, int ToRank,
           class To, class Reducer = Sum, class Empty = detail::nd::NoValue,
           detail::IfExecutor<Exec> = 0, detail::nd::IfReducer<Reducer, Empty> = 0>
-void reduce(const Exec& exec, const View<T, Rank, From>& in, const Indices<dynamic_rank>& axes,
+void reduce(const Exec& exec, const View<T, Rank, From>& in, const Indices<dynamic_rank>& axis,
             const View<U, ToRank, To>& out, const Reducer& reducer = {},
             const Empty& if_empty = {}) {
   detail::require_space<Exec, View<U, ToRank, To>>();
-  detail::nd::run_reduce<Accumulator>(exec, in, detail::nd::axis_bits(axes, in.rank()), out,
+  detail::nd::run_reduce<Accumulator>(exec, in, detail::nd::axis_bits(axis, in.rank()), out,
                                       reducer, if_empty, false);
 }
 

@@ -10,6 +10,13 @@ inline namespace ZIPSTRIDE_ABI {
 // Tuning affects speed only. The n-d kernels' sizes come from counted traffic; none has been timed.
 inline constexpr int block_threads = 256;
 
+// Left alone, ptxas spends up to 170 registers on loop invariants, which leaves a multiprocessor
+// too few loads under way. So a kernel asks for `Narrow` blocks on one if T has up to 4 bytes.
+template <class T, int Narrow>
+inline constexpr int resident_blocks = sizeof(T) <= 4    ? Narrow
+                                       : sizeof(T) <= 16 ? 2
+                                                         : 1;
+
 // How many neighbouring values of `width` bytes shared memory serves at once.
 constexpr Index banks_for(Index width) { return width <= 4 ? 32 : width <= 8 ? 16 : 8; }
 
@@ -72,11 +79,15 @@ struct BoxShare {
   // A bit for each place that lies inside the array.
   __device__ unsigned inside(const Box& box) const {
     if ((box.room[0] & box.room[1]) == tag_field) return present;
+    // Adding `first` carries out of the first index if that is too large. Taking the tags apart
+    // instead would tempt the compiler to keep all their parts in registers.
+    const unsigned first = (tag_field + 1 - box.room[0]) << TilePlan::tag_bits;
+    const unsigned second = lesser(box.room[1], 255U) << 2 * TilePlan::tag_bits;
     unsigned bits = 0;
 #pragma unroll
     for (int k = 0; k < Count; ++k) {
-      const bool fits = (tags[k] >> TilePlan::tag_bits & tag_field) < box.room[0] &&
-                        tags[k] >> 2 * TilePlan::tag_bits < box.room[1];
+      const bool fits =
+          tags[k] < second && ((tags[k] + first) ^ tags[k]) >> 2 * TilePlan::tag_bits == 0;
       bits |= unsigned{fits} << k;
     }
     return bits & present;

@@ -89,7 +89,7 @@ void copy_directly(const CudaBackend& backend, const CopyPlan& plan, Index unit,
 
 // A thread divides only once, to find its share, and then copies it from box after box.
 template <class Unit>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads, 2)
     tiled_copy_kernel(const char* from, char* to, const __grid_constant__ TilePlan plan) {
   __shared__ StagedBox<Banked<Unit>, TilePlan::capacity> staged;
   const BoxShare<TilePlan::capacity / block_threads> writes(plan.writing, plan.padding);

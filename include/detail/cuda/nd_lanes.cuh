@@ -43,7 +43,8 @@ struct LaneTotals {
 
 // Keeps the order of the values.
 template <class Rule>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads,
+                                                   (resident_blocks<typename Rule::Partial, 3>))
     reduce_lanes_kernel(const __grid_constant__ Pass<Rule> pass, const LaneTotals task,
                         const __grid_constant__ LanePlan plan) {
   using P = typename Rule::Partial;
@@ -104,7 +105,7 @@ struct LaneScans {
 };
 
 template <class Rule, class P = typename Rule::Partial>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads, (resident_blocks<P, 2>))
     scan_lanes_kernel(const __grid_constant__ Pass<Rule> pass, const LaneScans<P> task,
                       const __grid_constant__ LanePlan plan) {
   __shared__ StagedBox<P, box_capacity<P>> staged;

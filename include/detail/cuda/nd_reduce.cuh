@@ -109,7 +109,8 @@ struct ReduceGrid {
 
 // Chunk c of result r goes to `chunk_stride * c` after the place of r.
 template <class Rule>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads,
+                                                   (resident_blocks<typename Rule::Partial, 4>))
     reduce_kernel(const __grid_constant__ Pass<Rule> pass, const __grid_constant__ ReducePlan plan,
                   const ReduceGrid grid, Index chunk_stride) {
   const int row = threadIdx.x / grid.inner, member = row & (grid.team - 1);

@@ -23,9 +23,8 @@ using IfHost = std::enable_if_t<std::is_same_v<Backend, HostBackend>, int>;
 
 // The address may lie beyond the array, so it is not formed as a pointer.
 inline void prefetch(const char* base, Index offset) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(
-      reinterpret_cast<const char*>(reinterpret_cast<std::uintptr_t>(base) + offset));
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
+  __builtin_prefetch(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr)
 }
 
 // A larger output would not stay in the cache anyway, so it is streamed.

@@ -97,12 +97,24 @@ struct WriteFlipped {
   }
 };
 
+template <class P>
+ZIPSTRIDE_HOST_DEVICE P mean_of(P sum, Index count) {
+  return sum / static_cast<P>(count);
+}
+
+// This division is long, so kernels share one copy of it.
+template <>
+inline ZIPSTRIDE_HOST_DEVICE __attribute__((noinline)) __int128_t mean_of(__int128_t sum,
+                                                                          Index count) {
+  return sum / count;
+}
+
 template <class T>
 struct WriteMean {
   static constexpr Index width = sizeof(T);
   template <class P>
   ZIPSTRIDE_HOST_DEVICE void operator()(char* at, P sum, Index count) const {
-    store_as(at, static_cast<T>(sum / static_cast<P>(count)));
+    store_as(at, static_cast<T>(mean_of(sum, count)));
   }
 };
 
