@@ -6,6 +6,9 @@ set(ZIPSTRIDE_SIMULATOR_DIR ${PROJECT_SOURCE_DIR}/../shared/ptxsim
     CACHE PATH "The folder of ptxsim.h, for benchmarks that count instead of timing")
 
 zipstride_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+if(NOT ZIPSTRIDE_BUILD_TOOL)
+  list(FILTER sources EXCLUDE REGEX "/read_file\\.cpp$")
+endif()
 add_custom_target(benchmarks)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
