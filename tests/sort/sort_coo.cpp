@@ -137,6 +137,22 @@ TYPED_TEST(SortCoo, SortsAMillionEdgesInLittleMoreThanTheirSize) {
   EXPECT_LE(resource.peak, 1.1 * 8 * size);
 }
 
+// From 2^20 items the host writes whole cache lines. Each key occurs four times, a fixed number of
+// positions apart, so the right order is known without a sort.
+TEST(SortCooOnHost, ScattersWideWordsAndPayloadsByTheLine) {
+  constexpr Index size = 1 << 20, distinct = size / 4;
+  const auto rank_of = [](Index i) { return i * 40503 % distinct; };
+  std::vector<Index> keys(size), ids(size), expected_keys(size), expected_ids(size);
+  for (Index i = 0; i < size; ++i) {
+    const Index place = 4 * rank_of(i) + i / distinct;
+    expected_keys[place] = keys[i] = rank_of(i) * rank_of(i) * 1000;
+    expected_ids[place] = ids[i] = i;
+  }
+  zs::sort_by_key(zs::Host{3}, zs::host_view(keys), zs::host_view(ids));
+  EXPECT_TRUE(keys == expected_keys);
+  EXPECT_TRUE(ids == expected_ids);
+}
+
 TYPED_TEST(SortCoo, OrdersByColumnOrByRowAloneAndGivesThePermutation) {
   constexpr Index size = 9000;
   const auto rows = random_below<std::uint16_t>(size, 50, 1);

@@ -64,10 +64,16 @@ struct CacheSort {
     }
     if (passes % 2 != 0) std::swap(items, spare);
     for (auto& place : places) {
-      for (Index i = 0; i < size; ++i) {
-        const Item item = items[i];
-        spare[place[item >> shift & mask]++] = item;
+      // In batches, because where the CPU may not guess store addresses, as in many virtual
+      // machines, each read of a place would wait for the item before it.
+      constexpr int batch = 8;
+      Index i = 0;
+      for (; i + batch <= size; i += batch) {
+        std::uint32_t to[batch];
+        for (int k = 0; k < batch; ++k) to[k] = place[items[i + k] >> shift & mask]++;
+        for (int k = 0; k < batch; ++k) spare[to[k]] = items[i + k];
       }
+      for (; i < size; ++i) spare[place[items[i] >> shift & mask]++] = items[i];
       std::swap(items, spare);
       shift += digit;
     }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <mutex>
+#include <numeric>
 
 #include "../sort/findings.hpp"
 #include "../sort_job.hpp"
@@ -27,32 +28,40 @@ void read_ordinals(const Key& key, bool descending, Index first, Index count, co
   }
 }
 
-inline KeyRange range_of(const Key& key, bool descending, Index first, Index count) {
-  KeyRange range;
+// Calls f(ordinal), where ordinal(i) is that of item first + i, in the key's own width.
+template <class F>
+void with_ordinals(const Key& key, bool descending, Index first, const F& f) {
   const Lane lane = lane_of(key.column);
   with_lane_type(lane, [&](auto zero, auto stride) {
     using T = decltype(zero);
-    const auto scan = [&, data = lane.at(first)](const auto& ordinal) {
-      // Four stretches at once, so that no comparison waits for the one before.
-      T min = static_cast<T>(~zero), max = zero;
-      const auto value = [&](Index i) { return ordinal(load_as<T>(data + i * stride)); };
-      const Index quarter = count / 4;
-      for (Index i = 0; i < quarter; ++i) {
-        const T a = value(i), b = value(i + quarter);
-        const T c = value(i + 2 * quarter), d = value(i + 3 * quarter);
-        min = lesser(min, lesser(lesser(a, b), lesser(c, d)));
-        max = greater(max, greater(greater(a, b), greater(c, d)));
-      }
-      for (Index i = 4 * quarter; i < count; ++i) {
-        min = lesser(min, value(i));
-        max = greater(max, value(i));
-      }
-      range = {min, max};
+    const auto bits = [data = lane.at(first), stride](Index i) {
+      return load_as<T>(data + i * stride);
     };
     if constexpr (sizeof(T) >= 4) {
-      if (key.is_float) return scan([=](T bits) { return float_ordinal(bits, descending); });
+      if (key.is_float) return f([=](Index i) { return float_ordinal(bits(i), descending); });
     }
-    scan([sign = static_cast<T>(key.sign)](T bits) { return static_cast<T>(bits ^ sign); });
+    f([bits, sign = static_cast<T>(key.sign)](Index i) { return static_cast<T>(bits(i) ^ sign); });
+  });
+}
+
+inline KeyRange range_of(const Key& key, bool descending, Index first, Index count) {
+  KeyRange range;
+  with_ordinals(key, descending, first, [&](const auto value) {
+    using T = decltype(value(0));
+    // Four stretches at once, so that no comparison waits for the one before.
+    T min = static_cast<T>(~T{0}), max = 0;
+    const Index quarter = count / 4;
+    for (Index i = 0; i < quarter; ++i) {
+      const T a = value(i), b = value(i + quarter);
+      const T c = value(i + 2 * quarter), d = value(i + 3 * quarter);
+      min = lesser(min, lesser(lesser(a, b), lesser(c, d)));
+      max = greater(max, greater(greater(a, b), greater(c, d)));
+    }
+    for (Index i = 4 * quarter; i < count; ++i) {
+      min = lesser(min, value(i));
+      max = greater(max, value(i));
+    }
+    range = {min, max};
   });
   return range;
 }
@@ -60,21 +69,21 @@ inline KeyRange range_of(const Key& key, bool descending, Index first, Index cou
 // Items are looked at in blocks that stay in the first-level cache.
 inline constexpr Index look_block = 1024;
 
-// Whether each of the items (first, first + count] follows the one before it.
+// Whether each of the items (first, first + count] follows the one before it. Keys are taken from
+// the least significant, without a branch, so that the loops vectorise.
 inline bool block_in_order(const KeySet& keys, Index first, Index count) {
-  Word ordinals[look_block + 1];
-  bool tied[look_block];
-  std::fill_n(tied, count, true);
-  const Word invert = keys.descending ? ~Word{0} : 0;
-  for (int k = 0; k < keys.ranked; ++k) {
-    read_ordinals(keys.columns[k], keys.descending, first, count + 1,
-                  [out = ordinals, invert](Index i, Word value) { out[i] = value ^ invert; });
-    for (Index i = 0; i < count; ++i) {
-      if (tied[i] & (ordinals[i] > ordinals[i + 1])) return false;
-      tied[i] &= ordinals[i] == ordinals[i + 1];
-    }
+  unsigned descents[look_block];
+  std::fill_n(descents, count, 0);
+  for (int k = keys.ranked - 1; k >= 0; --k) {
+    with_ordinals(keys.columns[k], keys.descending, first, [&](const auto value) {
+      const Index low = keys.descending ? 1 : 0, high = 1 - low;
+      for (Index i = 0, n = count; i < n; ++i) {
+        const auto a = value(i + low), b = value(i + high);
+        descents[i] = unsigned{a > b} | (unsigned{a == b} & descents[i]);
+      }
+    });
   }
-  return true;
+  return std::accumulate(descents, descents + count, 0U) == 0;
 }
 
 inline std::size_t look_bytes(const HostBackend& /*backend*/, const KeySet& /*keys*/) { return 0; }

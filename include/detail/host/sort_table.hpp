@@ -8,6 +8,7 @@
 #include "backend.hpp"
 #include "cache_sort.hpp"
 #include "lanes.hpp"
+#include "line_writer.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
@@ -38,7 +39,8 @@ class HostRadix {
   static constexpr Index most_buckets = 1 << digit_bits;
   static constexpr Index least_capacity = 1024;
   static constexpr Index best_bucket = 4096;
-  static constexpr Index block = 128;  // Items packed at a time.
+  static constexpr Index block = 128;             // Items packed at a time.
+  static constexpr Index streams_from = 1 << 20;  // Fewer items are better left in the cache.
 
   // Items whose words agree in all but the lowest `bits`.
   struct Bucket {
@@ -110,8 +112,54 @@ class HostRadix {
     }
   }
 
+  // Whether scatter_lines can write `to`, with its lines in a thread's idle cache buffers.
+  bool streams(const Table& to, Index size, Index buckets) const {
+    const Index room = 3 * capacity_ * Index{sizeof(Word)};
+    return size >= streams_from && to.form == KeyForm::word &&
+           buckets * (LineWriter::line * (to.lane_count + 1) + Index{sizeof(Index)}) <= room &&
+           LineWriter::suits(to.fields[0].lane) &&
+           std::all_of(to.lanes, to.lanes + to.lane_count, LineWriter::suits);
+  }
+
+  static void scatter_lines(const Table& from, const Table& to, Index begin, Index end, int shift,
+                            Word mask, Index* positions, Word* room) {
+    const auto buckets = static_cast<Index>(mask + 1);
+    auto* starts = reinterpret_cast<Index*>(room);
+    std::copy_n(positions, buckets, starts);
+    const auto writer = [&](int l) {  // The key is lane -1.
+      char* lines = reinterpret_cast<char*>(room + buckets) + (l + 1) * buckets * LineWriter::line;
+      return LineWriter{l < 0 ? to.fields[0].lane : to.lanes[l], lines, starts};
+    };
+    Word words[block];
+    Index targets[block];
+    unsigned digits[block];
+    for (Index first = begin; first < end; first += block) {
+      const Index count = lesser(end - first, block);
+      load_words(from, first, count, words);
+      if (first + 3 * block <= end) prefetch_words(from, first + 2 * block, block);
+      for (Index i = 0; i < count; ++i) digits[i] = static_cast<unsigned>(words[i] >> shift & mask);
+      for (Index i = 0; i < count; ++i) targets[i] = positions[digits[i]]++;
+      writer(-1).write(count, digits, targets, words);
+      for (int l = 0; l < to.lane_count; ++l) {
+        read_block(from.lanes[l], first, count, [w = words](Index i, Word v) { w[i] = v; });
+        writer(l).write(count, digits, targets, words);
+      }
+    }
+    for (int l = -1; l < to.lane_count; ++l) writer(l).finish(buckets, positions);
+  }
+
+  // Threads that scatter into the same fresh huge page would each have one cleared for them.
+  static void touch_pages(const Table& spare, Index begin, Index end) {
+    const auto touch = [&](const Lane& lane) {
+      for (Index at = begin * lane.width; at < end * lane.width; at += 4096) lane.data[at] = 0;
+    };
+    if (spare.form == KeyForm::word) touch(spare.fields[0].lane);
+    std::for_each(spare.lanes, spare.lanes + spare.lane_count, touch);
+  }
+
   // Partitions on the top digit. If all items share it, they stay where they are.
-  void partition(const Bucket& bucket, int threads, Parts& parts) const {
+  // It runs on `threads` threads, numbered from `thread`.
+  void partition(const Bucket& bucket, int thread, int threads, Parts& parts) const {
     const int digit = digit_for(bucket.size, bucket.bits);
     const int shift = bucket.bits - digit;
     const Word mask = low_mask(digit);
@@ -137,9 +185,16 @@ class HostRadix {
     }
     if (parts.table == bucket.table) return;
 
+    const Table& to = tables_.table[parts.table];
+    if (threads > 1 && bucket.size == size_ && bucket.table == Tables::home) {
+      HostBackend::parallel(threads, [&](int t) { touch_pages(to, share(t), share(t + 1)); });
+    }
+    const bool by_lines = streams(to, bucket.size, parts.count);
     HostBackend::parallel(threads, [&](int t) {
-      scatter(from, tables_.table[parts.table], share(t), share(t + 1), shift, mask,
-              positions + t * most_buckets);
+      Index* own_positions = positions + t * most_buckets;
+      if (!by_lines) return scatter(from, to, share(t), share(t + 1), shift, mask, own_positions);
+      scatter_lines(from, to, share(t), share(t + 1), shift, mask, own_positions,
+                    buffers_ + 3 * capacity_ * (thread + t));
     });
   }
 
@@ -171,7 +226,7 @@ class HostRadix {
       return sort(source(bucket), tables_.table[Tables::home], bucket.first, bucket.size);
     }
     Parts parts;
-    partition(bucket, 1, parts);
+    partition(bucket, thread, 1, parts);
     for (Index d = 0; d < parts.count; ++d) sort_alone(parts[d], thread);
   }
 
@@ -185,7 +240,7 @@ class HostRadix {
     }
 
     Parts parts;
-    partition(bucket, threads, parts);
+    partition(bucket, 0, threads, parts);
     // A part this large would keep one thread busy after the others have finished.
     const Index large = greater(bucket.size / (8 * threads), 4 * HostBackend::grain);
     std::atomic<Index> next{0};
