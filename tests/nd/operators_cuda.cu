@@ -3,3 +3,20 @@
 using OperatorsOnCuda = CudaTest;
 
 TEST_F(OperatorsOnCuda, KeepTheirOrderAndTheirAccumulator) { check_user_operator(exec()); }
+
+// nvcc refuses some calls from host-and-device code into host loops that g++ accepts.
+TEST(OperatorsOnHost, BuiltInRulesReachHostCodeUnderNvcc) {
+  namespace nd = zs::detail::nd;
+  const auto passed_through = [](const auto& rule) {
+    const int in = 7;
+    int out = -1;
+    rule.with_reader([&](auto read) {
+      const auto value = read(reinterpret_cast<const char*>(&in));
+      rule.with_writer([&](auto write) { write(reinterpret_cast<char*>(&out), value, 2); });
+    });
+    return out;
+  };
+  EXPECT_EQ(passed_through(nd::rule_for<void, int, int>(zs::Sum{})), 7);
+  EXPECT_EQ(passed_through(nd::rule_for<void, int, int>(zs::Mean{})), 3);
+  EXPECT_EQ(passed_through(nd::rule_for<void, int, int>(zs::ArgMin{})), 0);
+}

@@ -118,6 +118,25 @@ struct WriteMean {
   }
 };
 
+// Passes `make(type)` to `f`, unless that is void. It is not a lambda, because nvcc would not let
+// one call an `f` that only the host has.
+template <class Make, class F>
+struct PassOn {
+  const Make& make;
+  const F& f;
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class Type>
+  ZIPSTRIDE_HOST_DEVICE void operator()([[maybe_unused]] Type type) const {
+    if constexpr (!std::is_void_v<decltype(make(type))>) f(make(type));
+  }
+};
+
+template <class Make, class F>
+ZIPSTRIDE_HOST_DEVICE PassOn<Make, F> pass_on(const F& f, const Make& make) {
+  return {make, f};
+}
+
 enum class Arithmetic { sum, product, min, max, mean };
 
 // P is float, double, int32_t or int64_t. Reals are written as reals and integers as integers.
@@ -141,14 +160,14 @@ struct NumberRule {
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_reader(const F& f) const {
-    visit(in, [&](auto type) {
-      using T = typename decltype(type)::type;
-      if constexpr (real) {
-        f(ReadAs<T, P>{});
-      } else if constexpr (std::is_integral_v<T>) {
-        f(ReadFlipped<T, P>{flip});
-      }
-    });
+    visit(in, pass_on(f, [&](auto type) {
+            using T = typename decltype(type)::type;
+            if constexpr (real) {
+              return ReadAs<T, P>{};
+            } else if constexpr (std::is_integral_v<T>) {
+              return ReadFlipped<T, P>{flip};
+            }
+          }));
   }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE
@@ -168,8 +187,9 @@ struct NumberRule {
         return out_width == 4 ? f(WriteAs<float>{}) : f(WriteAs<double>{});
       return out_width == 4 ? f(WriteMean<float>{}) : f(WriteMean<double>{});
     } else {
-      visit_width(out_width,
-                  [&](auto type) { f(WriteFlipped<typename decltype(type)::type, P>{flip}); });
+      visit_width(out_width, pass_on(f, [&](auto type) {
+                    return WriteFlipped<typename decltype(type)::type, P>{flip};
+                  }));
     }
   }
 };
@@ -187,10 +207,10 @@ struct IntegerMeanRule {
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_reader(const F& f) const {
-    visit(in, [&](auto type) {
-      using T = typename decltype(type)::type;
-      if constexpr (std::is_integral_v<T>) f(ReadAs<T, Partial>{});
-    });
+    visit(in, pass_on(f, [&](auto type) {
+            using T = typename decltype(type)::type;
+            if constexpr (std::is_integral_v<T>) return ReadAs<T, Partial>{};
+          }));
   }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE
@@ -202,7 +222,8 @@ struct IntegerMeanRule {
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
-    visit_width(out_width, [&](auto type) { f(WriteMean<typename decltype(type)::type>{}); });
+    visit_width(out_width,
+                pass_on(f, [&](auto type) { return WriteMean<typename decltype(type)::type>{}; }));
   }
 };
 
@@ -258,7 +279,9 @@ struct PositionRule {
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_reader(const F& f) const {
-    visit(in, [&](auto type) { f(ReadCandidate<typename decltype(type)::type>{greatest}); });
+    visit(in, pass_on(f, [&](auto type) {
+            return ReadCandidate<typename decltype(type)::type>{greatest};
+          }));
   }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE
@@ -270,7 +293,9 @@ struct PositionRule {
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
-    visit_width(out_width, [&](auto type) { f(WritePosition<typename decltype(type)::type>{}); });
+    visit_width(out_width, pass_on(f, [&](auto type) {
+                  return WritePosition<typename decltype(type)::type>{};
+                }));
   }
 };
 

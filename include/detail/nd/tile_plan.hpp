@@ -15,7 +15,7 @@ namespace zipstride::detail::nd {
 
 // Spare slots at regular steps keep the columns of a box out of each other's banks.
 struct Padding {
-  static constexpr int sparsest = 8;  // There is at most one spare slot for so many.
+  static constexpr int sparsest = 4;  // There is at most one spare slot for so many.
   unsigned reciprocal = 0;            // Of the step, in units of 2^-32.
   unsigned slots = 0;
 
