@@ -126,6 +126,20 @@ TYPED_TEST(Ranks, SendsAnEdgeOnceAndHoldsAtMostThreeShares) {
   EXPECT_EQ(world.bytes_sent, (slice.size - stayed) * entry_bytes);
 }
 
+// Ids alone are the hardest case.
+TEST(RanksOnHost, CoalesceAndCsrHoldAtMostThreeShares) {
+  constexpr Index size = 1 << 19, vertices = 1 << 16;
+  std::mt19937 random(world.rank);
+  Ints ids(2 * size);
+  for (int& id : ids) id = static_cast<int>(random() % vertices);
+  const auto edges = zs::coo(zs::host_view(ids.data(), size),
+                             zs::host_view(ids.data() + size, size), {vertices, vertices});
+  TestResource<zs::Host> resource;
+  (void)zs::mpi::coalesce(zs::Host{2}.with(resource), MPI_COMM_WORLD, edges);
+  (void)zs::mpi::coo_to_csr(zs::Host{2}.with(resource), MPI_COMM_WORLD, edges);
+  EXPECT_LE(8 * size + resource.peak, 3 * 8 * size);
+}
+
 // Exactly the edges that the first sample takes are in the low rows.
 TEST(RanksOnHost, SortIsBalancedWhenTheSampleMisleads) {
   EdgeList list = random_edges(Index{world.size} << 15, 1000, 1000);
