@@ -1,5 +1,8 @@
 # Each file is a program, example_<name>, and a test. One that needs a GPU exits with 77 without.
 zipstride_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+if(NOT ZIPSTRIDE_BUILD_TOOL)
+  list(FILTER sources EXCLUDE REGEX "/convert_file\\.cpp$")
+endif()
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   zipstride_program(example_${name} ${source})
