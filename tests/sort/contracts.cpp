@@ -71,6 +71,8 @@ TYPED_TEST(SortContracts, RefusesArgumentsThatDoNotFit) {
                   "overlap");
   EXPECT_CONTAINS(refusal([&] { zs::sort(exec, row.slice(0, 0, 1).broadcast({5})); }), "broadcast");
   EXPECT_CONTAINS(refusal([&] { zs::argsort(exec, row, row); }), "overlap");
+  const auto few = zs::coo(row.slice(0, 0, 9), col.slice(0, 0, 9), {50, 50}, row.slice(0, 8, 17));
+  EXPECT_CONTAINS(refusal([&] { zs::sort_coo(exec, few); }), "columns 0 and 2 overlap");
   EXPECT_CONTAINS(refusal([&] { zs::sort_by_key(exec, row, col.slice(0, 0, 9)); }),
                   "300 keys, but 9 values");
   EXPECT_CONTAINS(refusal([&] { zs::argsort(exec, row, col.slice(0, 0, 9)); }), "has 9 items");

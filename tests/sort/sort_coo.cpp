@@ -44,12 +44,31 @@ class SortCoo : public BackendTest<Exec> {
 ZIPSTRIDE_BACKEND_SUITE(SortCoo);
 
 TYPED_TEST(SortCoo, KeepsDuplicatesInInputOrderAtEverySize) {
-  for (const Index size : {0, 1, 2, 3, 25, 31, 32, 33, 257, 4095, 4096, 4097, 70'001}) {
+  for (const Index size : {0, 1, 2, 3, 24, 25, 31, 32, 33, 257, 4095, 4096, 4097, 70'001}) {
     SCOPED_TRACE(size);
     for (const int vertices : {7, 1000}) {
       this->expect_sorted(this->exec(), Plan::fastest, random_below<int>(size, vertices, 1),
                           random_below<int>(size, vertices, 2), vertices);
     }
+  }
+}
+
+TYPED_TEST(SortCoo, SortsAFewEdgesInEveryOrder) {
+  constexpr Index size = 20;
+  const auto rows = random_below<short>(size, 3, 1);
+  for (const Index last : {4, (1 << 29) - 2, 1 << 29}) {
+    const auto cols = generate<Index>(size, 2, [=](Index, auto bits) { return last - bits % 5; });
+    const auto check = [&](zs::CooOrder order, const Positions& expected) {
+      const auto row = this->upload(rows);
+      const auto col = this->upload(cols), id = this->upload(numbers(size));
+      zs::sort_coo(this->exec(), zs::coo(row.view(), col.view(), {3, last + 1}, id.view()), order);
+      EXPECT_TRUE(is_permuted(row, rows, expected));
+      EXPECT_TRUE(is_permuted(col, cols, expected));
+      EXPECT_EQ(id.download(), expected);
+    };
+    check(zs::CooOrder::row_col, stable_order(size, {by(rows), by(cols)}));
+    check(zs::CooOrder::col_row, stable_order(size, {by(cols), by(rows)}));
+    check(zs::CooOrder::row, stable_order(size, {by(rows)}));
   }
 }
 
