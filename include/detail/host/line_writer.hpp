@@ -56,10 +56,12 @@ struct LineWriter {
     for (Index i = 0; i < count; ++i) {
       const Index d = digits[i], target = targets[i], slot = target & (items - 1);
       // A line leaves only when the next begins: read at once, it would wait for its last store.
-      if (slot == 0 && target - items >= starts[d]) {
-        stream(lane.data + (target - items) * width, own + d * line);
-      } else if (slot == 0) {
-        write_part(d, target);
+      if (__builtin_expect(slot == 0, 0)) {
+        if (target - items >= starts[d]) {
+          stream(lane.data + (target - items) * width, own + d * line);
+        } else {
+          write_part(d, target);
+        }
       }
       store_as(own + d * line + slot * width, static_cast<T>(values[i]));
     }

@@ -77,6 +77,15 @@ class HostRadix {
   static void count_digits(const Table& from, Index begin, Index end, int shift, Word mask,
                            Index* counts) {
     std::fill_n(counts, mask + 1, 0);
+    // Mostly the digit lies within the top field, and then nothing need be packed.
+    if (const Field& top = from.fields[from.field_count - 1];
+        from.form == KeyForm::fields && from.invert == 0 && shift >= top.shift) {
+      const int down = shift - top.shift;
+      return read_block(top.lane, begin, end - begin,
+                        [=, base = top.base, bits = top.mask >> down & mask](Index, auto value) {
+                          ++counts[Word{static_cast<decltype(value)>(value - base)} >> down & bits];
+                        });
+    }
     Word words[block];
     for (Index first = begin; first < end; first += block) {
       const Index count = lesser(end - first, block);
