@@ -140,6 +140,7 @@ void add_sorts(Index rows, Index length) {
     zs::segmented_sort(gpu, zs::device_view(in.data(), size), offsets.view(), zs::Order::ascending,
                        zs::MaxLength{length});
   });
+#if defined(ZIPSTRIDE_BENCH_CUB_SORT)  // It takes most of the time to compile this file.
   add("sort/cub", {rows, length}, 2 * size, [=](Floats in, float* out) {
     const auto offsets = even_offsets(size, length, length);
     with_cub_scratch([&](void* space, std::size_t& bytes) {
@@ -147,6 +148,7 @@ void add_sorts(Index rows, Index length) {
                                                       offsets.data(), offsets.data() + 1);
     });
   });
+#endif
 }
 
 }  // namespace
