@@ -2,6 +2,7 @@
 // sort would not compile. On the host, the engine shows by its place for NaN and its one block.
 #include <thrust/execution_policy.h>
 #include <thrust/memory.h>
+#include <thrust/pair.h>
 #include <thrust/sort.h>
 
 #if defined(_OPENMP)
