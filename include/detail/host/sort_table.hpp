@@ -157,13 +157,21 @@ class HostRadix {
     for (int l = -1; l < to.lane_count; ++l) writer(l).finish(buckets, positions);
   }
 
-  // Threads that scatter into the same fresh huge page would each have one cleared for them.
-  static void touch_pages(const Table& spare, Index begin, Index end) {
-    const auto touch = [&](const Lane& lane) {
-      for (Index at = begin * lane.width; at < end * lane.width; at += 4096) lane.data[at] = 0;
-    };
-    if (spare.form == KeyForm::word) touch(spare.fields[0].lane);
-    std::for_each(spare.lanes, spare.lanes + spare.lane_count, touch);
+  // Threads that scatter into the same fresh huge page would each have one cleared for them. They
+  // take stretches in turn, because one CPU may get its pages many times faster than another.
+  void touch_pages(const Table& spare, int threads) const {
+    constexpr Index stretch = HostResource::huge_page / 4;
+    std::atomic<Index> next{0};
+    HostBackend::parallel(threads, [&](int) {
+      for (Index first = 0; (first = next.fetch_add(stretch)) < size_;) {
+        const auto touch = [&](const Lane& lane) {
+          const Index end = lesser(first + stretch, size_) * lane.width;
+          for (Index at = first * lane.width; at < end; at += 4096) lane.data[at] = 0;
+        };
+        if (spare.form == KeyForm::word) touch(spare.fields[0].lane);
+        std::for_each(spare.lanes, spare.lanes + spare.lane_count, touch);
+      }
+    });
   }
 
   // Partitions on the top digit. If all items share it, they stay where they are.
@@ -195,9 +203,8 @@ class HostRadix {
     if (parts.table == bucket.table) return;
 
     const Table& to = tables_.table[parts.table];
-    if (threads > 1 && bucket.size == size_ && bucket.table == Tables::home) {
-      HostBackend::parallel(threads, [&](int t) { touch_pages(to, share(t), share(t + 1)); });
-    }
+    if (threads > 1 && bucket.size == size_ && bucket.table == Tables::home)
+      touch_pages(to, threads);
     const bool by_lines = streams(to, bucket.size, parts.count);
     HostBackend::parallel(threads, [&](int t) {
       Index* own_positions = positions + t * most_buckets;
