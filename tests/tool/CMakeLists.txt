@@ -1,8 +1,8 @@
 # The tool as users run it. It picks its own back end, so with a GPU these tests run on CUDA.
-if(NOT TARGET zipstride_tool)
+find_package(Python3 COMPONENTS Interpreter)
+if(NOT TARGET zipstride_tool OR NOT Python3_FOUND)
   return()
 endif()
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(scripts sort info safety)
 execute_process(COMMAND ${Python3_EXECUTABLE} -c "import numpy, scipy"
