@@ -14,20 +14,6 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-// Calls f(i, ordinal of item first + i), with ordinals of the key's own width.
-template <class F>
-void read_ordinals(const Key& key, bool descending, Index first, Index count, const F& f) {
-  if (key.is_float) {
-    read_block(lane_of(key.column), first, count, [=](Index i, auto bits) {
-      if constexpr (sizeof bits >= 4) f(i, float_ordinal(bits, descending));
-    });
-  } else {
-    read_block(lane_of(key.column), first, count, [f, sign = key.sign](Index i, auto bits) {
-      f(i, static_cast<decltype(bits)>(bits ^ sign));
-    });
-  }
-}
-
 // Calls f(ordinal), where ordinal(i) is that of item first + i, in the key's own width.
 template <class F>
 void with_ordinals(const Key& key, bool descending, Index first, const F& f) {
@@ -41,6 +27,14 @@ void with_ordinals(const Key& key, bool descending, Index first, const F& f) {
       if (key.is_float) return f([=](Index i) { return float_ordinal(bits(i), descending); });
     }
     f([bits, sign = static_cast<T>(key.sign)](Index i) { return static_cast<T>(bits(i) ^ sign); });
+  });
+}
+
+// Calls f(i, ordinal of item first + i) for i in [0, count).
+template <class F>
+void read_ordinals(const Key& key, bool descending, Index first, Index count, const F& f) {
+  with_ordinals(key, descending, first, [=](const auto ordinal) {
+    for (Index i = 0; i < count; ++i) f(i, ordinal(i));
   });
 }
 
