@@ -72,7 +72,7 @@ class Scratch {
   Scratch(const Backend& backend, std::size_t bytes)
       : resource_(backend.context.resource), stream_(backend.context.stream), bytes_(bytes) {
     if (bytes == 0) return;
-    if (resource_.allocate == nullptr) resource_ = Backend::default_resource();
+    if (resource_.allocate == nullptr) resource_ = backend.default_resource();
     block_ = resource_.allocate(resource_.object, bytes, stream_);
     if (block_ == nullptr) throw std::bad_alloc();
   }

@@ -1,5 +1,5 @@
-// The CUDA runtime calls behind owning arrays and printing. They are jobs, so that a file built
-// without nvcc reaches them through the precompiled library.
+// The CUDA runtime calls behind owning arrays, printing and the scratch pool. They are jobs, so
+// that a file built without nvcc reaches them through the precompiled library.
 #pragma once
 
 #include <cstddef>
@@ -17,6 +17,11 @@ struct TransferJob {
   std::size_t bytes;
 };
 
+struct ReleaseScratchJob {
+  using Result = void;
+};
+
+// Where owning arrays come from.
 struct DefaultResourceJob {
   using Result = ResourceRef;
   bool pinned;
@@ -47,7 +52,13 @@ inline void execute(const CudaBackend& backend, const TransferJob& job) {
 
 inline ResourceRef execute(const CudaBackend& /*backend*/, const DefaultResourceJob& job) {
   if (job.pinned) return {nullptr, PinnedResource::allocate, PinnedResource::deallocate};
-  return CudaBackend::default_resource();
+  return DeviceResource::ref();
+}
+
+inline void execute(const CudaBackend& backend, const ReleaseScratchJob& /*job*/) {
+  if (backend.context.dry_run != nullptr) return;
+  backend.finish();
+  ScratchPool::trim();
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -1,9 +1,13 @@
 /// @file
-/// A memory resource over a buffer that the caller owns.
+/// Where scratch comes from: a buffer that the caller owns, or the library's pool.
 #pragma once
 
 #include <cstddef>
 #include <new>
+#include <type_traits>
+
+#include "../detail/transfer.hpp"
+#include "executor.hpp"
 
 namespace zipstride {
 
@@ -37,4 +41,18 @@ class BufferResource {
   std::size_t live_ = 0;
 };
 
+inline namespace ZIPSTRIDE_ABI {
+
+/// Gives the scratch that the library keeps between calls on the current device back to the driver.
+/// `Cuda` first waits for its stream; scratch whose work may still be queued stays. `Host` keeps
+/// none, so there it does nothing.
+template <class Exec, detail::IfExecutor<Exec> = 0>
+void release_scratch([[maybe_unused]] const Exec& exec) {
+  if constexpr (!std::is_same_v<Exec, Host>) {
+    detail::dispatch<typename Exec::space>(detail::context_of(exec, "release_scratch"),
+                                           detail::ReleaseScratchJob{});
+  }
+}
+
+}  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

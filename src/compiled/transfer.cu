@@ -3,3 +3,4 @@
 
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, TransferJob);
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, DefaultResourceJob);
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, ReleaseScratchJob);

@@ -24,7 +24,7 @@ struct CountBucket {
 class CudaWorker final : public Worker {
  public:
   CudaWorker(const Context& context, bool direct)
-      : Worker(context, CudaBackend::default_resource(), true),
+      : Worker(context, ScratchResource::ref(/*may_wait=*/false), true),
         backend_{context},
         direct_(direct) {}
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <zipstride/memory.hpp>
 #include <zipstride/sort.hpp>
 
 #include "support/backend.hpp"
@@ -68,6 +69,45 @@ TEST_F(ResourcesOnCuda, AThrustPoolIsReused) {
 TEST_F(ResourcesOnCuda, AThrustAllocatorWithItsOwnPointerTypeWorks) {
   thrust::device_allocator<double> allocator;
   expect_sorts(exec().with(allocator));
+}
+
+std::uint64_t attribute_of(cudaMemPool_t pool, cudaMemPoolAttr attribute) {
+  std::uint64_t value = 0;
+  cuda_ok(cudaMemPoolGetAttribute(pool, attribute, &value));
+  return value;
+}
+
+TEST_F(ResourcesOnCuda, DefaultScratchComesFromABoundedPoolOfOurOwn) {
+  cudaMemPool_t shared = nullptr;
+  cuda_ok(cudaDeviceGetDefaultMemPool(&shared, zs::detail::current_device("test")));
+  const std::uint64_t used = attribute_of(shared, cudaMemPoolAttrUsedMemHigh);
+  const std::uint64_t threshold = attribute_of(shared, cudaMemPoolAttrReleaseThreshold);
+  expect_sorts(exec());
+  EXPECT_EQ(attribute_of(shared, cudaMemPoolAttrUsedMemHigh), used);
+  EXPECT_EQ(attribute_of(shared, cudaMemPoolAttrReleaseThreshold), threshold);
+
+  cudaMemPool_t own = zs::detail::ScratchPool::current(/*create=*/false).handle;
+  std::size_t free = 0, total = 0;
+  cuda_ok(cudaMemGetInfo(&free, &total));
+  EXPECT_GE(attribute_of(own, cudaMemPoolAttrUsedMemHigh), 40'000U);
+  EXPECT_EQ(attribute_of(own, cudaMemPoolAttrReleaseThreshold), total / 32);
+  zs::release_scratch(exec());
+  EXPECT_EQ(attribute_of(own, cudaMemPoolAttrReservedMemCurrent), 0U);
+  expect_sorts(exec());
+}
+
+TEST_F(ResourcesOnCuda, AnAllocationThatFailsIsTriedAgainAfterTrimming) {
+  int attempts = 0, block = 0;
+  const auto failing = [&](int failures) {
+    attempts = 0;
+    return zs::detail::ScratchPool::allocate_or_trim([&](void** address) {
+      *address = &block;
+      return attempts++ < failures ? cudaErrorMemoryAllocation : cudaSuccess;
+    });
+  };
+  EXPECT_EQ(failing(1), &block);
+  EXPECT_THROW(failing(2), std::bad_alloc);
+  EXPECT_EQ(attempts, 2);
 }
 
 // Both take the stream as a class, as RMM and CCCL do.

@@ -35,9 +35,16 @@ struct CudaBackend {
 
   Context context;
 
-  static ResourceRef default_resource() { return DeviceResource::ref(); }
+  ResourceRef default_resource() const { return ScratchResource::ref(context.checked); }
 
   void check(cudaError_t status) const { check_cuda(status, context.call); }
+
+  int multiprocessors() const {
+    int count = 0;
+    check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount,
+                                 current_device(context.call)));
+    return count;
+  }
 
   // Launches on the caller's stream. An empty grid is no work.
   template <class... Parameters, class... Arguments>
