@@ -73,6 +73,35 @@ TYPED_TEST(SortColumns, SortsFloatsWithoutChangingABit) {
   this->expect_sorts(std::vector<float>{0.0F, -0.0F, 1.0F, -0.0F, 0.0F});
 }
 
+// CUB sorts such a column where it lies, if its bits allow, and else packs it there. The number of
+// passes decides in which buffer the result ends.
+TYPED_TEST(SortColumns, SortsOneDenseColumnOfAnyRange) {
+  constexpr Index size = 6000;
+  const std::pair<Index, Index> ranges[] = {
+      {0, 1 << 16},          {3, 1 << 24}, {-(1 << 20), 1 << 20},
+      {INT32_MIN, 1L << 32}, {-5, 300},    {1000, 1 << 24}};
+  const auto ids = generate<int>(size, 0, [](Index i, auto) { return i; });
+  const auto shorts = generate<short>(size, 0, [](Index i, auto) { return i; });
+  for (const auto& range : ranges) {
+    SCOPED_TRACE(range.first);
+    const auto input = generate<int>(
+        size, 1, [&](Index, auto bits) { return range.first + Index(bits % range.second); });
+    const Positions expected = stable_order(size, {by(input)});
+    const auto check = [&](const auto& values) {
+      const auto keys = this->upload(input);
+      const auto moved = this->upload(values);
+      zs::sort_by_key(this->exec(), keys.view(), moved.view());
+      EXPECT_TRUE(is_permuted(keys, input, expected));
+      EXPECT_TRUE(is_permuted(moved, values, expected));
+    };
+    check(ids);
+    check(shorts);
+    this->expect_sorts(input);
+  }
+  this->expect_sorts(random_bits<std::uint32_t>(size, 2));
+  this->expect_sorts(random_bits<float>(size, 3));
+}
+
 TYPED_TEST(SortColumns, PutsEveryNanLastAtEverySize) {
   const float nan = std::numeric_limits<float>::quiet_NaN();
   const std::vector<float> four{2, -nan, -1, nan};

@@ -94,6 +94,33 @@ TYPED_TEST(SortCoo, SortsEveryDistribution) {
   }
 }
 
+// The first three digits each take two values, so every bucket is split at each of those levels,
+// and has enough stripes at the first two to sum their counts in groups.
+TYPED_TEST(SortCoo, KeepsTiesInOrderThroughThreeLevels) {
+  constexpr Index size = 150'000, vertices = 1 << 20;
+  const auto rows = generate<int>(size, 1, [](Index, auto bits) { return bits & 0x80810; });
+  const auto cols = generate<int>(size, 2, [](Index, auto bits) { return bits & 0x10f0f; });
+  this->expect_sorted(this->unchecked(), Plan::frugal, rows, cols, vertices);
+}
+
+// Within one tile: keys that crowd together at every scale, and runs of equal keys.
+TYPED_TEST(SortCoo, SortsCrowdedTiles) {
+  for (const int bits : {16, 31}) {
+    const Index last = (Index{1} << bits) - 1;
+    using Id = std::function<Index(Index, std::uint64_t)>;
+    const Id powers = [=](Index, std::uint64_t random) { return last >> random % bits; };
+    const Id nested = [=](Index, std::uint64_t random) { return random & last & 0x40100401; };
+    const Id runs = [=](Index i, std::uint64_t) { return last - i / 40 % 7 * (last / 7); };
+    const Id outlier = [=](Index i, std::uint64_t) { return i == 2048 ? 0 : last; };
+    for (const Id& id : {powers, nested, runs, outlier}) {
+      for (const Index size : {100, 4096}) {
+        this->expect_sorted(this->unchecked(), Plan::fastest, ::generate<int>(size, 1, id),
+                            ::generate<int>(size, 2, id), last + 1);
+      }
+    }
+  }
+}
+
 // Around these widths only the low 8, 16 or 32 bits of a partitioned word are stored.
 TYPED_TEST(SortCoo, SortsWordsJustWiderThanTheirStoredPart) {
   const auto hubs = [](Index vertices) {

@@ -2,6 +2,7 @@
 // shape.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -15,16 +16,12 @@ inline namespace ZIPSTRIDE_ABI {
 
 // A warp takes a stretch at a time, one column after another, with one bit per item and lane to
 // remember the ties so far.
-inline constexpr int look_threads = 128;
-inline constexpr int look_batch = warp_threads * thread_items;
+inline constexpr int look_items = 16;
+inline constexpr int look_batch = warp_threads * look_items;
 inline constexpr int look_stretch = warp_threads * 64;
 
-__device__ __forceinline__ Word warp_min(Word value) {
-  for (int step = warp_threads / 2; step > 0; step /= 2) {
-    value = lesser(value, __shfl_xor_sync(all_lanes, value, step));
-  }
-  return value;
-}
+using LookShare = Share<look_items>;
+using LookValues = Word[look_items];
 
 __device__ __forceinline__ void lower_to(Word* target, Word value) {
   // The plain read may be stale, but the target only falls; it spares most warps the atomic.
@@ -33,59 +30,111 @@ __device__ __forceinline__ void lower_to(Word* target, Word value) {
   }
 }
 
+// Widens `range` to hold every value ^ sign. Ids seldom differ in their high halves, and comparing
+// the low ones takes a quarter of the instructions.
+__device__ __forceinline__ void cover(KeyRange& range, const LookValues& values, Word sign,
+                                      const LookShare& share) {
+  if (share.full()) {
+    HalfWord min = ~HalfWord{0}, max = 0, differences = 0;
+    share.for_slots([&](int k) {
+      const auto low = static_cast<HalfWord>(values[k] ^ sign);
+      min = lesser(min, low);
+      max = greater(max, low);
+      differences |= static_cast<HalfWord>((values[k] ^ values[0]) >> half_word_bits);
+    });
+    if (differences == 0) {
+      const Word high = (values[0] ^ sign) >> half_word_bits << half_word_bits;
+      range = {lesser(range.min, high | min), greater(range.max, high | max)};
+      return;
+    }
+  }
+  share.for_items_slowly([&](int k) {
+    range = {lesser(range.min, values[k] ^ sign), greater(range.max, values[k] ^ sign)};
+  });
+}
+
+// One bit for each of a lane's items: whether it equals its predecessor, and whether it is less.
+struct Steps {
+  unsigned equal = 0;
+  unsigned less = 0;
+
+  // Values are compared after an exclusive or with `flip`. `carried` precedes lane 0's first item.
+  __device__ __forceinline__ Steps(const LookValues& values, Word flip, const LookShare& share,
+                                   Word& carried) {
+    const int lane = threadIdx.x % warp_threads;
+    share.for_slots([&](int k) {
+      const Word value = values[k] ^ flip;
+      const Word rotated = __shfl_sync(all_lanes, value, lane + warp_threads - 1);
+      const Word before = lane == 0 ? carried : rotated;
+      carried = rotated;
+      if (value == before) equal |= 1U << k;
+      if (share.has(k) && value < before) less |= 1U << k;
+    });
+  }
+};
+
+// The first few keys travel as an argument, which spares most calls the upload.
+struct LookKeys {
+  static constexpr int capacity = 4;
+  KeySet set;
+  Key first[capacity];
+
+  __device__ Key operator[](int c) const { return c < capacity ? first[c] : set.columns[c]; }
+};
+
 // `lowest` holds the Findings, then each key's minimum and the complement of its maximum.
-template <class Backend>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(look_threads)
-    look_kernel(const KeySet keys, Word* lowest) {
+template <class Backend, class Columns>
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tuning.look_threads)
+    look_kernel(const __grid_constant__ LookKeys all, Word* lowest) {
+  const KeySet& keys = all.set;
   const int lane = threadIdx.x % warp_threads;
-  const Index warps = Index{gridDim.x} * (look_threads / warp_threads);
-  const Index warp = (Index{blockIdx.x} * look_threads + threadIdx.x) / warp_threads;
+  const Index warps = Index{gridDim.x} * (tuning.look_threads / warp_threads);
+  const Index warp = (Index{blockIdx.x} * tuning.look_threads + threadIdx.x) / warp_threads;
   const Word invert = keys.descending ? ~Word{0} : 0;
 
   for (Index begin = warp * look_stretch; begin < keys.size; begin += warps * look_stretch) {
     const int size = static_cast<int>(lesser<Index>(keys.size - begin, look_stretch));
-    Word tied = ~Word{0}, descents = 0;
+    // Neighbours are only compared until some warp has seen two items out of order.
+    bool sorted = __all_sync(all_lanes, *static_cast<volatile Word*>(lowest + 1) != 0);
+    Word tied = ~Word{0};
     for (int c = 0; c < keys.columns.count; ++c) {
-      const Key key = keys.columns[c];
+      const Key key = all[c];
       const Lane column = lane_of(key.column);
       const auto ordinal_at = [&](Index i) {
         return key.ordinal(read_bytes(column.at(i), column.width), keys.descending);
       };
-      Word carried = ordinal_at(greater<Index>(begin - 1, 0));  // What precedes lane 0's item.
-      Word min = ~Word{0}, max = 0, equal = 0, less = 0;
+      const bool ranked = c < keys.ranked;
+      Word carried = sorted && ranked ? ordinal_at(greater<Index>(begin - 1, 0)) ^ invert : 0;
+      KeyRange range{~Word{0}, 0};
       for (int batch = 0; batch * look_batch < size; ++batch) {
-        const TileShare share(lane, size - batch * look_batch);
-        TileWords values = {};
-        load_lane(column, begin + batch * look_batch, share, values);
-        if (key.is_float) to_ordinals(values, column.width, keys.descending);
-        unsigned batch_equal = 0, batch_less = 0;
-#pragma unroll
-        for (int k = 0; k < thread_items; ++k) {
-          const Word value = values[k] ^ key.sign;
-          const Word rotated = __shfl_sync(all_lanes, value, lane + warp_threads - 1);
-          const Word before = lane == 0 ? carried : rotated;
-          carried = rotated;
-          if (!share.has(k)) continue;
-          min = lesser(min, value);
-          max = greater(max, value);
-          if (value == before) batch_equal |= 1U << k;
-          if ((value ^ invert) < (before ^ invert)) batch_less |= 1U << k;
-        }
-        equal |= Word{batch_equal} << (batch * thread_items);
-        less |= Word{batch_less} << (batch * thread_items);
-      }
-      if (c < keys.ranked) descents |= tied & less;
-      tied &= equal;
+        const LookShare share(lane, size - batch * look_batch);
+        LookValues values = {};
+        load_lane<Columns>(column, begin + batch * look_batch, share, values);
+        if (!Columns::dense && key.is_float) to_ordinals(values, column.width, keys.descending);
+        cover(range, values, key.sign, share);
+        if (!sorted || !ranked) continue;
 
-      min = warp_min(min);
-      max = ~warp_min(~max);
-      if (lane < 2) lower_to(lowest + 2 + 2 * c + lane, lane == 0 ? min : ~max);
-      if (contains(key.allowed, min) && contains(key.allowed, max)) continue;
+        // On unsorted input, two far items of the first column nearly always tell.
+        const Word flip = key.sign ^ invert;
+        bool descends =
+            c == 0 && share.full() && (values[look_items - 1] ^ flip) < (values[0] ^ flip);
+        if (!__any_sync(all_lanes, descends)) {
+          const Steps steps(values, flip, share, carried);
+          const int bit = batch * look_items;
+          descends = (tied >> bit & steps.less) != 0;
+          tied &= ~(Word{~steps.equal & ((1U << look_items) - 1)} << bit);
+        }
+        sorted = !__any_sync(all_lanes, descends);
+        if (!sorted && lane == 0) lower_to(lowest + 1, 0);
+      }
+
+      range = {warp_min(range.min), warp_max(range.max)};
+      if (lane < 2) lower_to(lowest + 2 + 2 * c + lane, lane == 0 ? range.min : ~range.max);
+      if (contains(key.allowed, range.min) && contains(key.allowed, range.max)) continue;
       for (Index i = begin + lane; i < begin + size; i += warp_threads) {
         if (!contains(key.allowed, ordinal_at(i))) lower_to(lowest, i);
       }
     }
-    if (__any_sync(all_lanes, descents != 0) && lane == 0) lower_to(lowest + 1, 0);
   }
 }
 
@@ -114,13 +163,20 @@ Findings look(const Backend& backend, const KeySet& keys) {
   std::vector<Word> lowest(device.words);
   const std::size_t bytes = lowest.size() * sizeof(Word);
 
-  upload(backend, keys.columns, device.keys);
+  LookKeys all{keys, {}};
+  all.set.columns.first = device.keys;
+  for (int c = 0; c < lesser(keys.columns.count, int{LookKeys::capacity}); ++c) {
+    all.first[c] = keys.columns[c];
+  }
+  if (keys.columns.count > LookKeys::capacity) upload(backend, keys.columns, device.keys);
   backend.check(cudaMemsetAsync(device.lowest, 0xff, bytes, backend.context.stream));
-  KeySet uploaded = keys;
-  uploaded.columns.first = device.keys;
-  backend.launch(look_kernel<Backend>,
-                 ceil_div(keys.size, look_stretch * (look_threads / warp_threads)), look_threads,
-                 uploaded, device.lowest);
+  const bool dense = std::all_of(keys.columns.begin(), keys.columns.end(), [](const Key& key) {
+    return !key.is_float && is_dense(lane_of(key.column));
+  });
+  backend.launch(
+      dense ? look_kernel<Backend, DenseColumns<Word>> : look_kernel<Backend, AnyColumns>,
+      ceil_div(keys.size, look_stretch * (tuning.look_threads / warp_threads)), tuning.look_threads,
+      all, device.lowest);
   backend.read(lowest.data(), device.lowest, bytes);
 
   for (int c = 0; c < keys.columns.count; ++c) {

@@ -1,103 +1,123 @@
-// The sort for inputs so small that launches matter more than traffic: pack each word, sort with
+// The sort for inputs on which CUB is the better engine: pack each word, sort with
 // cub::DeviceRadixSort on double buffers, unpack.
 #pragma once
 
 #include <cstdint>
 #include <cub/device/device_radix_sort.cuh>
 
-#include "../sort/items.hpp"
-#include "backend.cuh"
+#include "tile.cuh"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-// CUB carries one 32-bit value with each word: a single narrow lane itself, or else the item's
-// position, by which the lanes are gathered from copies. A dense 32-bit lane is one of its buffers.
-struct PackedItems {
-  Table home;
-  Lane copies[max_lanes];
-  bool rides;
-  Word* words;
-  std::uint32_t* values;
+// Copies a table to another: columns to packed words, or back. Lanes that are the same in both
+// stay. A column of one may be the other's words, since a thread reads its words before it writes
+// any.
+template <class Backend, class Columns>
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tuning.pack_threads)
+    repack_kernel(const __grid_constant__ Table from, const __grid_constant__ Table to, int size) {
+  const int tile = blockIdx.x * tuning.pack_threads * tuning.pack_items;
+  const Share<tuning.pack_items> share(size - tile);
+  typename Columns::Word words[tuning.pack_items] = {};
+  load_words<Columns>(from, tile, share, words);
+  store_words<Columns>(to, tile + share.first, share, InOrder{}, [&](int k) { return words[k]; });
+  if (to.lane_count == 0) return;
+  HalfWord values[tuning.pack_items] = {};
+  load_lane<Columns>(from.lanes[0], tile, share, values);
+  store_lane<Columns>(to.lanes[0], tile + share.first, share, InOrder{},
+                      [&](int k) { return values[k]; });
+}
 
-  __device__ bool lanes_in_place() const {
-    return home.lane_count == 0 || reinterpret_cast<char*>(values) == home.lanes[0].data;
-  }
-};
+// CUB carries one 32-bit value with each word.
+inline bool cub_can_carry(const Table& home) {
+  return home.lane_count == 0 || (home.lane_count == 1 && home.lanes[0].width <= 4);
+}
 
-struct PackItem : PackedItems {
-  __device__ void operator()(Index i) const {
-    Word word = home.invert;
-#pragma unroll 1
-    for (int f = 0; f < home.field_count; ++f) {
-      const Field& field = home.fields[f];
-      Word value = read_lane(field.lane, i);
-      if (field.is_float) value = float_ordinal(value, home.invert != 0, field.lane.width);
-      word ^= ((value - field.base) & field.mask) << field.shift;
-    }
-    words[i] = word;
-    if (lanes_in_place()) return;
-    values[i] = static_cast<std::uint32_t>(rides ? read_lane(home.lanes[0], i) : i);
-    if (rides) return;
-#pragma unroll 1
-    for (int l = 0; l < home.lane_count; ++l) write_lane(copies[l], i, read_lane(home.lanes[l], i));
-  }
-};
+inline bool is_dense(const Lane& lane, int width) { return is_dense(lane) && lane.width == width; }
 
-struct UnpackItem : PackedItems {
-  __device__ void operator()(Index i) const {
-    if (home.form == KeyForm::fields) {
-      const Word word = words[i] ^ home.invert;
-#pragma unroll 1
-      for (int f = 0; f < home.field_count; ++f) {
-        const Field& field = home.fields[f];
-        write_lane(field.lane, i, (word >> field.shift & field.mask) + field.base);
-      }
-    }
-    if (lanes_in_place()) return;
-    const std::uint32_t value = values[i];
-#pragma unroll 1
-    for (int l = 0; l < home.lane_count; ++l) {
-      write_lane(home.lanes[l], i, rides ? value : read_lane(copies[l], value));
-    }
+// A key column that can serve as one of CUB's buffers for words of `width` bytes, or null.
+inline char* lent_keys(const Table& home, int width) {
+  for (int f = 0; f < home.field_count && home.form == KeyForm::fields; ++f) {
+    if (is_dense(home.fields[f].lane, width)) return home.fields[f].lane.data;
   }
-};
+  return nullptr;
+}
 
-template <class Backend>
-void packed_sort(const Backend& backend, const Table& home, int size, Arena& arena) {
-  PackedItems items{home, {}, home.lane_count == 1 && home.lanes[0].width <= 4, nullptr, nullptr};
-  const int value_count = home.lane_count == 0 ? 0 : size;
-  cub::DoubleBuffer<Word> words{arena.take<Word>(size), arena.take<Word>(size)};
-  const Lane& lane = home.lanes[0];
-  const bool lends = items.rides && lane.aligned && lane.width == 4 && lane.stride == 4;
-  cub::DoubleBuffer<std::uint32_t> values{
-      lends ? reinterpret_cast<std::uint32_t*>(lane.data) : arena.take<std::uint32_t>(value_count),
-      arena.take<std::uint32_t>(value_count)};
-  for (int l = 0; l < home.lane_count && !items.rides; ++l) {
-    items.copies[l] = take_lane(arena, size, home.lanes[l].width);
-  }
+inline char* lent_values(const Table& home) {
+  return home.lane_count != 0 && is_dense(home.lanes[0], 4) ? home.lanes[0].data : nullptr;
+}
+
+// `Key` is what CUB sorts. With `in_place`, the only key column holds those already.
+template <class Key, class Backend>
+void sort_with_cub(const Backend& backend, const Table& home, int size, bool in_place,
+                   Arena& arena) {
+  const Stream stream = backend.context.stream;
+  const auto buffers = [&](auto type, char* lent, int count) {
+    using T = decltype(type);
+    T* const first = lent != nullptr ? reinterpret_cast<T*>(lent) : arena.take<T>(count);
+    return cub::DoubleBuffer<T>{first, arena.take<T>(count)};
+  };
+  auto keys = buffers(Key{}, lent_keys(home, sizeof(Key)), size);
+  auto values = buffers(HalfWord{}, lent_values(home), home.lane_count == 0 ? 0 : size);
 
   std::size_t bytes = 0;
   const auto sort = [&](void* storage) {
-    const Stream stream = backend.context.stream;
     backend.check(
         home.lane_count == 0
-            ? cub::DeviceRadixSort::SortKeys(storage, bytes, words, size, 0, home.bits, stream)
-            : cub::DeviceRadixSort::SortPairs(storage, bytes, words, values, size, 0, home.bits,
+            ? cub::DeviceRadixSort::SortKeys(storage, bytes, keys, size, 0, home.bits, stream)
+            : cub::DeviceRadixSort::SortPairs(storage, bytes, keys, values, size, 0, home.bits,
                                               stream));
   };
   sort(nullptr);
-  void* storage = arena.take(static_cast<Index>(bytes));
+  void* const storage = arena.take(static_cast<Index>(bytes));
   if (arena.measures()) return;
 
-  const auto current = [&] {
-    items.words = words.Current();
-    items.values = values.Current();
-    return items;
+  const auto lane_in = [](auto& buffer) {
+    constexpr int width = sizeof *buffer.Current();
+    return Lane{reinterpret_cast<char*>(buffer.Current()), width, width, true};
   };
-  backend.for_each(size, PackItem{current()});
+  const auto repack = [&](bool back) {
+    Table columns = home;
+    if (lent_values(home) != nullptr) columns.lane_count = 0;
+    if (in_place && columns.lane_count == 0) return;
+    Table packed = with_packed_keys(columns, lane_in(keys));
+    packed.lanes[0] = lane_in(values);
+    if (in_place) {  // Only the lane is copied.
+      columns.form = packed.form = KeyForm::lanes;
+      columns.field_count = packed.field_count = 0;
+    }
+    const auto kernel = instance_for(is_dense(columns), 8 * sizeof(Key), [](auto instance) {
+      return repack_kernel<Backend, decltype(instance)>;
+    });
+    backend.launch(kernel, ceil_div(size, tuning.pack_threads * tuning.pack_items),
+                   tuning.pack_threads, back ? packed : columns, back ? columns : packed, size);
+  };
+  const auto bring_home = [&](auto& buffer) {
+    if (buffer.selector == 0) return;
+    backend.check(cudaMemcpyAsync(buffer.Alternate(), buffer.Current(),
+                                  size * sizeof *buffer.Current(), cudaMemcpyDefault, stream));
+    buffer.selector = 0;
+  };
+  repack(false);
   sort(storage);
-  backend.for_each(size, UnpackItem{current()});
+  if (in_place) bring_home(keys);
+  if (lent_values(home) != nullptr) bring_home(values);
+  repack(true);
+}
+
+template <class Backend>
+void packed_sort(const Backend& backend, const Table& home, int size, Arena& arena) {
+  if (home.bits > half_word_bits) {
+    return sort_with_cub<Word>(backend, home, size, false, arena);
+  }
+  // One dense column needs no packing if its low bits are the word, or would be but for a sign.
+  const Field& only = home.fields[0];
+  const bool plain =
+      home.field_count == 1 && home.invert == 0 && !only.is_float && is_dense(only.lane, 4);
+  if (plain && home.bits == half_word_bits && only.base == Word{1} << 31) {
+    return sort_with_cub<std::int32_t>(backend, home, size, true, arena);
+  }
+  sort_with_cub<HalfWord>(backend, home, size, plain && (only.base & only.mask) == 0, arena);
 }
 
 }  // namespace ZIPSTRIDE_ABI

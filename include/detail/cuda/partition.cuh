@@ -1,271 +1,202 @@
-// One level of the most-significant-digit sort: count, plan, scatter.
+// One level of the most-significant-digit sort, in two kernels.
 //
-// A segment is a range of items that agree in all digits so far, and is too large for one tile.
-// It is cut into stripes, each the work of one block. The plan step turns the stripes' counts into
-// write positions, and passes on each part as a segment of the next level or as a tile to finish.
-// Blocks never wait for each other: all that they hand over crosses a kernel boundary.
+// The first counts each stripe's digits. In the second, each stripe finds from those counts where
+// its items go, and scatters them. A bucket's last stripe also passes on each part, as a bucket of
+// the next level or as a tile to finish.
 #pragma once
-
-#include <cub/warp/warp_scan.cuh>
 
 #include "digit_rank.cuh"
 #include "tile.cuh"
+#include "work_lists.cuh"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-// Narrow spare places hold only this many bits of a word. The rest, which lie in the first digit,
-// are the same throughout a segment or tile, and are kept there as `high`.
-inline constexpr int narrow_bits = 32;
-
-struct Segment {
-  Index first;
-  Index size;
-  int first_stripe;
-  short table;
-  std::uint8_t high;
-  bool splits;  // False once the plan finds that all items share the digit, and so stay put.
-};
-
-// Items that one block sorts and brings home.
-struct TileJob {
-  Index first;
-  int size;
-  short table;
-  std::uint8_t high;
-};
-
-// The work of one level. Its counts are only ever known on the device.
-struct Level {
-  struct Counts {
-    int segments;
-    int stripes;
-  };
-  Counts* counts;
-  Segment* segments;
-  int* segment_of_stripe;
-};
-
-struct WorkLists {
-  Level level;
-  Level next;
-  Index* positions;  // Per stripe and digit: first a count, then where the stripe writes it.
-  int* tile_count;
-  TileJob* tiles;
-  unsigned stripe_tiles;
-  int shift;  // Of this level's digit. 0 at the last level, whose digit may repeat known bits.
-  bool narrow;
-
-  // In 32 bits, because a wider division is a function call that spills registers.
-  __device__ int stripes_of(Index size) const {
-    return static_cast<int>(static_cast<unsigned>((size - 1) / tile_items) / stripe_tiles) + 1;
-  }
-  __device__ Index stripe_items() const { return Index{stripe_tiles} * tile_items; }
-
-  __device__ void add_segment(Index first, Index size, short table, std::uint8_t high) const {
-    const int stripes = stripes_of(size);
-    const int index = atomicAdd(&next.counts->segments, 1);
-    const int first_stripe = atomicAdd(&next.counts->stripes, stripes);
-    next.segments[index] = {first, size, first_stripe, table, high, true};
-    for (int s = 0; s < stripes; ++s) next.segment_of_stripe[first_stripe + s] = index;
-  }
-
-  // More than one tile is only for items that are all equal.
-  __device__ void add_tiles(Index first, Index size, short table, std::uint8_t high) const {
-    TileJob* job = tiles + atomicAdd(tile_count, static_cast<int>(ceil_div(size, tile_items)));
-    for (Index done = 0; done < size; done += tile_items) {
-      *job++ = {first + done, static_cast<int>(lesser<Index>(size - done, tile_items)), table,
-                high};
-    }
-  }
-};
-
-// The tiles of a stripe that are still to do.
-struct Stripe {
-  Segment segment;
-  Index tile;
-  int left;
-
-  __device__ Stripe(const WorkLists& work, int stripe)
-      : segment(work.level.segments[work.level.segment_of_stripe[stripe]]),
-        tile(segment.first + (stripe - segment.first_stripe) * work.stripe_items()),
-        left(static_cast<int>(lesser(work.stripe_items(), segment.first + segment.size - tile))) {}
-
-  __device__ TileShare share() const { return TileShare(lesser(left, tile_items)); }
-  __device__ void next() {
-    tile += tile_items;
-    left -= tile_items;
-  }
-};
-
-// Clears all counts, and makes the whole input the first level's only segment.
-template <class Backend>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads)
-    seed_kernel(const WorkLists work, int levels, Index size) {
-  const int stripes = work.stripes_of(size);
-  for (int s = threadIdx.x; s < stripes; s += tile_threads) work.level.segment_of_stripe[s] = 0;
-  if (threadIdx.x != 0) return;
-  work.level.segments[0] = {0, size, 0, Tables::home, 0, true};
-  work.level.counts[0] = {1, stripes};
-  for (int level = 1; level < levels; ++level) work.level.counts[level] = {0, 0};
-  *work.tile_count = 0;
-}
-
-template <class Backend>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, tile_blocks)
+template <class Backend, class Columns>
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks)
     count_kernel(const __grid_constant__ Tables tables, const WorkLists work) {
-  __shared__ unsigned counts[digit_count];
-  const int stripes = work.level.counts->stripes;
+  using W = typename Columns::Word;
+  __shared__ unsigned counts[max_digits];
+  const Digit digit = work.digit;
+  const int stripes = work.stripe_count();
   for (int s = blockIdx.x; s < stripes; s += gridDim.x) {
-    Stripe stripe(work, s);
-    counts[threadIdx.x] = 0;
+    const Bucket bucket = work.bucket_of(s);
+    const int number = s - bucket.first_stripe;
+#pragma unroll 1
+    for (int d = thread_index(); d < digit.count(); d += tile_threads) counts[d] = 0;
     __syncthreads();
-    for (; stripe.left > 0; stripe.next()) {
-      const TileShare share = stripe.share();
-      TileWords words = {};
-      load_words(tables.table[stripe.segment.table], stripe.tile, share, words,
-                 Word{digit_count - 1} << work.shift);
-      share.for_items([&](int k) { atomicAdd(&counts[digit_of(words[k], work.shift)], 1); });
+    for (Stripe<typename Columns::Offset> stripe(bucket, number); stripe.size > 0; stripe.next()) {
+      const TileShare share(stripe.size);
+      if (!share.has(0)) continue;
+      W words[thread_items] = {};
+      load_words<Columns>(tables.table[bucket.where.table], bucket.first + stripe.tile, share,
+                          words, static_cast<W>(digit.mask()));
+      share.for_items([&](int k) { atomicAdd(&counts[digit.of(words[k])], 1); });
     }
     __syncthreads();
-    work.positions[Index{s} * digit_count + threadIdx.x] = counts[threadIdx.x];
+    unsigned* const group = work.group_row(bucket.first_group + number / tuning.group_stripes);
+#pragma unroll 1
+    for (int d = thread_index(); d < digit.count(); d += tile_threads) {
+      work.stripe_row(s)[d] = counts[d];
+      if (bucket.groups() != 0 && counts[d] != 0) atomicAdd(&group[d], counts[d]);
+    }
   }
 }
 
-// Groups of threads share out a segment's stripes; each thread of a group has one digit.
-inline constexpr int plan_groups = 4;
+// For each digit value, how many items of a bucket have it: in all, and in the stripes before one.
+template <class Offset>
+struct DigitTotals {
+  PerDigit<Offset> all{}, before{};
 
-struct PlanStorage {
-  Index totals[plan_groups][digit_count];
-  Index bounds[digit_count + 1];  // Part d is items [bounds[d], bounds[d + 1]).
-  short group_end[digit_count];
-  bool leads[digit_count];
-  cub::WarpScan<Index>::TempStorage scan;
+  __device__ __forceinline__ DigitTotals(const WorkLists& work, const Bucket& bucket, int number) {
+    if (!work.digit.has_own()) return;
+    const auto add_rows = [&](PerDigit<Offset>& sum, unsigned* row, int rows) {
+#pragma unroll 4
+      for (; rows > 0; --rows, row += work.digit.count()) sum.add(PerDigit<unsigned>::own(row));
+    };
+    const bool grouped = bucket.groups() != 0;
+    const int whole = grouped ? number / tuning.group_stripes : number;
+    unsigned* const rows =
+        grouped ? work.group_row(bucket.first_group) : work.stripe_row(bucket.first_stripe);
+    add_rows(before, rows, whole);
+    all = before;
+    add_rows(all, rows + (whole << work.digit.bits),
+             (grouped ? bucket.groups() : bucket.stripes) - whole);
+    if (!grouped) return;
+    const int rest = number % tuning.group_stripes;
+    add_rows(before, work.stripe_row(bucket.first_stripe + number - rest), rest);
+  }
 };
 
-// One warp turns the groups' totals into their first write positions.
-__device__ __forceinline__ void scan_totals(PlanStorage& shared, Index first) {
-  constexpr int per_lane = digit_count / warp_threads;
-  const int begin = threadIdx.x * per_lane;
-  Index position = 0;
-  for (int d = begin; d < begin + per_lane; ++d) {
-    for (const auto& totals : shared.totals) position += totals[d];
-  }
-  cub::WarpScan<Index>(shared.scan).ExclusiveSum(position, position);
-  position += first;
-  for (int d = begin; d < begin + per_lane; ++d) {
-    shared.bounds[d] = position;
-    for (auto& totals : shared.totals) {
-      const Index total = totals[d];
-      totals[d] = position;
-      position += total;
+template <class Offset>
+struct Parts {
+  alignas(16) Offset bounds[max_digits + 1];  // Part d is [bounds[d], bounds[d + 1]) of its bucket.
+  short run_end[max_digits];
+  short run_begins[max_digits];
+  int runs;
+
+  // The end of the longest run of parts from `first` on that fits a tile; at least one part.
+  __device__ int end_of_run(int first, int limit) const {
+    int end = first + 1;
+#pragma unroll 1
+    for (int step = 1 << bit_width(limit - first) >> 1; step > 0; step /= 2) {
+      if (end + step <= limit && bounds[end + step] - bounds[first] <= tile_items) end += step;
     }
+    return end;
   }
-  if (begin + per_lane == digit_count) shared.bounds[digit_count] = position;
-}
 
-// The end of the longest run of parts from `digit` on that fits a tile; at least one part.
-__device__ __forceinline__ int end_of_group(const Index* bounds, int digit) {
-  int end = digit + 1;
-  for (int step = digit_count / 2; step > 0; step /= 2) {
-    if (end + step <= digit_count && bounds[end + step] - bounds[digit] <= tile_items) end += step;
-  }
-  return end;
-}
-
-template <class Backend>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(plan_groups* digit_count, 1)
-    plan_kernel(const __grid_constant__ Tables tables, const WorkLists work) {
-  __shared__ PlanStorage shared;
-  const int digit = threadIdx.x, group = threadIdx.y;
-  const int segments = work.level.counts->segments;
-  for (int index = blockIdx.x; index < segments; index += gridDim.x) {
-    const Segment segment = work.level.segments[index];
-    const int stripes = work.stripes_of(segment.size);
-    const int begin = stripes * group / plan_groups, end = stripes * (group + 1) / plan_groups;
-    Index* column = work.positions + Index{segment.first_stripe} * digit_count + digit;
-
-    Index total = 0;
-    for (int s = begin; s < end; ++s) total += column[s * digit_count];
-    shared.totals[group][digit] = total;
+  // Hands on the parts of a bucket, which by then lie in `table`. Small neighbours share a tile.
+  __device__ __forceinline__ void pass_on(const WorkLists& work, const Bucket& bucket,
+                                          short table) {
+    const Digit digit = work.digit;
+    // A tile's words share their `high` bits.
+    const int stored = work.narrow ? lesser(half_word_bits - digit.shift, digit.bits) : digit.bits;
     __syncthreads();
-    if (group == 0 && digit < warp_threads) scan_totals(shared, segment.first);
-    __syncthreads();
-
-    Index position = shared.totals[group][digit];
-    for (int s = begin; s < end; ++s) {
-      const Index count = column[s * digit_count];
-      column[s * digit_count] = position;
-      position += count;
+#pragma unroll 1
+    for (int d = thread_index(); d < digit.count(); d += tile_threads) {
+      run_end[d] = static_cast<short>(end_of_run(d, ((d >> stored) + 1) << stored));
     }
-    if (group == 0) {
-      int group_end = end_of_group(shared.bounds, digit);
-      if (work.narrow) {
-        const int stored = lesser(narrow_bits - work.shift, digit_bits);
-        group_end = lesser(group_end, ((digit >> stored) + 1) << stored);
+    __syncthreads();
+    if (thread_index() == 0) {
+      int run = 0;
+#pragma unroll 1
+      for (short d = 0; d < digit.count(); d = run_end[d]) run_begins[run++] = d;
+      runs = run;
+    }
+    __syncthreads();
+#pragma unroll 1
+    for (int run = thread_index(); run < runs; run += tile_threads) {
+      const int d = run_begins[run];
+      const Index first = bucket.first + bounds[d], size = bounds[run_end[d]] - bounds[d];
+      const Whereabouts where{table, static_cast<std::uint16_t>(bucket.where.high | d >> stored)};
+      if (size > tile_items && digit.shift != 0) {
+        work.add_bucket(first, size, where);
+      } else if (size != 0 && (digit.shift != 0 || table != Tables::home)) {
+        work.add_tiles(first, size, where);
       }
-      shared.group_end[digit] = static_cast<short>(group_end);
-      shared.leads[digit] = false;
-    }
-    const Index first = shared.bounds[digit];
-    const bool splits = __syncthreads_or(shared.bounds[digit + 1] - first == segment.size) == 0;
-    if (group == 0 && digit == 0) {
-      work.level.segments[index].splits = splits;
-      for (int d = 0; d < digit_count; d = shared.group_end[d]) shared.leads[d] = true;
-    }
-    __syncthreads();
-
-    // The next segment's first barrier keeps its writes away from these reads.
-    if (group != 0 || !shared.leads[digit]) continue;
-    const Index size = shared.bounds[shared.group_end[digit]] - first;
-    const auto table = static_cast<short>(splits ? tables.after(segment.table) : segment.table);
-    const auto high = static_cast<std::uint8_t>(
-        work.narrow ? segment.high | Word(digit) << work.shift >> narrow_bits : 0);
-    if (size > tile_items && work.shift != 0) {
-      work.add_segment(first, size, table, high);
-    } else if (size != 0 && (work.shift != 0 || table != Tables::home)) {
-      work.add_tiles(first, size, table, high);
     }
   }
-}
+};
 
-template <class Backend>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, tile_blocks)
+template <class Backend, class Columns>
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks)
     scatter_kernel(const __grid_constant__ Tables tables, const WorkLists work) {
-  __shared__ DigitRankStorage ranking;
-  __shared__ Word staged[tile_items];
-  __shared__ Index origins[digit_count];  // A staged item goes to its digit's origin + its place.
-  __shared__ Index positions[digit_count];
+  using W = typename Columns::Word;
+  using Offset = typename Columns::Offset;
+  __shared__ union {
+    alignas(16) WarpCounts counts;
+    W words[tile_items];
+    Word lanes[tile_items];
+    Parts<Offset> parts;
+  } shared;
+  __shared__ DigitScan<int>::TempStorage rank_scan;
+  __shared__ typename DigitScan<Offset>::TempStorage total_scan;
+  // A staged item goes to its digit's origin plus its place.
+  __shared__ alignas(16) Offset origins[max_digits];
+  __shared__ alignas(16) short ends[max_digits];  // Of each digit's places in the tile before.
 
-  const int stripes = work.level.counts->stripes;
-  for (int s = blockIdx.x; s < stripes; s += gridDim.x) {
-    Stripe stripe(work, s);
-    if (!stripe.segment.splits) continue;
-    const Table& from = tables.table[stripe.segment.table];
-    const Table& to = tables.table[tables.after(stripe.segment.table)];
-    positions[threadIdx.x] = work.positions[Index{s} * digit_count + threadIdx.x];
+  const Digit digit = work.digit;
+  for (int s = blockIdx.x; s < work.stripe_count(); s += gridDim.x) {
+    const Bucket bucket = work.bucket_of(s);
+    const int number = s - bucket.first_stripe;
+    const Table& from = tables.table[bucket.where.table];
+    const Table& to = tables.table[tables.after(bucket.where.table)];
+    Stripe<Offset> stripe(bucket, number);
 
-    // The barriers of the ranking keep each tile's staging away from the stores of the one before.
-    for (; stripe.left > 0; stripe.next()) {
-      const TileShare share = stripe.share();
-      TileWords words = {};
-      TileRanks ranks = {};
-      load_words(from, stripe.tile, share, words);
-      const DigitRun run =
-          rank_by_digit(words, work.shift, to.lane_count != 0, share, ranks, ranking);
-      origins[threadIdx.x] = positions[threadIdx.x] - run.begin;
-      positions[threadIdx.x] += run.size;
-      share.for_items([&](int k) { staged[ranks[k]] = words[k]; });
+    DigitTotals<Offset> totals(work, bucket, number);
+    bool holds_all = false;
+    for (const Offset total : totals.all.of) holds_all |= total == bucket.size;
+    const bool splits = __syncthreads_or(holds_all) == 0;  // Otherwise the items stay put.
+    if (splits) prefetch_words(from, bucket.first + stripe.tile, stripe.size);
+    PerDigit<Offset> positions;
+    DigitScan<Offset>(total_scan).ExclusiveSum(totals.all.of, positions.of);
+    if (number == bucket.stripes - 1) {
+      if (digit.has_own()) PerDigit<Offset>::own(shared.parts.bounds) = positions;
+      if (thread_index() == 0)
+        shared.parts.bounds[digit.count()] = static_cast<Offset>(bucket.size);
+      shared.parts.pass_on(work, bucket, splits ? &to - tables.table : bucket.where.table);
+    }
+    positions.add(totals.before);
+    if (digit.has_own()) {
+      PerDigit<Offset>::own(origins) = positions;
+      PerDigit<short>::own(ends) = {};
+    }
+
+    while (splits && stripe.size > 0) {
+      const Index tile = bucket.first + stripe.tile;
+      const TileShare share(stripe.size);
+      W words[thread_items] = {};
+      load_words<Columns>(from, tile, share, words);
+      prefetch_lanes(from, tile, stripe.size);
+      stripe.next();
+      prefetch_words(from, bucket.first + stripe.tile, stripe.size);
       __syncthreads();
 
-      Index targets[thread_items] = {};
-      share.for_items([&](int k) {
-        const int place = share.place(k);
-        targets[k] = origins[digit_of(staged[place], work.shift)] + place;
-      });
-      const auto target = [&](int k) { return targets[k]; };
-      store_words(to, share, target, staged);
-      move_lanes(from, to, stripe.tile, share, ranks, target, staged);
+      int ranks[thread_items] = {};
+      rank_by_digit(words, digit, to.lane_count != 0, share, ranks, shared.counts, rank_scan,
+                    [&](const PerDigit<int>& begins, const PerDigit<int>& sizes) {
+                      PerDigit<Offset> origin = PerDigit<Offset>::own(origins);
+                      PerDigit<short> end = PerDigit<short>::own(ends);
+                      for (int i = 0; i < thread_digits; ++i) {
+                        origin.of[i] += end.of[i] - begins.of[i];
+                        end.of[i] =
+                            static_cast<short>(lesser(begins.of[i] + sizes.of[i], share.size()));
+                      }
+                      PerDigit<Offset>::own(origins) = origin;
+                      PerDigit<short>::own(ends) = end;
+                    });
+      __syncthreads();
+      share.for_items([&](int k) { shared.words[ranks[k]] = words[k]; });
+
+      Offset targets[thread_items] = {};
+      const auto find_targets = [&] {
+        share.for_items([&](int k) {
+          const int place = share.place(k);
+          targets[k] = origins[digit.of(shared.words[place])] + place;
+        });
+      };
+      move_tile<Columns>(from, tile, to, bucket.first, share, ranks, shared.words, 0, find_targets,
+                         [&](int k) { return opaque(targets[k]); });
     }
   }
 }

@@ -1,7 +1,8 @@
 // The device's radix passes: which kernels run, in what scratch.
 //
 // Large inputs are partitioned from the top digit down, until a part fits a tile. The host queues
-// one level per digit; the device decides what each has to do, and most find nothing left.
+// one level per digit; the device decides what each has to do, and the deep ones mostly find
+// nothing left.
 #pragma once
 
 #include <utility>
@@ -13,86 +14,150 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-// Bounds on the work lists, for any data.
-struct WorkBounds {
-  // Enough stripes to fill a GPU, and few enough for one block to scan a segment's counts.
-  static constexpr Index wanted_stripes = 1024;
+// The digits of a sort, and bounds on its work lists for any data.
+class LevelPlan {
+ public:
+  // Scratch is carved for a device this large, so that it does not depend on the one at hand.
+  static constexpr Index most_resident_blocks = 1024;
 
-  Index size;
-  int levels;
-  Index stripe_items = tile_items * greater<Index>(2, ceil_div(size, wanted_stripes* tile_items));
-
-  // Every segment is larger than a tile.
-  Index segments(int level) const {
-    return lesser(size / tile_items, Index{1} << lesser(digit_bits * level, 62));
+  LevelPlan(int bits, Index size, Index resident_blocks)
+      : striping(Striping::of(size, resident_blocks)), size_(size) {
+    const int wanted = bit_width((size * tuning.parts_per_tile - 1) / tile_items);
+    for (int shift = bits; shift > 0; ++levels) {
+      const int wide = levels < 2 ? lesser((wanted + 1 - levels) / 2, max_digit_bits) : 0;
+      const int width = lesser(greater(wide, tuning.digit_bits), shift);
+      shift -= width;
+      digits[levels] = {shift, greater(width, 2)};
+    }
   }
-  // Every stripe of a segment accounts for at least a tile, since a full one holds two or more.
+
+  // Every bucket is larger than a tile.
+  Index buckets(int level) const {
+    const int known = level == 0 ? 0 : digits[0].shift + digits[0].bits - digits[level - 1].shift;
+    return lesser(size_ / tile_items, Index{1} << lesser(known, 62));
+  }
   Index stripes(int level) const {
-    return lesser(size / tile_items, size / stripe_items + segments(level));
+    if (level == 0) return striping.stripes_of(size_);
+    return lesser(size_ / tile_items, long_stripes() + buckets(level));
   }
-  // Two neighbouring groups of parts exceed a tile, and each segment may end with a small group.
-  // The last level also cuts runs of equal items into tiles, and the first may not group at all.
-  Index tiles() const { return (3 * levels + 1) * (size / tile_items + 1) + digit_count; }
+  // Only a bucket of more than one group has any.
+  Index groups() const { return 2 * long_stripes() / tuning.group_stripes; }
+  // Two neighbouring runs of parts exceed a tile, and each bucket may end with a small run. The
+  // last level also cuts equal items into tiles, and the first may not join its parts at all.
+  Index tiles() const { return (3 * levels + 1) * (size_ / tile_items + 1) + digits[0].count(); }
+
+  Index stripe_counts() const {
+    Index most = 0;
+    for (int l = 0; l < levels; ++l) most = greater(most, stripes(l) << digits[l].bits);
+    return most;
+  }
+  // Those of the levels before `level`.
+  Index group_counts(int level) const {
+    Index sum = 0;
+    for (int l = 0; l < level; ++l) sum += groups() << digits[l].bits;
+    return sum;
+  }
+
+  Striping striping;
+  int levels = 0;
+  Digit digits[64 / tuning.digit_bits + 1];
+
+ private:
+  Index long_stripes() const { return size_ / tile_items / striping.least_tiles; }
+
+  Index size_;
 };
 
 // Whether words can drop their first digit and halve in width. There must then be room for two
 // spare places, because only the finish restores the digit.
-inline bool can_narrow(const Table& home) {
-  return home.form == KeyForm::fields && home.bits > narrow_bits &&
-         home.bits <= narrow_bits + digit_bits && 8 * key_width(home) >= 2 * narrow_bits;
+inline bool can_narrow(const Table& home, Digit first) {
+  return home.form == KeyForm::fields && home.bits > half_word_bits &&
+         first.shift <= half_word_bits && key_width(home) >= 2 * int{sizeof(HalfWord)};
+}
+
+template <class Backend>
+void finish_tiles(const Backend& backend, const Tables& tables, bool dense, int bits, Index blocks,
+                  const TileList& list) {
+  const auto kernel = instance_for(
+      dense, bits, [](auto instance) { return finish_kernel<Backend, decltype(instance)>; });
+  backend.launch(kernel, blocks, tile_threads, tables, list);
 }
 
 template <class Backend>
 void partition_sort(const Backend& backend, const Table& home, Index size, Arena& arena) {
-  const bool narrow = can_narrow(home);
-  const Tables tables = carve_tables(home, size, arena, narrow ? narrow_bits : home.bits);
-  const int levels = static_cast<int>(ceil_div(home.bits, digit_bits));
-  const WorkBounds bounds{size, levels};
-  const Index stripes = bounds.stripes(levels - 1);
+  const LevelPlan bound(home.bits, size, LevelPlan::most_resident_blocks);
+  const int levels = bound.levels;
+  const bool narrow = can_narrow(home, bound.digits[0]);
+  // Dense kernels take no spare words of less than 4 bytes.
+  const int stored_bits = narrow           ? half_word_bits
+                          : is_dense(home) ? greater(home.bits, half_word_bits)
+                                           : home.bits;
+  const Tables tables = carve_tables(home, size, arena, stored_bits);
 
   WorkLists work{};
-  Level::Counts* counts = arena.take<Level::Counts>(levels);
   for (Level* level : {&work.level, &work.next}) {
-    *level = {counts, arena.take<Segment>(bounds.segments(levels - 1)), arena.take<int>(stripes)};
+    *level = {nullptr, arena.take<Bucket>(bound.buckets(levels - 1)),
+              arena.take<int>(bound.stripes(levels - 1))};
   }
-  work.positions = arena.take<Index>(stripes * digit_count);
+  work.stripe_counts = arena.take<unsigned>(bound.stripe_counts());
+  work.tiles = arena.take<Tile>(bound.tiles());
+  // What starts as zeros lies together.
   work.tile_count = arena.take<int>(1);
-  work.tiles = arena.take<TileJob>(bounds.tiles());
-  work.stripe_tiles = static_cast<unsigned>(bounds.stripe_items / tile_items);
-  work.narrow = narrow;
+  auto* const totals = arena.take<Level::Totals>(levels);
+  auto* const group_counts = arena.take<unsigned>(bound.group_counts(levels));
   if (arena.measures()) return;
 
-  backend.launch(seed_kernel<Backend>, 1, tile_threads, work, levels, size);
+  const Index resident = lesser<Index>(backend.multiprocessors() * tuning.tile_blocks,
+                                       LevelPlan::most_resident_blocks);
+  const LevelPlan plan(home.bits, size, resident);
+  const auto* const zeros_end = reinterpret_cast<char*>(group_counts + plan.group_counts(levels));
+  backend.check(cudaMemsetAsync(work.tile_count, 0,
+                                zeros_end - reinterpret_cast<char*>(work.tile_count),
+                                backend.context.stream));
+  work.striping = plan.striping;
+  work.root = plan.striping.cut(0, size, {Tables::home, 0});
+  work.narrow = narrow;
+  const bool dense = is_dense(home) && is_dense(tables.table[1]) && size <= UINT32_MAX;
   for (int level = 0; level < levels; ++level) {
-    work.level.counts = counts + level;
-    work.next.counts = counts + level + 1;  // The last level adds no segments.
-    work.shift = greater(home.bits - digit_bits * (level + 1), 0);
+    work.next.totals = totals + level;
+    work.group_counts = group_counts + plan.group_counts(level);
+    work.digit = plan.digits[level];
     // Deep levels are mostly empty, so they get fewer blocks, which stride.
-    const Index most = level < 2 ? 2 * WorkBounds::wanted_stripes : WorkBounds::wanted_stripes / 2;
-    const Index blocks = lesser(bounds.stripes(level), most);
-    backend.launch(count_kernel<Backend>, blocks, tile_threads, tables, work);
-    backend.launch(plan_kernel<Backend>, lesser<Index>(bounds.segments(level), digit_count),
-                   dim3(digit_count, plan_groups), tables, work);
-    backend.launch(scatter_kernel<Backend>, blocks, tile_threads, tables, work);
+    const Index blocks = level < 2 ? plan.stripes(level) : lesser(plan.stripes(level), resident);
+    instance_for(dense, level == 0 ? home.bits : stored_bits, [&](auto instance) {
+      backend.launch(count_kernel<Backend, decltype(instance)>, blocks, tile_threads, tables, work);
+      backend.launch(scatter_kernel<Backend, decltype(instance)>, blocks, tile_threads, tables,
+                     work);
+    });
     std::swap(work.level, work.next);
   }
-  backend.launch(finish_kernel<Backend>, size / tile_items * 3 / 2, tile_threads, tables,
-                 work.tiles, work.tile_count, TileJob{});
+  finish_tiles(backend, tables, dense, stored_bits, size / tile_items * 3 / 2,
+               {work.tiles, work.tile_count, static_cast<int>(resident), {}});
 }
 
-// Below this size CUB's fewer launches are taken to be worth its larger traffic. Not timed.
-inline constexpr Index partition_from = 1 << 20;
+// On 32-bit words CUB moves about as few bytes as the partition does at best, whatever the keys
+// are. On large inputs it must also keep its buffers within the size of the data.
+inline bool cub_is_better(const Table& home, Index size) {
+  if (!cub_can_carry(home) || size > INT32_MAX) return false;
+  if (size <= tile_items) return size > tile_items / 2 && home.bits <= tuning.short_word_bits;
+  if (size < tuning.partition_from) return true;
+  const int lanes = home.lane_count == 0 ? 0 : home.lanes[0].width;
+  const int buffers =
+      (lent_keys(home, 4) != nullptr ? 1 : 2) + (lanes == 0                     ? 0
+                                                 : lent_values(home) != nullptr ? 1
+                                                                                : 2);
+  return home.bits <= half_word_bits && 4 * buffers <= key_width(home) + lanes;
+}
 
 template <class Backend, IfCuda<Backend> = 0>
 void sort_table(const Backend& backend, const Table& home, Index size, bool frugal, Arena& arena) {
-  if (size <= tile_items) {
-    if (arena.measures()) return;
-    backend.launch(finish_kernel<Backend>, 1, tile_threads, Tables{{home}, 1}, nullptr, nullptr,
-                   TileJob{0, static_cast<int>(size), Tables::home, 0});
-  } else if (size < partition_from && !frugal) {
+  if (!frugal && cub_is_better(home, size)) {
     packed_sort(backend, home, static_cast<int>(size), arena);
-  } else {
+  } else if (size > tile_items) {
     partition_sort(backend, home, size, arena);
+  } else if (!arena.measures()) {
+    finish_tiles(backend, Tables{{home}, 1}, is_dense(home), home.bits, 1,
+                 {nullptr, nullptr, 1, {0, static_cast<int>(size), {Tables::home, 0}}});
   }
 }
 

@@ -76,14 +76,17 @@ class Round {
   bool travels(int i) const { return range_.moves(i) && !in_word(i); }
 
   void add_fields() {
-    home_.field_count = home_.lane_count = home_.bits = 0;
+    home_.field_count = home_.widest_field = home_.lane_count = home_.bits = 0;
     home_.form = KeyForm::fields;
     for (; begin_ > 0; --begin_) {
       Key key = range_.job.keys.columns[begin_ - 1];
       if (key.bits() == 0) continue;
       if (home_.field_count == max_fields || home_.bits + key.bits() > 64) break;
       key.column = range_.column(begin_ - 1);
-      home_.fields[home_.field_count++] = field_of(key, home_.bits);
+      const Field& field = home_.fields[home_.field_count] = field_of(key, home_.bits);
+      if (field.mask > home_.fields[home_.widest_field].mask)
+        home_.widest_field = home_.field_count;
+      ++home_.field_count;
       home_.bits += key.bits();
       if (key.is_float) home_.form = KeyForm::lanes;
     }

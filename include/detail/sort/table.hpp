@@ -37,8 +37,12 @@ struct Field {
   bool is_float;
 };
 
+// Where it costs no bit, the base is rounded down, so that the field is the value's own low bits.
 inline Field field_of(const Key& key, int shift) {
-  return {lane_of(key.column), key.range.min ^ key.sign, low_mask(key.bits()), shift, key.is_float};
+  const Word mask = low_mask(key.bits());
+  const bool rounds = (key.range.min ^ key.range.max) <= mask;
+  const Word base = rounds ? key.range.min & ~mask : key.range.min;
+  return {lane_of(key.column), base ^ key.sign, mask, shift, key.is_float};
 }
 
 enum class KeyForm {
@@ -52,6 +56,7 @@ struct Table {
   Field fields[max_fields];
   Lane lanes[max_lanes];
   int field_count;
+  int widest_field;
   int lane_count;
   KeyForm form;
   int bits;
@@ -78,9 +83,10 @@ inline Lane take_lane(Arena& arena, Index size, int width) {
   return {arena.take(size * width), width, width, true};
 }
 
-inline Table with_packed_keys(Table table, Arena& arena, Index size, int width) {
-  table.fields[0] = {take_lane(arena, size, width), 0, low_mask(table.bits), 0, false};
+inline Table with_packed_keys(Table table, const Lane& words) {
+  table.fields[0] = {words, 0, low_mask(table.bits), 0, false};
   table.field_count = 1;
+  table.widest_field = 0;
   table.form = KeyForm::word;
   return table;
 }
@@ -102,9 +108,9 @@ inline Tables carve_tables(const Table& home, Index size, Arena& arena, int stor
 
   int word_width = 1;
   while (8 * word_width < stored_bits) word_width *= 2;
-  spare = with_packed_keys(spare, arena, size, word_width);
+  spare = with_packed_keys(spare, take_lane(arena, size, word_width));
   if (key_width(home) >= 2 * word_width) {
-    tables.table[tables.count++] = with_packed_keys(home, arena, size, word_width);
+    tables.table[tables.count++] = with_packed_keys(home, take_lane(arena, size, word_width));
   }
   return tables;
 }
