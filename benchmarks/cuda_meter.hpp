@@ -3,10 +3,9 @@
 
 #include <benchmark/benchmark.h>
 
+#include <bench/cuda.hpp>
 #include <cstdio>
 #include <cstdlib>
-#include <detail/cuda/runtime.hpp>
-#include <zipstride/types.hpp>
 
 #if __has_include(<ptxsim.h>)
 #include <ptxsim.h>
@@ -15,17 +14,8 @@
 
 namespace bench {
 
-inline void cuda_ok(cudaError_t status) { zipstride::detail::check_cuda(status, "benchmark"); }
-
-inline bool simulated() {
-#if defined(ZIPSTRIDE_BENCH_COUNTERS)
-  return ptxsim_active() != 0;
-#else
-  return false;
-#endif
-}
-
 // Reports what `run` costs per item. Sector bytes include the runtime's own copies and fills.
+// Instructions are the machine's, which the simulator estimates only under --sass.
 template <class Run>
 void count([[maybe_unused]] benchmark::State& state, [[maybe_unused]] zipstride::Index items,
            [[maybe_unused]] const Run& run) {
@@ -41,7 +31,8 @@ void count([[maybe_unused]] benchmark::State& state, [[maybe_unused]] zipstride:
   state.counters["bytes"] =
       per_item(32 * (after.global_sectors_read + after.global_sectors_written) +
                2 * after.memcpy_d2d_bytes + after.memset_bytes);
-  state.counters["instructions"] = per_item(after.warp_instructions);
+  state.counters["instructions"] = per_item(after.machine_instructions);
+  state.counters["busiest_sm"] = double(after.busiest_sm_machine_instructions);
   state.counters["wavefronts"] = per_item(after.shared_wavefronts);
   state.counters["launches"] = double(after.launches);
   state.counters["scratch"] = per_item(after.peak_device_bytes - before.peak_device_bytes);
@@ -78,19 +69,16 @@ void measure(benchmark::State& state, zipstride::Index items, const Reset& reset
 }
 
 inline void configure(benchmark::internal::Benchmark* benchmark) {
-  benchmark->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(simulated() ? 1 : 5);
+  benchmark->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(1);
+  if (!simulated()) benchmark->Repetitions(9)->ReportAggregatesOnly();
 }
 
-// Names the device in the report, and keeps freed scratch in the pool for every method alike.
-// Ends the program if there is no device.
+// Names the device in the report. Ends the program if there is none.
 inline void prepare_device() try {
   cudaDeviceProp device{};
   cuda_ok(cudaGetDeviceProperties(&device, 0));
   benchmark::AddCustomContext("device", device.name);
-  cudaMemPool_t pool = nullptr;
-  std::uint64_t keep = UINT64_MAX;
-  cuda_ok(cudaDeviceGetDefaultMemPool(&pool, 0));
-  cuda_ok(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
+  Pool::keep_memory();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   std::exit(1);

@@ -10,21 +10,14 @@
 #include <zipstride/csr.hpp>
 
 #include "cuda_meter.hpp"
-#include "graphs.hpp"
 
 namespace {
 
 namespace zs = zipstride;
 using zs::Index;
 
-// Gives Thrust the pool that zipstride's scratch comes from.
-struct Pool {
-  using value_type = char;
-  char* allocate(std::size_t bytes) {
-    return static_cast<char*>(zs::detail::DeviceResource::allocate(nullptr, bytes, nullptr));
-  }
-  void deallocate(char* block, std::size_t /*bytes*/) { cudaFreeAsync(block, nullptr); }
-};
+using bench::Kind;
+using bench::Pool;
 
 template <class T>
 T* raw(thrust::device_vector<T>& vector) {
@@ -104,13 +97,13 @@ void thrust_packed(const Arrays& a) {
   find_offsets(a, kept);
 }
 
-void run(benchmark::State& state, const std::string& kind, Index size, Method method) {
-  const bench::Graph<int>& graph = bench::graph_of<int>(kind, size);
-  thrust::device_vector<int> input(graph.row), ids(4 * size), offsets(graph.vertices + 1);
-  thrust::device_vector<int> input_col(graph.col);
+void run(benchmark::State& state, Kind kind, Index size, Method method) {
+  const bench::DeviceGraph<int> graph({kind, size});
+  const Index vertices = graph.generator.vertices();
+  thrust::device_vector<int> ids(4 * size), offsets(vertices + 1);
   thrust::device_vector<float> weights(2 * size);
   const Arrays arrays{size,
-                      graph.vertices,
+                      vertices,
                       raw(ids),
                       raw(ids) + size,
                       raw(weights),
@@ -119,8 +112,8 @@ void run(benchmark::State& state, const std::string& kind, Index size, Method me
                       raw(ids) + 3 * size,
                       raw(weights) + size};
   const auto reset = [&] {
-    bench::cuda_ok(cudaMemcpy(arrays.row, raw(input), size * sizeof(int), cudaMemcpyDefault));
-    bench::cuda_ok(cudaMemcpy(arrays.col, raw(input_col), size * sizeof(int), cudaMemcpyDefault));
+    bench::cuda_ok(cudaMemcpy(arrays.row, graph.row.get(), size * sizeof(int), cudaMemcpyDefault));
+    bench::cuda_ok(cudaMemcpy(arrays.col, graph.col.get(), size * sizeof(int), cudaMemcpyDefault));
   };
   bench::measure(state, size, reset, [&] { method(arrays); });
   state.counters["entries"] = static_cast<int>(offsets.back());
@@ -138,9 +131,9 @@ int main(int argc, char** argv) {
                                                     {"coalesced_csr/thrust_packed", thrust_packed},
                                                     {"coo_to_csr", coo_to_csr<false>},
                                                     {"coo_to_csr/eighth", coo_to_csr<true>}};
-  for (const std::string kind : {"uniform", "rmat", "equal"}) {
+  for (const Kind kind : {Kind::uniform, Kind::rmat, Kind::equal}) {
     for (const auto& [name, method] : methods) {
-      const std::string full = kind + "/" + std::to_string(size) + "/" + name;
+      const std::string full = std::string(name_of(kind)) + "/" + std::to_string(size) + "/" + name;
       bench::configure(benchmark::RegisterBenchmark(full.c_str(), run, kind, size, method));
     }
   }

@@ -11,7 +11,7 @@
 #include <Eigen/SparseCore>
 #endif
 
-#include "graphs.hpp"
+#include <bench/host.hpp>
 
 namespace {
 
@@ -66,12 +66,13 @@ void time(benchmark::State& state, const Run& run) {
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 }
 
-void run(benchmark::State& state, const std::string& kind, Index size, Method method, bool eighth) {
-  const bench::Graph<int>& graph = bench::graph_of<int>(kind, size);
+void run(benchmark::State& state, bench::Kind kind, Index size, Method method, bool eighth) {
+  const bench::HostGraph<int> graph({kind, size});
+  const Index vertices = graph.generator.vertices();
   const zs::Host host = eighth ? zs::Host{}.scratch_limit(12 * size / 8) : zs::Host{};
   std::vector<int> row(size), col(size);
   std::vector<float> weight(size);
-  const Edges edges(zs::host_view(row), zs::host_view(col), {graph.vertices, graph.vertices},
+  const Edges edges(zs::host_view(row), zs::host_view(col), {vertices, vertices},
                     zs::host_view(weight));
   for ([[maybe_unused]] auto iteration : state) {
     row = graph.row;
@@ -85,14 +86,15 @@ void run(benchmark::State& state, const std::string& kind, Index size, Method me
 }
 
 #if defined(ZIPSTRIDE_WITH_EIGEN)
-void eigen(benchmark::State& state, const std::string& kind, Index size) {
-  const bench::Graph<int>& graph = bench::graph_of<int>(kind, size);
+void eigen(benchmark::State& state, bench::Kind kind, Index size) {
+  const bench::HostGraph<int> graph({kind, size});
+  const Index vertices = graph.generator.vertices();
   std::vector<Eigen::Triplet<float>> triplets;
   triplets.reserve(size);
   for (Index i = 0; i < size; ++i) triplets.emplace_back(graph.row[i], graph.col[i], 1.0F);
   for ([[maybe_unused]] auto iteration : state) {
     time(state, [&] {
-      Eigen::SparseMatrix<float, Eigen::RowMajor> matrix(graph.vertices, graph.vertices);
+      Eigen::SparseMatrix<float, Eigen::RowMajor> matrix(vertices, vertices);
       matrix.setFromTriplets(triplets.begin(), triplets.end());
       benchmark::DoNotOptimize(matrix.valuePtr());
     });
@@ -101,10 +103,10 @@ void eigen(benchmark::State& state, const std::string& kind, Index size) {
 #endif
 
 template <class... Arguments>
-void add(const std::string& name, const std::string& kind, Index size,
-         void (*function)(benchmark::State&, const std::string&, Index, Arguments...),
+void add(const std::string& name, bench::Kind kind, Index size,
+         void (*function)(benchmark::State&, bench::Kind, Index, Arguments...),
          Arguments... arguments) {
-  const std::string full = kind + "/" + std::to_string(size) + "/" + name;
+  const std::string full = std::string(name_of(kind)) + "/" + std::to_string(size) + "/" + name;
   benchmark::RegisterBenchmark(full.c_str(), function, kind, size, arguments...)
       ->UseManualTime()
       ->Unit(benchmark::kMillisecond)
@@ -116,7 +118,7 @@ void add(const std::string& name, const std::string& kind, Index size,
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   constexpr Index size = 1 << 24;
-  for (const char* kind : {"uniform", "rmat"}) {
+  for (const bench::Kind kind : {bench::Kind::uniform, bench::Kind::rmat}) {
     add("coalesced_csr/in_place", kind, size, run, in_place, false);
     add("coalesced_csr/input_kept", kind, size, run, input_kept, false);
     add("coalesced_csr/eighth", kind, size, run, in_place, true);
@@ -130,8 +132,8 @@ int main(int argc, char** argv) {
     add("degrees", kind, size, run, degrees, false);
     add("renumber", kind, size, run, renumber, false);
   }
-  add("coalesced_csr/in_place", "duplicates", size, run, in_place, false);
-  add("coalesced_csr/in_place", "equal", 100'000'000, run, in_place, false);
-  add("coalesced_csr/in_place", "uniform", 10 * size, run, in_place, false);
+  add("coalesced_csr/in_place", bench::Kind::duplicates, size, run, in_place, false);
+  add("coalesced_csr/in_place", bench::Kind::equal, 100'000'000, run, in_place, false);
+  add("coalesced_csr/in_place", bench::Kind::uniform, 10 * size, run, in_place, false);
   benchmark::RunSpecifiedBenchmarks();
 }

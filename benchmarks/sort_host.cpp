@@ -7,39 +7,24 @@
 #include <algorithm>
 #include <chrono>
 #include <memory>
-#include <zipstride/pair_iterator.hpp>
-#include <zipstride/sort_coo.hpp>
 
 #if defined(_OPENMP)
 #include <thrust/system/omp/execution_policy.h>
-#endif
-#if defined(_OPENMP) && defined(__GLIBCXX__)
-#include <parallel/algorithm>
 #endif
 #if defined(ZIPSTRIDE_WITH_HIGHWAY)
 #include <hwy/contrib/sort/vqsort.h>
 #endif
 
-#include "graphs.hpp"
+#include <bench/host.hpp>
+#include <bench/ours.hpp>
 
 namespace {
 
 namespace zs = zipstride;
 using zs::Index;
 
-struct Edges {
-  int* row;
-  int* col;
-  float* weight;  // Null without a payload.
-  Index size;
-  Index vertices;
-};
-
-void sort_with(const zs::Host& exec, const Edges& e) {
-  const auto row = zs::host_view(e.row, e.size), col = zs::host_view(e.col, e.size);
-  if (e.weight == nullptr) return zs::sort_coo(exec, zs::coo(row, col, {e.vertices, e.vertices}));
-  zs::sort_coo(exec, zs::coo(row, col, {e.vertices, e.vertices}, zs::host_view(e.weight, e.size)));
-}
+using bench::Kind;
+using Edges = bench::Edges<int>;
 
 void all_threads(const Edges& e) { sort_with(zs::Host{}, e); }
 void one_thread(const Edges& e) { sort_with(zs::Host{1}, e); }
@@ -47,39 +32,9 @@ void eighth(const Edges& e) {
   sort_with(zs::Host{}.scratch_limit(e.size * (e.weight == nullptr ? 8 : 12) / 8), e);
 }
 
-// A pair iterator has no room for a payload, so edges that have one are sorted as structs.
-template <class Sort>
-void comparison_sort(const Edges& e, const Sort& sort) {
-  if (e.weight == nullptr) {
-    const zs::PairIterator<int> first(e.row, e.col);
-    return sort(first, first + e.size);
-  }
-  struct Edge {
-    int row, col;
-    float weight;
-    bool operator<(const Edge& other) const {
-      return row != other.row ? row < other.row : col < other.col;
-    }
-  };
-  const std::unique_ptr<Edge[]> edges(new Edge[e.size]);
-  for (Index i = 0; i < e.size; ++i) edges[i] = {e.row[i], e.col[i], e.weight[i]};
-  sort(edges.get(), edges.get() + e.size);
-  for (Index i = 0; i < e.size; ++i) {
-    e.row[i] = edges[i].row;
-    e.col[i] = edges[i].col;
-    e.weight[i] = edges[i].weight;
-  }
-}
-
 void std_sort(const Edges& e) {
   comparison_sort(e, [](auto first, auto last) { std::sort(first, last); });
 }
-
-#if defined(_OPENMP) && defined(__GLIBCXX__)
-void gnu_parallel(const Edges& e) {
-  comparison_sort(e, [](auto first, auto last) { __gnu_parallel::sort(first, last); });
-}
-#endif
 
 #if defined(_OPENMP)
 void thrust_omp(const Edges& e) {
@@ -120,10 +75,9 @@ void packed_vqsort(const Edges& e) {
 using Method = void (*)(const Edges&);
 
 // Small sorts are timed in a batch of different inputs, so that no branch predictor learns them.
-void run(benchmark::State& state, const std::string& kind, Index size, bool payload,
-         Method method) {
+void run(benchmark::State& state, Kind kind, Index size, bool payload, Method method) {
   const Index batch = std::max<Index>((1 << 20) / size, 1), total = batch * size;
-  const bench::Graph<int>& graph = bench::graph_of<int>(kind, total);
+  const bench::HostGraph<int> graph({kind, total});
   std::vector<int> row(total), col(total);
   std::vector<float> weight(total);
   for ([[maybe_unused]] auto iteration : state) {
@@ -131,7 +85,8 @@ void run(benchmark::State& state, const std::string& kind, Index size, bool payl
     col = graph.col;
     const auto start = std::chrono::steady_clock::now();
     for (Index first = 0; first < total; first += size) {
-      method({&row[first], &col[first], payload ? &weight[first] : nullptr, size, graph.vertices});
+      method({&row[first], &col[first], payload ? &weight[first] : nullptr, size,
+              graph.generator.id_bits});
     }
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     state.SetIterationTime(time.count() / double(batch));
@@ -140,9 +95,10 @@ void run(benchmark::State& state, const std::string& kind, Index size, bool payl
   if (!zs::is_sorted(zs::Host{}, keys)) state.SkipWithError("the result is not sorted");
 }
 
-void add(const std::string& kind, Index size, const char* name, Method method, int repetitions) {
+void add(Kind kind, Index size, const char* name, Method method, int repetitions) {
   for (const bool payload : {false, true}) {
-    const std::string full = kind + "/" + std::to_string(size) + (payload ? "/float/" : "/none/");
+    const std::string full =
+        std::string(name_of(kind)) + "/" + std::to_string(size) + (payload ? "/float/" : "/none/");
     benchmark::RegisterBenchmark((full + name).c_str(), run, kind, size, payload, method)
         ->UseManualTime()
         ->Unit(benchmark::kMicrosecond)
@@ -157,28 +113,26 @@ void add(const std::string& kind, Index size, const char* name, Method method, i
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   constexpr Index large = 1 << 24;
-  for (const char* kind : {"uniform", "rmat"}) {
+  for (const Kind kind : {Kind::uniform, Kind::rmat}) {
     add(kind, large, "zipstride", all_threads, 15);
     add(kind, large, "one_thread", one_thread, 3);
     add(kind, large, "eighth", eighth, 5);
 #if defined(ZIPSTRIDE_WITH_HIGHWAY)
     add(kind, large, "packed_vqsort", packed_vqsort, 7);
 #endif
-#if defined(_OPENMP) && defined(__GLIBCXX__)
-    add(kind, large, "gnu_parallel", gnu_parallel, 3);
-#endif
+    add(kind, large, "gnu_parallel", bench::parallel_sort, 3);
 #if defined(_OPENMP)
     add(kind, large, "thrust_omp", thrust_omp, 3);
 #endif
     add(kind, large, "std_sort", std_sort, 3);
   }
-  for (const std::string& kind : bench::hard_kinds) {
+  for (Kind kind : bench::hard_kinds) {
     add(kind, large, "zipstride", all_threads, 3);
     add(kind, large, "one_thread", one_thread, 3);
   }
   for (const Index size : {4, 8, 16, 32, 64, 256, 1024, 16384}) {
-    add("uniform", size, "zipstride", all_threads, 3);
-    add("uniform", size, "std_sort", std_sort, 3);
+    add(Kind::uniform, size, "zipstride", all_threads, 3);
+    add(Kind::uniform, size, "std_sort", std_sort, 3);
   }
   benchmark::RunSpecifiedBenchmarks();
 }

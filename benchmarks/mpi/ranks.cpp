@@ -5,7 +5,7 @@
 #include <thread>
 #include <zipstride/mpi.hpp>
 
-#include "../graphs.hpp"
+#include <bench/host.hpp>
 
 namespace {
 
@@ -58,11 +58,12 @@ void time(double& best, bool takes_part, const Run& run) {
   best = std::min(best, over_ranks(seconds, MPI_MAX));
 }
 
-void measure(const char* kind, Index size, int rank, int ranks) {
-  const bench::Graph<int> graph = bench::make_graph<int>(kind, size);
+void measure(bench::Kind kind, Index size, int rank, int ranks) {
+  const bench::HostGraph<int> graph({kind, size});
+  const Index vertices = graph.generator.vertices();
   const auto edges_of = [&](auto& from, Index begin, Index end) {
     return zs::coo(zs::host_view(from.row).slice(0, begin, end),
-                   zs::host_view(from.col).slice(0, begin, end), {from.vertices, from.vertices});
+                   zs::host_view(from.col).slice(0, begin, end), {vertices, vertices});
   };
   const auto slice = edges_of(graph, size * rank / ranks, size * (rank + 1) / ranks);
   const zs::Host host{1};
@@ -76,7 +77,7 @@ void measure(const char* kind, Index size, int rank, int ranks) {
     sent = over_ranks(bytes_sent, MPI_SUM);
     time(one, rank == 0,
          [&] { (void)zs::mpi::sort_coo(host, MPI_COMM_SELF, edges_of(graph, 0, size)); });
-    bench::Graph<int> copy = rank == 0 ? graph : bench::Graph<int>{};
+    bench::HostGraph<int> copy({kind, rank == 0 ? size : 1});
     time(plain, rank == 0, [&] { zs::sort_coo(host, edges_of(copy, 0, size)); });
   }
   constexpr double edge_bytes = 2 * sizeof(int);
@@ -84,8 +85,9 @@ void measure(const char* kind, Index size, int rank, int ranks) {
   const double memory = over_ranks(held / edge_bytes / std::max(slice.size(), share), MPI_MAX);
   const double balance = over_ranks(1.0 * share * ranks / size, MPI_MAX);
   if (rank != 0) return;
-  std::printf("%-8s %8.0f %8.0f (%.2fx) %8.0f (%.2fx) %10.3f %13.3f %7.2f\n", kind, 1e3 * all,
-              1e3 * one, one / all, 1e3 * plain, plain / all, sent / size, balance, memory);
+  std::printf("%-8s %8.0f %8.0f (%.2fx) %8.0f (%.2fx) %10.3f %13.3f %7.2f\n", name_of(kind),
+              1e3 * all, 1e3 * one, one / all, 1e3 * plain, plain / all, sent / size, balance,
+              memory);
 }
 
 }  // namespace
@@ -123,7 +125,8 @@ int main(int argc, char** argv) try {
     std::puts(
         "graph         all         one rank   sort_coo alone bytes/edge largest share  memory");
   }
-  for (const char* kind : {"uniform", "rmat"}) measure(kind, size, rank, ranks);
+  for (const bench::Kind kind : {bench::Kind::uniform, bench::Kind::rmat})
+    measure(kind, size, rank, ranks);
   MPI_Finalize();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -43,6 +43,19 @@ void add_choice(CLI::App& command, const std::string& name, Target& target,
       ->type_name(list);
 }
 
+void add_threads(CLI::App& command, Options& options) {
+  command.add_option("--threads", options.reading.threads, "Host threads (default: all cores)")
+      ->check(CLI::Range(1, 4096).description(""))
+      ->type_name("N");
+}
+
+void add_backend(CLI::App& command, Options& options) {
+  add_choice<Backend, Backend>(
+      command, "--backend", options.backend,
+      {{"auto", Backend::automatic}, {"cuda", Backend::cuda}, {"host", Backend::host}},
+      "Where to sort (default: on the GPU if there is one)");
+}
+
 void add_input_options(CLI::App& command, Options& options) {
   command
       .add_option("IN", options.input, "Matrix Market, an edge list or .npy; - is standard input")
@@ -57,9 +70,7 @@ void add_input_options(CLI::App& command, Options& options) {
   command.add_option("--skip-lines", options.reading.skip_lines, "Drop the first N lines")
       ->check(CLI::Range(Index{0}, Index{1} << 40).description(""))
       ->type_name("N");
-  command.add_option("--threads", options.reading.threads, "Host threads (default: all cores)")
-      ->check(CLI::Range(1, 4096).description(""))
-      ->type_name("N");
+  add_threads(command, options);
 }
 
 void add_sort_options(CLI::App& sort, Options& options, bool distributed) {
@@ -94,10 +105,7 @@ void add_sort_options(CLI::App& sort, Options& options, bool distributed) {
   sort.add_option("--map", options.map, "Write 'new old' for each renumbered vertex")
       ->needs(renumber)
       ->type_name("FILE");
-  add_choice<Backend, Backend>(
-      sort, "--backend", options.backend,
-      {{"auto", Backend::automatic}, {"cuda", Backend::cuda}, {"host", Backend::host}},
-      "Where to sort (default: on the GPU if there is one)");
+  add_backend(sort, options);
   sort.add_option_function<std::size_t>(
           "--memory-limit", [&options](std::size_t bytes) { options.memory_limit = bytes; },
           "Most working memory beyond the entries themselves, such as 512M")
@@ -144,8 +152,9 @@ CommandLine parse_command_line(int argc, const char* const* argv, bool distribut
   app.set_version_flag("--version", std::to_string(ZIPSTRIDE_VERSION_MAJOR) + "." +
                                         std::to_string(ZIPSTRIDE_VERSION_MINOR) + "." +
                                         std::to_string(ZIPSTRIDE_VERSION_PATCH));
-  app.footer(distributed ? mpi_examples
-                         : std::string(sort_examples) + "\n  zipstride info graph.mtx");
+  app.footer(distributed
+                 ? mpi_examples
+                 : std::string(sort_examples) + "\n  zipstride info graph.mtx\n  zipstride bench");
   app.get_formatter()->column_width(32);
 
   CLI::App& sort = *app.add_subcommand("sort", "Sort the entries of a graph or sparse matrix");
@@ -159,6 +168,14 @@ CommandLine parse_command_line(int argc, const char* const* argv, bool distribut
     info.add_flag("--json", options.json, "Print JSON");
     info.footer(info_examples);
     info.callback([&options] { options.command = Command::info; });
+
+    CLI::App& bench = *app.add_subcommand("bench", "Check and time the sort on this machine");
+    add_backend(bench, options);
+    add_threads(bench, options);
+    bench.add_flag("--quick", options.quick, "Fewer and smaller graphs");
+    bench.add_flag("--json", options.json, "Print JSON");
+    bench.footer("Examples:\n  zipstride bench\n  zipstride bench --quick --json");
+    bench.callback([&options] { options.command = Command::bench; });
   }
 
   try {

@@ -8,7 +8,7 @@
 
 namespace zipstride::tool {
 
-enum class Command { sort, info };
+enum class Command { sort, info, bench };
 enum class Backend { automatic, cuda, host };
 enum class Merge { sum, min, max, mean, first, last };
 
@@ -30,6 +30,7 @@ struct Options {
   std::string map;
 
   bool json = false;
+  bool quick = false;
 };
 
 // Options to run, or else the text to print and the status to exit with.

@@ -1,6 +1,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "bench.hpp"
 #include "info.hpp"
 #include "sort.hpp"
 
@@ -14,7 +15,9 @@ int main(int argc, char** argv) {
       std::fputs(line.text.c_str(), line.status == 0 ? stdout : stderr);
       return line.status;
     }
-    if (const Options& options = *line.options; options.command == Command::sort) {
+    const Options& options = *line.options;
+    if (options.command == Command::bench) return run_bench(options, console);
+    if (options.command == Command::sort) {
       sort_file(options, Device(options), {}, sort_here, console);
     } else {
       describe_file(options, console);

@@ -4,7 +4,7 @@ if(NOT TARGET zipstride_tool OR NOT Python3_FOUND)
   return()
 endif()
 
-set(scripts sort info safety)
+set(scripts sort info safety bench)
 execute_process(COMMAND ${Python3_EXECUTABLE} -c "import numpy, scipy"
                 RESULT_VARIABLE lacks_scipy OUTPUT_QUIET ERROR_QUIET)
 if(lacks_scipy)
