@@ -1,6 +1,6 @@
 # Each file is a program, bench_<name>. Highway and Eigen are optional peers.
 find_package(benchmark REQUIRED)
-find_package(hwy CONFIG QUIET)
+find_package(hwy 1.1 CONFIG QUIET) # Debian 12's 1.0.3 has no VQSort.
 find_package(Eigen3 CONFIG QUIET)
 set(ZIPSTRIDE_SIMULATOR_DIR ${PROJECT_SOURCE_DIR}/../shared/ptxsim
     CACHE PATH "The folder of ptxsim.h, for benchmarks that count instead of timing")

@@ -1,8 +1,10 @@
 // Recovers views from iterators, so that a call made through Thrust can reach the engine.
 #pragma once
 
-#include <thrust/detail/raw_pointer_cast.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
+#if __has_include(<thrust/type_traits/unwrap_contiguous_iterator.h>)
+#include <thrust/type_traits/unwrap_contiguous_iterator.h>
+#endif
 
 #include <cuda/std/tuple>
 
@@ -47,7 +49,7 @@ auto column_at([[maybe_unused]] const Iterator& first, [[maybe_unused]] Index si
     using T = std::remove_reference_t<decltype(*first)>;
     return View<T, 1, Space>(&*first, {size}, {first.axes().strides[0]});
   } else if constexpr (thrust::is_contiguous_iterator_v<Iterator>) {
-    return dense_view<Space>(thrust::raw_pointer_cast(&*first), Indices<1>(size));
+    return dense_view<Space>(thrust::unwrap_contiguous_iterator(first), Indices<1>(size));
   } else {
     return Opaque{};
   }

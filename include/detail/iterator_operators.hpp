@@ -9,7 +9,8 @@
 namespace zipstride::detail {
 
 // `Derived` supplies `*it`, `it += n` and `it.position()`, a number or pointer that orders the
-// iterators of one range. It may hide `increment` and `decrement` with faster ones.
+// iterators of one range. Where that is a number, it hides `same_data` with a test that tells
+// ranges apart. It may hide `increment` and `decrement` with faster ones.
 template <class Derived, class Value, class Reference, class Pointer = void>
 class IteratorOperators {
  public:
@@ -43,10 +44,10 @@ class IteratorOperators {
     return place(a) - place(b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator==(const Derived& a, const Derived& b) {
-    return place(a) == place(b);
+    return place(a) == place(b) && related(a, b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator!=(const Derived& a, const Derived& b) {
-    return place(a) != place(b);
+    return !(a == b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator<(const Derived& a, const Derived& b) {
     return place(a) < place(b);
@@ -66,6 +67,10 @@ class IteratorOperators {
   IteratorOperators() = default;
 
   ZIPSTRIDE_HOST_DEVICE static constexpr auto place(const Derived& it) { return it.position(); }
+  ZIPSTRIDE_HOST_DEVICE static constexpr bool related(const Derived& a, const Derived& b) {
+    return a.same_data(b);
+  }
+  ZIPSTRIDE_HOST_DEVICE constexpr bool same_data(const Derived& /*other*/) const { return true; }
   ZIPSTRIDE_HOST_DEVICE constexpr Derived& self() { return static_cast<Derived&>(*this); }
   ZIPSTRIDE_HOST_DEVICE constexpr Derived& increment() { return self() += 1; }
   ZIPSTRIDE_HOST_DEVICE constexpr Derived& decrement() { return self() += -1; }

@@ -1,4 +1,4 @@
-// Everything that depends on Thrust's unpublished names, or differs between CCCL 2.8 and 3.2.
+// Everything that depends on Thrust's unpublished names, or differs between CCCL 2.8 and 3.5.
 //
 // Views include this header, so it declares Thrust's CUDA policies instead of including them: that
 // would double the cost of a view, and cannot be done at all in a host-only build. Thrust's

@@ -52,6 +52,9 @@ class ViewIterator
   }
 
   ZIPSTRIDE_HOST_DEVICE constexpr Index position() const { return position_; }
+  ZIPSTRIDE_HOST_DEVICE constexpr bool same_data(const ViewIterator& other) const {
+    return data_ == other.data_;
+  }
   ZIPSTRIDE_HOST_DEVICE constexpr T* data() const { return data_; }
   ZIPSTRIDE_HOST_DEVICE constexpr const MergedAxes<Rank>& axes() const { return axes_; }
 
@@ -87,6 +90,9 @@ class PartIterator : public IteratorOperators<PartIterator<Part, OuterRank>, Par
     return *this;
   }
   ZIPSTRIDE_HOST_DEVICE constexpr Index position() const { return position_; }
+  ZIPSTRIDE_HOST_DEVICE constexpr bool same_data(const PartIterator& other) const {
+    return first_.data() == other.first_.data();
+  }
 
  private:
   Part first_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <thrust/iterator/zip_iterator.h>
+#include <thrust/tuple.h>
 
 #include <type_traits>
 #include <utility>
@@ -109,6 +110,9 @@ class StridedPairIterator : public PairOperators<StridedPairIterator<A, B, Space
   friend routing::PairColumns;
 
   ZIPSTRIDE_HOST_DEVICE constexpr Index position() const { return position_; }
+  ZIPSTRIDE_HOST_DEVICE constexpr bool same_data(const StridedPairIterator& other) const {
+    return a_ == other.a_ && b_ == other.b_;
+  }
 
   template <class In>
   auto columns(Index size) const {

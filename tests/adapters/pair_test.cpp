@@ -119,4 +119,17 @@ TEST_F(Columns, AZipOfThreeIsThrustsZipIterator) {
   EXPECT_EQ(thrust::get<2>(zipped[0]), 2.5F);
 }
 
+TEST(Iterators, ThoseOfUnrelatedViewsDiffer) {
+  std::vector<int> first(6), second(6);
+  const auto check = [&](const auto& range_of) {
+    EXPECT_TRUE(range_of(first).begin() + 1 == range_of(first).begin() + 1);
+    EXPECT_FALSE(range_of(first).begin() == range_of(second).begin());
+    EXPECT_TRUE(range_of(first).end() != range_of(second).end());
+  };
+  const auto matrix = [](std::vector<int>& values) { return zs::host_view(values.data(), 2, 3); };
+  check(matrix);
+  check([&](auto& values) { return matrix(values).rows(); });
+  check([&](auto& values) { return zs::zip(zs::host_view(first), zs::host_view(values)); });
+}
+
 }  // namespace
