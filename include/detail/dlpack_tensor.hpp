@@ -1,17 +1,22 @@
 // Checks DLPack tensors, and builds them.
 #pragma once
 
+#if __has_include(<dlpack/dlpack.h>) || !__has_include(<ATen/dlpack.h>)
 #include <dlpack/dlpack.h>
+#else
+#include <ATen/dlpack.h>
+#endif
 
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
 
-#include "../zipstride/indices.hpp"
+#include "../zipstride/ndarray.hpp"
 #include "fail.hpp"
 
 struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's, without its headers.
@@ -100,37 +105,59 @@ inline void* dlpack_data(const DLTensor& tensor, Index size, std::size_t alignme
 }
 
 struct DlpackDeleter {
-  void operator()(DLManagedTensor* tensor) const {
+  template <class Managed>
+  void operator()(Managed* tensor) const {
     if (tensor->deleter != nullptr) tensor->deleter(tensor);
   }
 };
 
 // Keeps a view or an array, and the extents and strides that its tensor points at.
-template <class Source>
+template <class Managed, class Source>
 struct DlpackHolder {
   Source source;
   Indices<dynamic_rank> extents = source.extents();
   Indices<dynamic_rank> strides = source.strides();
-  DLManagedTensor managed{};
+  Managed managed{};
 };
 
-template <class Source>
-DLManagedTensor* make_dlpack(Source&& source, const DLDevice& device) {
-  using T = typename Source::value_type;
-  using Holder = DlpackHolder<Source>;
+// `device` is the number of a GPU, and is given only for device memory.
+template <class Source, class... Device>
+DLDevice dlpack_device(const Source& /*source*/, Device... device) {
+  constexpr bool on_device = std::is_same_v<typename Source::space, DeviceSpace>;
+  static_assert(sizeof...(device) == (on_device ? 1 : 0),
+                "zipstride::to_dlpack: a device array also takes the number of its GPU");
+  return {on_device ? kDLCUDA : kDLCPU, (0 + ... + device)};
+}
+template <class T, int Rank, Style style>
+DLDevice dlpack_device(const PinnedArray<T, Rank, style>& /*source*/) {
+  return {kDLCUDAHost, 0};
+}
+
+template <class Managed, class Source, class... Device>
+std::unique_ptr<Managed, DlpackDeleter> make_dlpack(Source&& source, Device... device) {
+  using Held = std::decay_t<Source>;
+  using Element = std::remove_pointer_t<decltype(std::declval<Held&>().data())>;
+  using T = std::remove_const_t<Element>;
+  using Holder = DlpackHolder<Managed, Held>;
+  const DLDevice place = dlpack_device(source, device...);
   auto* holder = new Holder{std::forward<Source>(source)};
-  holder->managed.dl_tensor = {const_cast<T*>(holder->source.data()),
-                               device,
-                               holder->source.rank(),
-                               dlpack_type<T>(),
-                               holder->extents.data(),
-                               holder->strides.data(),
-                               0};
-  holder->managed.manager_ctx = holder;
-  holder->managed.deleter = [](DLManagedTensor* self) {
-    delete static_cast<Holder*>(self->manager_ctx);
-  };
-  return &holder->managed;
+  Managed& managed = holder->managed;
+  managed.dl_tensor = {const_cast<T*>(holder->source.data()),
+                       place,
+                       holder->source.rank(),
+                       dlpack_type<T>(),
+                       holder->extents.data(),
+                       holder->strides.data(),
+                       0};
+  managed.manager_ctx = holder;
+  managed.deleter = [](Managed* self) { delete static_cast<Holder*>(self->manager_ctx); };
+#if defined(DLPACK_MAJOR_VERSION)
+  if constexpr (std::is_same_v<Managed, DLManagedTensorVersioned>) {
+    managed.version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
+    managed.flags = std::is_const_v<Element> ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
+  }
+#endif
+  return std::unique_ptr<Managed, DlpackDeleter>(&managed);
 }
 
 }  // namespace zipstride::detail

@@ -1,11 +1,10 @@
 /// @file
 /// Views of DLPack tensors, and tensors of views, without a copy.
 ///
-/// It needs `<dlpack/dlpack.h>`, version 0.6 or later, so `zipstride.hpp` leaves it out. Elements
-/// are `bool`, integers, `float`, `double`, `std::complex`, `__half` and `__nv_bfloat16`.
+/// It needs `<dlpack/dlpack.h>`, version 0.6 or later, or PyTorch's `<ATen/dlpack.h>`, so
+/// `zipstride.hpp` leaves it out. Elements are `bool`, integers, `float`, `double`, `std::complex`,
+/// `__half` and `__nv_bfloat16`.
 #pragma once
-
-#include <dlpack/dlpack.h>
 
 #include <cstdint>
 #include <memory>
@@ -47,8 +46,8 @@ Result from_dlpack(const DLManagedTensor& tensor, std::optional<int> device = st
 
 #if defined(DLPACK_MAJOR_VERSION)
 /// The same from DLPack 1.0 on.
-/// @throws InvalidArgument also for another major version, or a writable view of a read-only
-/// tensor.
+/// @throws InvalidArgument also for another major version, or a writable view of a tensor that is
+///   read-only or a copy, where writes would be lost.
 template <class Result>
 Result from_dlpack(const DLManagedTensorVersioned& tensor,
                    std::optional<int> device = std::nullopt) {
@@ -62,6 +61,12 @@ Result from_dlpack(const DLManagedTensorVersioned& tensor,
     detail::fail<InvalidArgument>("from_dlpack",
                                   "the tensor is read-only; ask for a view of const elements");
   }
+  if ((tensor.flags & DLPACK_FLAG_BITMASK_IS_COPIED) != 0 &&
+      !std::is_const_v<typename Result::element_type>) {
+    detail::fail<InvalidArgument>("from_dlpack",
+                                  "the tensor is a copy, so its owner would not see a write; ask "
+                                  "for a view of const elements, or pass its dl_tensor");
+  }
   return from_dlpack<Result>(tensor.dl_tensor, device);
 }
 #endif
@@ -69,32 +74,49 @@ Result from_dlpack(const DLManagedTensorVersioned& tensor,
 /// Calls the tensor's deleter when it goes out of scope. `release()` hands it to another library.
 using DlpackTensor = std::unique_ptr<DLManagedTensor, detail::DlpackDeleter>;
 
-/// A tensor that describes `view`, whose memory must outlive it. The tensor cannot say that
-/// elements are `const`.
+/// A tensor that describes `view`, whose memory must outlive it. The tensor cannot say whether
+/// it may be written: NumPy then assumes not, and PyTorch that it may.
 template <class T, int Rank>
 [[nodiscard]] DlpackTensor to_dlpack(const HostView<T, Rank>& view) {
-  return DlpackTensor(detail::make_dlpack(HostView<T, Rank>(view), {kDLCPU, 0}));
+  return detail::make_dlpack<DLManagedTensor>(view);
 }
 
 /// The same for memory on the GPU numbered `device`.
 template <class T, int Rank>
 [[nodiscard]] DlpackTensor to_dlpack(const DeviceView<T, Rank>& view, int device) {
-  return DlpackTensor(detail::make_dlpack(DeviceView<T, Rank>(view), {kDLCUDA, device}));
+  return detail::make_dlpack<DLManagedTensor>(view, device);
 }
 
 /// A tensor that takes over a host or pinned array, and frees it in its deleter.
 template <class T, int Rank, class Memory, Style style>
 [[nodiscard]] DlpackTensor to_dlpack(NdArray<T, Rank, Memory, style>&& array) {
-  static_assert(!std::is_same_v<Memory, DeviceSpace>,
-                "zipstride::to_dlpack: a device array also takes the number of its GPU");
-  const DLDeviceType type = std::is_same_v<Memory, PinnedSpace> ? kDLCUDAHost : kDLCPU;
-  return DlpackTensor(detail::make_dlpack(std::move(array), {type, 0}));
+  return detail::make_dlpack<DLManagedTensor>(std::move(array));
 }
 
 /// The same for an array on the GPU numbered `device`. Its stream must outlive the tensor.
 template <class T, int Rank, Style style>
 [[nodiscard]] DlpackTensor to_dlpack(DeviceArray<T, Rank, style>&& array, int device) {
-  return DlpackTensor(detail::make_dlpack(std::move(array), {kDLCUDA, device}));
+  return detail::make_dlpack<DLManagedTensor>(std::move(array), device);
 }
+
+#if defined(DLPACK_MAJOR_VERSION)
+/// The same as `DlpackTensor`, from DLPack 1.0 on.
+using DlpackVersionedTensor = std::unique_ptr<DLManagedTensorVersioned, detail::DlpackDeleter>;
+
+/// Like `to_dlpack`, but the tensor is flagged as read-only exactly if its elements are `const`.
+/// `device`, the number of the GPU, is given for device memory only.
+template <class T, int Rank, class Space, class... Device>
+[[nodiscard]] DlpackVersionedTensor to_dlpack_versioned(const View<T, Rank, Space>& view,
+                                                        Device... device) {
+  return detail::make_dlpack<DLManagedTensorVersioned>(view, device...);
+}
+
+/// The same for an array, which the tensor takes over.
+template <class T, int Rank, class Memory, Style style, class... Device>
+[[nodiscard]] DlpackVersionedTensor to_dlpack_versioned(NdArray<T, Rank, Memory, style>&& array,
+                                                        Device... device) {
+  return detail::make_dlpack<DLManagedTensorVersioned>(std::move(array), device...);
+}
+#endif
 
 }  // namespace zipstride

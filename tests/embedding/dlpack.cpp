@@ -96,8 +96,29 @@ TEST_F(Dlpack, HonoursTheVersionAndTheReadOnlyFlag) {
   EXPECT_EQ((zs::from_dlpack<zs::HostView<const int, 2>>(versioned)(1, 2)), 5);
   const auto writable = [&] { zs::from_dlpack<Matrix>(versioned); };
   EXPECT_CONTAINS(message_of<zs::InvalidArgument>(writable), "read-only");
+  versioned.flags = DLPACK_FLAG_BITMASK_IS_COPIED;
+  EXPECT_EQ((zs::from_dlpack<zs::HostView<const int, 2>>(versioned)(1, 2)), 5);
+  EXPECT_CONTAINS(message_of<zs::InvalidArgument>(writable), "is a copy");
   versioned.version.major = 99;
   EXPECT_CONTAINS(message_of<zs::InvalidArgument>(writable), "DLPack 99");
+}
+
+TEST_F(Dlpack, AVersionedExportIsReadOnlyExactlyIfItsElementsAreConst) {
+  const auto writable = zs::to_dlpack_versioned(zs::host_view(numbers.data(), 3, 4));
+  EXPECT_EQ(writable->flags, 0U);
+  EXPECT_EQ(&zs::from_dlpack<Matrix>(*writable)(1, 2), &numbers[6]);
+  const auto constant =
+      zs::to_dlpack_versioned(zs::device_view(std::as_const(numbers).data(), 12), 5);
+  EXPECT_EQ(constant->flags, DLPACK_FLAG_BITMASK_READ_ONLY);
+  EXPECT_EQ(constant->dl_tensor.device.device_id, 5);
+
+  TestResource<zs::Host> resource;
+  auto owner = zs::to_dlpack_versioned(zs::HostArray<float, 1>(zs::Host{}.with(resource), {7}));
+  EXPECT_EQ(owner->version.major, unsigned{DLPACK_MAJOR_VERSION});
+  EXPECT_EQ(owner->flags, 0U);
+  EXPECT_GT(resource.held, 0U);
+  owner.reset();
+  EXPECT_EQ(resource.held, 0U);
 }
 #endif
 
