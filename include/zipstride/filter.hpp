@@ -4,8 +4,9 @@
 /// Each call returns the number that stay, and leaves the others unspecified. Under `nosync()` it
 /// returns nothing, and writes the number to a trailing `DeviceView<Index, 0>`. Scratch is at most
 /// one column and 1.25 bits per entry; with `scratch_limit`, little more than those bits.
-/// After `InvalidArgument` (columns overlap, or the limit is too small), `OutOfRange` (an id lies
-/// outside the shape) or `std::bad_alloc` the data is unchanged.
+/// Ids are not checked against the shape, so a filter can remove those that lie outside it. After
+/// `InvalidArgument` (columns overlap, or the limit is too small) or `std::bad_alloc` the data is
+/// unchanged.
 #pragma once
 
 #include <type_traits>
@@ -68,7 +69,8 @@ detail::CountResult<Exec> remove_edges(const Exec& exec, const Coo<Views...>& ed
 
 /// Removes the edges for which `predicate(row, col, payloads...)` holds. A payload of rank 2 is
 /// passed as a view of its row. The predicate is called once per edge, in any order, from any
-/// thread, and must not throw. For `Cuda` it is device code, so the file needs nvcc.
+/// thread. If it throws, so does the call, and the data is unchanged. For `Cuda` it is device code,
+/// so the file needs nvcc.
 template <class Exec, class... Views, class Predicate, class... Count, detail::IfExecutor<Exec> = 0>
 detail::CountResult<Exec> remove_edges_if(const Exec& exec, const Coo<Views...>& edges,
                                           Predicate predicate, const Count&... count) {

@@ -69,7 +69,6 @@ TYPED_TEST(Edges, ValidationNamesTheFirstBadEntry) {
   const Uploaded<TypeParam> edges({{0, 1, -1, 5}, {0, 2, 0, 0}, 2, 3});
   const auto outside = [](const auto& call) { return message_of<zs::OutOfRange>(call); };
   EXPECT_CONTAINS(outside([&] { zs::validate(exec, edges.coo()); }), "entry 2 has row -1");
-  EXPECT_CONTAINS(outside([&] { zs::remove_self_loops(exec, edges.coo()); }), "entry 2");
   EXPECT_CONTAINS(outside([&] { zs::degrees(exec, edges.row.view(), edges.id.view()); }),
                   "entry 2");
   EXPECT_NO_THROW(zs::validate(exec, edges.coo().first(2)));
@@ -78,6 +77,19 @@ TYPED_TEST(Edges, ValidationNamesTheFirstBadEntry) {
   const auto matrix = zs::csr(offsets.view(), edges.col.view());
   EXPECT_NO_THROW(zs::validate(exec, matrix, 3));
   EXPECT_CONTAINS(outside([&] { zs::validate(exec, matrix, 2); }), "entry 1 has column 2");
+}
+
+TYPED_TEST(Edges, FiltersTakeIdsOutsideTheShape) {
+  const Uploaded<TypeParam> edges({{0, -1, -1, 9, 1}, {1, -1, 0, 0, 0}, 2, 2});
+  EXPECT_EQ(zs::remove_self_loops(this->exec(), edges.coo()), 4);
+  const auto mask = this->upload(Ints{0, 0, 1, 0});
+  EXPECT_EQ(zs::remove_edges(this->exec(), edges.coo().first(4), mask.view()), 3);
+  EXPECT_EQ(head(edges.row.download(), 3), (Ints{0, -1, 1}));
+  if constexpr (std::is_same_v<TypeParam, zs::Host>) {
+    const auto is_sentinel = [](int row, int /*col*/, Index /*id*/) { return row == -1; };
+    EXPECT_EQ(zs::remove_edges_if(this->exec(), edges.coo().first(3), is_sentinel), 2);
+    EXPECT_EQ(head(edges.id.download(), 2), (Longs{0, 4}));
+  }
 }
 
 TYPED_TEST(Edges, RenumberHasNoSentinel) {

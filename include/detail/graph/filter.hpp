@@ -25,9 +25,7 @@ Index execute(const Backend& backend, const FilterJob& job) {
   Arena sizing;
   Selector::take(backend, sizing, size);
   Stage::take(backend, sizing, job.columns, size, context.limit);
-  const bool runs = admit(context, sizing.request());
-  look_at_ids(backend, job.ids);
-  if (!runs) return 0;
+  if (!admit(context, sizing.request())) return 0;
 
   const Scratch scratch(backend, sizing.request());
   Arena arena = scratch.arena();
