@@ -21,6 +21,17 @@ struct CountBucket {
   }
 };
 
+// Older UCX cannot share memory that comes from a pool, as scratch and results do.
+struct PlainResource {
+  static void* allocate(void* /*object*/, std::size_t bytes, Stream /*stream*/) {
+    return ScratchPool::allocate_or_trim([&](void** block) { return cudaMalloc(block, bytes); });
+  }
+
+  static void deallocate(void* /*object*/, void* block, std::size_t /*bytes*/, Stream /*stream*/) {
+    cudaFree(block);  // Runs in destructors; the next CUDA call reports a fault.
+  }
+};
+
 class CudaWorker final : public Worker {
  public:
   CudaWorker(const Context& context, bool direct)
@@ -40,10 +51,11 @@ class CudaWorker final : public Worker {
   void touch(char* /*data*/, Index /*bytes*/) const override {}
 
   std::unique_ptr<Scratch> staging(std::size_t bytes) const override {
-    if (direct_) return nullptr;
-    Context pinned = backend_.context;
-    pinned.resource = {nullptr, PinnedResource::allocate, PinnedResource::deallocate};
-    return std::make_unique<Scratch>(CudaBackend{pinned}, bytes);
+    Context plain = backend_.context;
+    plain.resource =
+        direct_ ? ResourceRef{nullptr, PlainResource::allocate, PlainResource::deallocate}
+                : ResourceRef{nullptr, PinnedResource::allocate, PinnedResource::deallocate};
+    return std::make_unique<Scratch>(CudaBackend{plain}, bytes);
   }
 
   std::vector<Index> count(const Router& router) override {

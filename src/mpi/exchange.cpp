@@ -9,7 +9,7 @@
 namespace zipstride::detail::ranks {
 namespace {
 
-// Sends and receives parts of the back end's memory, through host memory if MPI needs that.
+// Sends and receives parts of the back end's memory, through buffers if MPI needs that.
 class Link {
  public:
   Link(Group& group, const Worker& worker, std::size_t most_out, std::size_t most_in)

@@ -7,8 +7,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <numeric>
 #include <sstream>
+#include <string_view>
 
 #include "exchange.hpp"
 
@@ -20,7 +22,9 @@ std::unique_ptr<Worker> worker_for(const Job& job) {
 #if !defined(ZIPSTRIDE_WITH_CUDA)
   fail<InvalidArgument>(job.context.call, "zipstride::mpi was built without CUDA");
 #elif defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)  // Open MPI, MPICH.
-  return cuda_worker(job.context, MPIX_Query_cuda_support() != 0);
+  const char* const staged = std::getenv("ZIPSTRIDE_MPI_STAGED");
+  const bool forced = staged != nullptr && *staged != '\0' && staged != std::string_view("0");
+  return cuda_worker(job.context, !forced && MPIX_Query_cuda_support() != 0);
 #else
   return cuda_worker(job.context, false);
 #endif

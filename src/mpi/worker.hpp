@@ -83,7 +83,7 @@ class Worker {
                                        std::size_t space_bytes) = 0;
   virtual std::size_t partition_bytes(Index size, int buckets, Span<const Column> to) const = 0;
 
-  // Host memory to pass data through, or null if MPI can use the back end's own.
+  // Memory that MPI can take, to pass data through, or null if it can take any of the back end's.
   virtual std::unique_ptr<Scratch> staging(std::size_t bytes) const = 0;
 
  protected:

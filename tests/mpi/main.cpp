@@ -7,13 +7,33 @@
 
 #include "world.hpp"
 
+#if defined(ZIPSTRIDE_WITH_CUDA)
+#include <cuda_runtime_api.h>
+#endif
+
 int MPI_Sendrecv(const void* out, int count, MPI_Datatype type, int to, int tag, void* in,
                  int in_count, MPI_Datatype in_type, int from, int in_tag, MPI_Comm communicator,
                  MPI_Status* status) {
   int width = 0;
   MPI_Type_size(type, &width);
   world.bytes_sent += std::size_t{1} * count * width;
-  if (count > 0) world.last_sent = out;
+#if defined(ZIPSTRIDE_WITH_CUDA)
+  // Stands in for an MPI that takes device memory.
+  if (world.claims_cuda && count + in_count > 0) {
+    cudaPointerAttributes attributes{};
+    cudaPointerGetAttributes(&attributes, count > 0 ? out : in);
+    if (attributes.type == cudaMemoryTypeDevice) {
+      world.on_device.insert(world.on_device.end(), {out, in});
+      std::vector<char> sent(count * width), received(in_count * width);
+      if (count > 0) cudaMemcpy(sent.data(), out, sent.size(), cudaMemcpyDefault);
+      const int result = PMPI_Sendrecv(sent.data(), count, type, to, tag, received.data(), in_count,
+                                       in_type, from, in_tag, communicator, status);
+      if (in_count > 0) cudaMemcpy(in, received.data(), received.size(), cudaMemcpyDefault);
+      cudaStreamSynchronize(nullptr);
+      return result;
+    }
+  }
+#endif
   return PMPI_Sendrecv(out, count, type, to, tag, in, in_count, in_type, from, in_tag, communicator,
                        status);
 }

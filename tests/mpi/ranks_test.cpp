@@ -326,32 +326,25 @@ TEST_F(RanksOnCuda, MixWithRanksOnTheHost) {
   world.rank % 2 == 0 ? check(exec()) : check(zs::Host{});
 }
 
-// Any MPI can use managed memory, so this one may claim to know CUDA.
-TEST_F(RanksOnCuda, HandDeviceMemoryOnlyToAnMpiThatTakesIt) {
-  struct Managed {
-    std::map<const char*, std::size_t> given;
-    void* allocate(std::size_t bytes) {
-      void* block = nullptr;
-      cuda_ok(cudaMallocManaged(&block, bytes));
-      given[static_cast<char*>(block)] = bytes;
-      return block;
-    }
-    void deallocate(void* /*block*/, std::size_t /*bytes*/) {}
-    ~Managed() {
-      for (const auto& [block, bytes] : given) cudaFree(const_cast<char*>(block));
-    }
+TEST_F(RanksOnCuda, GivesAnAwareMpiPlainDeviceBuffersUnlessToldToStage) {
+  // Stands for a pool, none of whose memory may reach MPI.
+  struct Pool {
+    TestBuffer<char, zs::Cuda> memory{1 << 24};
+    zs::BufferResource resource{memory.data(), 1 << 24};
+  } pool;
+  const auto in_pool = [&](const void* at) {
+    return at >= pool.memory.data() && at < pool.memory.data() + pool.memory.size();
   };
   const EdgeList list = graphs().back();
   const Slice<zs::Cuda> slice(list);
-  for (const bool claim : {true, false}) {
+  for (const auto& [claim, staged] : {std::pair{true, "0"}, {true, "1"}, {false, "0"}}) {
     world.claims_cuda = claim;
-    Managed managed;
-    auto part = zs::mpi::sort_coo(exec().with(managed), MPI_COMM_WORLD, slice.coo());
+    world.on_device.clear();
+    ::setenv("ZIPSTRIDE_MPI_STAGED", staged, 1);
+    auto part = zs::mpi::sort_coo(exec().with(pool.resource), MPI_COMM_WORLD, slice.coo());
     expect_sorted(part.view(), list, order_of(list));
-    const bool direct = std::any_of(managed.given.begin(), managed.given.end(), [](auto block) {
-      return world.last_sent >= block.first && world.last_sent < block.first + block.second;
-    });
-    EXPECT_EQ(direct, claim && world.size > 1);
+    EXPECT_EQ(!world.on_device.empty(), claim && *staged == '0' && world.size > 1);
+    EXPECT_TRUE(std::none_of(world.on_device.begin(), world.on_device.end(), in_pool));
   }
 }
 

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 struct World {
   int rank = 0;
   int size = 0;
-  std::size_t bytes_sent = 0;  // By this rank, outside collective operations.
-  const void* last_sent = nullptr;
-  bool claims_cuda = false;  // What MPIX_Query_cuda_support answers.
+  std::size_t bytes_sent = 0;          // By this rank, outside collective operations.
+  std::vector<const void*> on_device;  // The buffers of messages from and to device memory.
+  bool claims_cuda = false;            // What MPIX_Query_cuda_support answers.
 };
 
 inline World world;
