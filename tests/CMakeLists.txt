@@ -2,9 +2,9 @@
 # files reach both back ends through zipstride::compiled; only device code needs a .cu file.
 find_package(GTest REQUIRED)
 
-add_library(zipstride_test_main STATIC support/main.cpp)
+add_library(zipstride_test_main STATIC support/main.cpp support/oracle.cpp)
 zipstride_warn(zipstride_test_main)
-target_link_libraries(zipstride_test_main PUBLIC GTest::gtest)
+target_link_libraries(zipstride_test_main PUBLIC GTest::gtest zipstride::zipstride)
 target_include_directories(zipstride_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 function(zipstride_test name)

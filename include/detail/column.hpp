@@ -10,6 +10,7 @@
 #include "config.hpp"
 #include "fail.hpp"
 #include "math.hpp"
+#include "scratch.hpp"
 
 namespace zipstride::detail {
 
@@ -49,6 +50,14 @@ struct Column {
 
 inline Column dense_column(void* data, Index width) {
   return {static_cast<char*>(data), width, width};
+}
+
+// While measuring, the column gets an address that overlaps nothing.
+inline Column take_column(Arena& arena, Index size, Index width) {
+  const std::uintptr_t nowhere = (std::uintptr_t{1} << 60) + arena.used();
+  char* const data = arena.take(size * width);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): never dereferenced.
+  return dense_column(arena.measures() ? reinterpret_cast<char*>(nowhere) : data, width);
 }
 
 // Describes a rank-1 view, or a rank-2 view with one row per item. Callers keep track of const.

@@ -16,6 +16,9 @@
 #define ZIPSTRIDE_EXEC_CHECK_DISABLE
 #endif
 
+// Keeps a function's large arrays out of its callers' stack frames.
+#define ZIPSTRIDE_NOINLINE __attribute__((noinline))
+
 // Kernels are hidden so that each shared library launches the copy that it registered.
 #define ZIPSTRIDE_HIDDEN __attribute__((visibility("hidden")))
 #if defined(__NVCC__)
@@ -34,6 +37,14 @@
 #define ZIPSTRIDE_DETAIL_THREADS omp
 #else
 #define ZIPSTRIDE_DETAIL_THREADS serial
+#endif
+
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+#define ZIPSTRIDE_DETAIL_PER_THREAD true
+#define ZIPSTRIDE_DETAIL_STREAM perthread
+#else
+#define ZIPSTRIDE_DETAIL_PER_THREAD false
+#define ZIPSTRIDE_DETAIL_STREAM
 #endif
 
 // The second is set while the precompiled library itself is built.
@@ -59,4 +70,4 @@
 #define ZIPSTRIDE_ABI                                                                              \
   ZIPSTRIDE_DETAIL_JOIN(ZIPSTRIDE_VERSION_MAJOR, ZIPSTRIDE_VERSION_MINOR, ZIPSTRIDE_VERSION_PATCH, \
                         ZIPSTRIDE_DETAIL_LINKAGE, ZIPSTRIDE_DETAIL_THREADS,                        \
-                        ZIPSTRIDE_DETAIL_COMPILER)
+                        ZIPSTRIDE_DETAIL_STREAM, ZIPSTRIDE_DETAIL_COMPILER)

@@ -14,7 +14,7 @@ struct Context {
   Stream stream = nullptr;
   int threads = 0;  // 0 is OpenMP's default.
   bool checked = true;
-  bool nested = false;  // A step of another job, which has opened the profiler range.
+  bool nested = false;  // A step of another job, which has seen to the limit and the profiler.
   ResourceRef resource;
   std::size_t limit = no_limit;
   std::size_t* dry_run = nullptr;  // Set by scratch_bytes: record the need here, and run nothing.

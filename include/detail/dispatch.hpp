@@ -15,6 +15,7 @@
 #include "config.hpp"
 #include "context.hpp"
 #include "host/backend.hpp"
+#include "scratch.hpp"
 
 #if defined(__CUDACC__)
 #include "cuda/backend.cuh"
@@ -33,17 +34,32 @@ ZIPSTRIDE_HIDDEN typename Job::Result run(const Context&, const Job&);
 
 inline namespace ZIPSTRIDE_ABI {
 
+// A call under a limit is first held against it as a whole, so that a refusal names what all of its
+// steps need.
+template <class Backend, class Job>
+typename Job::Result run_on(const Context& context, const Job& job) {
+  Backend backend{context};
+  backend.context.nested = true;
+  if (!context.nested && context.limit != no_limit) {
+    std::size_t bytes = 0;
+    backend.context.dry_run = &bytes;
+    execute(backend, job);
+    backend.context.dry_run = nullptr;
+    admit(backend.context, bytes);
+    backend.context.dry_run = context.dry_run;
+  }
+  return execute(backend, job);
+}
+
 template <class Space, class Job>
 typename Job::Result run_here(const Context& context, const Job& job) {
   if constexpr (std::is_same_v<Space, HostSpace>) {
-    return execute(HostBackend{context}, job);
+    return run_on<HostBackend>(context, job);
   } else {
 #if defined(__CUDACC__)
     const bool marks = !context.nested && context.dry_run == nullptr;
     const ProfileRange range(marks ? context.call : nullptr);
-    Context inside = context;
-    inside.nested = true;
-    return execute(CudaBackend{inside}, job);
+    return run_on<CudaBackend>(context, job);
 #elif defined(ZIPSTRIDE_COMPILED)
     static_assert(sizeof(Job) == 0, "zipstride: this Cuda call is not precompiled; use nvcc");
 #else
@@ -62,12 +78,14 @@ typename Job::Result dispatch(const Context& context, const Job& job) {
 #endif
 }
 
-// The scratch that `job` would ask for. An operation made of several jobs takes the sum or the
-// largest in one block before its first write, and lends it to them through a BufferResource.
+// The scratch that `job` takes under `limit`. If that is too little, it is the least that the job
+// can work in, and so more than the limit.
 template <class Space, class Job>
-std::size_t scratch_of(Context context, const Job& job) {
+std::size_t scratch_of(Context context, std::size_t limit, const Job& job) {
   std::size_t bytes = 0;
   context.dry_run = &bytes;
+  context.limit = limit;
+  context.nested = true;
   dispatch<Space>(context, job);
   return bytes;
 }

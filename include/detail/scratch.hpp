@@ -53,16 +53,16 @@ class Arena {
   std::size_t used_ = 0;
 };
 
-// Holds `bytes`, the least that the call can work in, against the limit. Returns false in a dry
-// run, after recording them.
+// Holds `bytes`, the least that a step can work in, against the limit. A dry run only records them,
+// whether they fit or not, and gets false.
 inline bool admit(const Context& context, std::size_t bytes) {
-  if (bytes > context.limit) {
-    fail<InvalidArgument>(context.call, "the scratch limit is ", context.limit,
-                          " bytes, but this call needs at least ", bytes);
+  if (context.dry_run != nullptr) {
+    if (bytes > *context.dry_run) *context.dry_run = bytes;
+    return false;
   }
-  if (context.dry_run == nullptr) return true;
-  if (bytes > *context.dry_run) *context.dry_run = bytes;
-  return false;
+  if (bytes <= context.limit) return true;
+  fail<InvalidArgument>(context.call, "the scratch limit is ", context.limit,
+                        " bytes, but this call needs at least ", bytes);
 }
 
 // One block from the executor's resource, or else from the back end's default.

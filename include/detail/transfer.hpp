@@ -3,9 +3,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "context.hpp"
 #include "dispatch.hpp"
+#include "scratch.hpp"
 
 namespace zipstride::detail {
 
@@ -21,10 +23,41 @@ struct ReleaseScratchJob {
   using Result = void;
 };
 
-// Where owning arrays come from.
-struct DefaultResourceJob {
-  using Result = ResourceRef;
+// What an owning array needs of CUDA.
+struct ArrayMemory {
+  ResourceRef default_resource;
+  int device = 0;
+  int (*make_current)(int device) = nullptr;  // Returns the device that was current.
+};
+
+struct ArrayMemoryJob {
+  using Result = ArrayMemory;
   bool pinned;
+};
+
+// An owning array's block. It is freed with its own device current, because that is what gives a
+// default stream, and many resources, their meaning.
+class ArrayBlock {
+ public:
+  template <class Backend>
+  ArrayBlock(const Backend& backend, std::size_t bytes, const ArrayMemory& memory)
+      : block_(std::in_place, backend, bytes),
+        device_(memory.device),
+        make_current_(memory.make_current) {}
+
+  ~ArrayBlock() {
+    if (make_current_ == nullptr) return;
+    const int current = make_current_(device_);
+    block_.reset();
+    make_current_(current);
+  }
+
+  Arena arena() const { return block_->arena(); }  // NOLINT(bugprone-unchecked-optional-access)
+
+ private:
+  std::optional<Scratch> block_;
+  int device_;
+  int (*make_current_)(int device);
 };
 
 #if defined(__CUDACC__)
@@ -43,6 +76,7 @@ struct PinnedResource {
 };
 
 inline void execute(const CudaBackend& backend, const TransferJob& job) {
+  if (backend.context.dry_run != nullptr) return;
   if (job.bytes != 0) {
     backend.check(
         cudaMemcpyAsync(job.to, job.from, job.bytes, cudaMemcpyDefault, backend.context.stream));
@@ -50,9 +84,16 @@ inline void execute(const CudaBackend& backend, const TransferJob& job) {
   backend.finish();
 }
 
-inline ResourceRef execute(const CudaBackend& /*backend*/, const DefaultResourceJob& job) {
-  if (job.pinned) return {nullptr, PinnedResource::allocate, PinnedResource::deallocate};
-  return DeviceResource::ref();
+inline ArrayMemory execute(const CudaBackend& backend, const ArrayMemoryJob& job) {
+  if (job.pinned) return {{nullptr, PinnedResource::allocate, PinnedResource::deallocate}};
+  // It runs in destructors; the next CUDA call reports a fault.
+  const auto make_current = [](int device) {
+    int current = device;
+    cudaGetDevice(&current);
+    if (current != device) cudaSetDevice(device);
+    return current;
+  };
+  return {DeviceResource::ref(), current_device(backend.context.call), make_current};
 }
 
 inline void execute(const CudaBackend& backend, const ReleaseScratchJob& /*job*/) {

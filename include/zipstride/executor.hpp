@@ -1,11 +1,13 @@
 /// @file
 /// Executors say where an algorithm runs and where its scratch comes from. They are small values,
-/// own nothing, and may be shared between `.cpp` and `.cu` files.
+/// and may be shared between `.cpp` and `.cu` files.
 #pragma once
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
+#include "../detail/config.hpp"
 #include "../detail/context.hpp"
 #include "../detail/fail.hpp"
 #include "types.hpp"
@@ -16,18 +18,25 @@ namespace detail {
 template <class Exec>
 class ExecutorBase {
  public:
-  /// A copy that takes all scratch from `resource`, which must outlive it. The resource has one of
-  /// these pairs of members, and reports failure by throwing or by returning null:
-  /// - `allocate(n)` and `deallocate(p, n)`: `std::pmr` resources, Thrust resources and allocators;
-  /// - `allocate(bytes, stream)` and `deallocate(p, bytes, stream)`: RMM's style;
-  /// - `allocate(stream, bytes, alignment)` and `deallocate(stream, p, bytes, alignment)`: CCCL's.
+  /// A copy that takes all scratch from `resource`, which must outlive it. A temporary, or a const
+  /// handle whose members are not const, is copied instead, and the executor keeps that copy.
+  ///
+  /// The resource has one of these pairs of members, and reports failure by throwing or by
+  /// returning null. `Cuda` uses a pair with a stream wherever there is one.
+  /// - `allocate(stream, bytes[, alignment])`, `deallocate(stream, p, bytes[, alignment])`: CCCL
+  ///   and RMM;
+  /// - `allocate(bytes, stream)`, `deallocate(p, bytes, stream)`: older RMM resources;
+  /// - `allocate_async(bytes[, alignment], stream)`, `deallocate_async(p, bytes[, alignment],
+  ///   stream)`: older CCCL, and RMM's references to resources;
+  /// - `allocate(n)`, `deallocate(p, n)`: `std::pmr`, Thrust's resources, and allocators.
   ///
   /// Under `nosync()`, scratch is handed back while its work is still queued, so the resource must
   /// not give it to another stream before that work ends.
   template <class Resource>
-  [[nodiscard]] Exec with(Resource& resource) const {
+  [[nodiscard]] Exec with(Resource&& resource) const {
+    constexpr bool on_device = std::is_same_v<typename Exec::space, DeviceSpace>;
     Exec copy = static_cast<const Exec&>(*this);
-    copy.context_.resource = ResourceRef::to(resource);
+    copy.context_.resource = ResourceRef::to<on_device>(std::forward<Resource>(resource));
     return copy;
   }
 
@@ -90,14 +99,39 @@ class Cuda : public detail::ExecutorBase<Cuda> {
  public:
   using space = DeviceSpace;
 
-  /// Uses the default stream.
-  Cuda() {}  // NOLINT(modernize-use-equals-default): keeps Cuda{} from being an aggregate.
-  explicit Cuda(CUstream_st* stream) { context_.stream = stream; }
+  /// Uses the default stream of the file that makes it, which may be the per-thread one.
+  template <bool PerThread = ZIPSTRIDE_DETAIL_PER_THREAD>
+  Cuda() {
+    use<PerThread>(nullptr);
+  }
+
+  template <bool PerThread = ZIPSTRIDE_DETAIL_PER_THREAD>
+  explicit Cuda(CUstream_st* stream) {
+    use<PerThread>(stream);
+  }
+
+  /// From a `cuda::stream_ref`, or anything else whose `get()` gives a stream.
+  template <
+      class Handle, bool PerThread = ZIPSTRIDE_DETAIL_PER_THREAD,
+      std::enable_if_t<std::is_same_v<decltype(std::declval<const Handle&>().get()), CUstream_st*>,
+                       int> = 0>
+  explicit Cuda(const Handle& stream) {
+    use<PerThread>(stream.get());
+  }
 
   CUstream_st* stream() const noexcept { return context_.stream; }
 
   /// The same stream, resource and limit, without checks of the data and without waiting.
   [[nodiscard]] CudaNosync nosync() const noexcept { return CudaNosync(context_); }
+
+ private:
+  // A null stream means something else in each file, so the per-thread one is kept by its own name.
+  // The constructors are templates so that the linker keeps both kinds.
+  template <bool PerThread>
+  void use(CUstream_st* stream) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): cudaStreamPerThread, without the CUDA headers.
+    context_.stream = PerThread && stream == nullptr ? reinterpret_cast<CUstream_st*>(0x2) : stream;
+  }
 };
 
 namespace detail {
@@ -120,8 +154,8 @@ constexpr void require_space() {
 }  // namespace detail
 
 /// An upper bound on the scratch that any call in `calls(exec)` holds at once, from types, sizes,
-/// shapes and the limit alone. The calls check their arguments, but read and write no data.
-/// A `BufferResource` of this size is enough to run them.
+/// shapes, the limit and, for `Host`, the thread count alone. The calls check their arguments, but
+/// read and write no data. A `BufferResource` of this size is enough to run them.
 template <class Exec, class Calls, detail::IfExecutor<Exec> = 0>
 std::size_t scratch_bytes(const Exec& exec, Calls&& calls) {
   std::size_t bytes = 0;

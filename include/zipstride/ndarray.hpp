@@ -29,8 +29,8 @@ enum class Style {
 /// A dense array in `HostSpace`, `DeviceSpace` or `PinnedSpace`. It can be moved and swapped, and
 /// is copied only by the members that say so. A `const` array gives `const` elements.
 ///
-/// It returns its memory to the resource that gave it, on the stream it was made on, so both must
-/// outlive it. Its memory is not scratch, and does not count against `scratch_limit`.
+/// It returns its memory to the resource that gave it, on the device and stream it was made on, so
+/// both must outlive it. Its memory is not scratch, and does not count against `scratch_limit`.
 template <class T, int Rank, class Memory, Style style = Style::c>
 class NdArray {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>,
@@ -165,14 +165,15 @@ class NdArray {
   T* allocate(detail::Context context, Index size) {
     // Named through `space`, so that a host array does not ask for the CUDA back end.
     using Gpu = std::conditional_t<pinned, DeviceSpace, space>;
+    detail::ArrayMemory memory;
     if constexpr (on_device || pinned) {
-      if (context.resource.allocate == nullptr) {
-        context.resource = detail::dispatch<Gpu>(context, detail::DefaultResourceJob{pinned});
-      }
+      memory = detail::dispatch<Gpu>(context, detail::ArrayMemoryJob{pinned});
     }
+    if (context.resource.allocate == nullptr) context.resource = memory.default_resource;
     detail::Arena sizing;
     sizing.take<T>(size);
-    block_ = std::make_unique<detail::Scratch>(detail::HostBackend{context}, sizing.request());
+    block_ = std::make_unique<detail::ArrayBlock>(detail::HostBackend{context}, sizing.request(),
+                                                  memory);
     stream_ = context.stream;
     if constexpr (on_device) detail::dispatch<Gpu>(context, detail::TransferJob{});
     return block_->arena().template take<T>(size);
@@ -225,7 +226,7 @@ class NdArray {
     return result;
   }
 
-  std::unique_ptr<detail::Scratch> block_;
+  std::unique_ptr<detail::ArrayBlock> block_;
   ViewOf<T, space> view_;
   CUstream_st* stream_ = nullptr;
 };

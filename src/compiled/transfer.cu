@@ -2,5 +2,5 @@
 #include "precompile.hpp"
 
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, TransferJob);
-ZIPSTRIDE_PRECOMPILE(DeviceSpace, DefaultResourceJob);
+ZIPSTRIDE_PRECOMPILE(DeviceSpace, ArrayMemoryJob);
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, ReleaseScratchJob);

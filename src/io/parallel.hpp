@@ -7,6 +7,8 @@
 #include <thread>
 #include <zipstride/io.hpp>
 
+#include "../../include/detail/host/backend.hpp"  // Makes OpenMP safe to fork.
+
 namespace zipstride::detail::files {
 
 // Calls `body(i)` for each i below `count`, and reports progress on the calling thread.

@@ -67,6 +67,7 @@ detail::Column Staging::allocate(Index width, Index count) {
 }
 
 detail::Column Staging::put(void* data, Index width, Index count) {
+  if (device_.context().dry_run != nullptr) return detail::take_column(imagined_, count, width);
   if (!device_.is_cuda()) return detail::dense_column(data, width);
   const detail::Column column = allocate(width, count);
   copy(column.data, data, count * width);

@@ -19,6 +19,14 @@ class Device {
   // Of several GPUs, takes number `ordinal`, counting round.
   explicit Device(const Options& options, int ordinal = 0);
 
+  // A copy that runs nothing, and raises `bytes` to the scratch that each job needs.
+  Device probe(std::size_t& bytes) const {
+    Device copy = *this;
+    copy.context_.dry_run = &bytes;
+    copy.context_.nested = true;
+    return copy;
+  }
+
   bool is_cuda() const { return is_cuda_; }
   const detail::Context& context() const { return context_; }
 
@@ -44,9 +52,10 @@ class Staging {
  public:
   explicit Staging(const Device& device) : device_(device) {}
 
+  // The array has `count` items, unless the device is a probe.
   template <class T>
-  detail::Column put(io::Column<T>& array) {
-    return put(array.data(), sizeof(T), static_cast<Index>(array.size()));
+  detail::Column put(io::Column<T>& array, Index count) {
+    return put(array.data(), sizeof(T), count);
   }
 
   // Room for `count` items in the device's memory.
@@ -64,8 +73,9 @@ class Staging {
   detail::Column put(void* data, Index width, Index count);
   void copy(void* to, const void* from, std::size_t bytes) const;
 
-  [[maybe_unused]] const Device& device_;
+  const Device& device_;
   std::vector<std::shared_ptr<void>> blocks_;
+  detail::Arena imagined_;
 };
 
 }  // namespace zipstride::tool

@@ -64,9 +64,13 @@ void Entries::for_each_array(const F& f) {
 }
 
 Entries::Entries(const Device& device, io::Graph& graph, const Options& options, bool guard_sums)
+    : Entries(device, graph, options, guard_sums, static_cast<Index>(graph.rows.size())) {}
+
+Entries::Entries(const Device& device, io::Graph& graph, const Options& options, bool guard_sums,
+                 Index size)
     : graph_(graph),
       by_column_(options.by_column),
-      size_(static_cast<Index>(graph.rows.size())),
+      size_(size),
       has_text_(!graph.text.empty()),
       guard_sums_(guard_sums),
       staging_(device) {
@@ -87,7 +91,7 @@ Entries::Entries(const Device& device, io::Graph& graph, const Options& options,
   if (has_text_) {
     reductions_.push_back(reduction_of<Index>(merge == Merge::last ? Merge::last : Merge::first));
   }
-  for_each_array([&](auto& array) { columns_.push_back(staging_.put(array)); });
+  for_each_array([&](auto& array) { columns_.push_back(staging_.put(array, size_)); });
   keys_ = {id_key(columns_[0]), id_key(columns_[1])};
 }
 

@@ -21,6 +21,10 @@ class Entries {
   // integer sum travels along, by which `fetch` notices one that wrapped around.
   Entries(const Device& device, io::Graph& graph, const Options& options, bool guard_sums);
 
+  // The same for a probe, as if the graph had `size` entries.
+  Entries(const Device& device, io::Graph& graph, const Options& options, bool guard_sums,
+          Index size);
+
   detail::KeySet keys() { return {detail::span_of(keys_), 2, size_}; }
   detail::Span<const detail::Column> columns() const { return detail::span_of(columns_); }
   detail::Span<const detail::Column> payloads() const {

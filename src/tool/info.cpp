@@ -191,7 +191,7 @@ void describe_file(const Options& options, Console& console) {
   console.stage("counting");
   Options on_host = options;
   on_host.backend = Backend::host;
-  if (options.renumber) renumber(Device(on_host), {}, graph);
+  if (options.renumber) renumber(Device(on_host), {}, graph, static_cast<Index>(graph.rows.size()));
   const Facts facts = find_facts(Host{reading.threads}, graph);
   console.clear_progress();
 

@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
     const Options& options = *line.options;
     if (options.command == Command::bench) return run_bench(options, console);
     if (options.command == Command::sort) {
-      sort_file(options, Device(options), {}, sort_here, console);
+      sort_file(options, Device(options), {}, {}, console);
     } else {
       describe_file(options, console);
     }

@@ -12,22 +12,24 @@ namespace {
 
 using detail::files::Team;
 
-// Renumbers arrays that share one id space, and returns the old ids.
+// Renumbers arrays of `size` ids that share one id space, and returns the old ids.
 io::Column<Index> renumber_together(const Device& device, const Team& team,
-                                    const std::vector<io::Column<Index>*>& arrays) {
-  const auto size = static_cast<Index>(arrays[0]->size());
+                                    const std::vector<io::Column<Index>*>& arrays, Index size) {
+  const bool probes = device.context().dry_run != nullptr;
+  const Index most = size * static_cast<Index>(arrays.size());
   Staging staging(device);
   std::vector<detail::Key> keys;
   std::vector<detail::Ids> new_ids;
   for (io::Column<Index>* array : arrays) {
-    keys.push_back(id_key(staging.put(*array)));
+    keys.push_back(id_key(staging.put(*array, size)));
     new_ids.push_back(detail::ids_of(keys.back()));
   }
-  io::Column<Index> old(size * arrays.size());
-  const detail::Key original = id_key(staging.put(old));
-  const Index count = device.run(detail::RenumberJob{
-      detail::key_set(keys, size, Order::ascending), detail::span_of(std::as_const(new_ids)),
-      detail::ids_of(original), static_cast<Index>(old.size())});
+  io::Column<Index> old(probes ? 0 : most);
+  const detail::Key original = id_key(staging.put(old, most));
+  const Index count = device.run(detail::RenumberJob{detail::key_set(keys, size, Order::ascending),
+                                                     detail::span_of(std::as_const(new_ids)),
+                                                     detail::ids_of(original), most});
+  if (probes) return old;
   for (std::size_t i = 0; i < arrays.size(); ++i) staging.fetch(keys[i].column, *arrays[i], size);
   staging.fetch(original.column, old, count);
   if (team.size > 1) {
@@ -41,15 +43,15 @@ io::Column<Index> renumber_together(const Device& device, const Team& team,
 
 }  // namespace
 
-OldIds renumber(const Device& device, const Team& team, io::Graph& graph) {
+OldIds renumber(const Device& device, const Team& team, io::Graph& graph, Index size) {
   OldIds old;
   if (team.any(!graph.names.empty())) return old;
   old.bipartite = graph.num_rows != graph.num_cols;
   if (old.bipartite) {
-    old.rows = renumber_together(device, team, {&graph.rows});
-    old.cols = renumber_together(device, team, {&graph.cols});
+    old.rows = renumber_together(device, team, {&graph.rows}, size);
+    old.cols = renumber_together(device, team, {&graph.cols}, size);
   } else {
-    old.rows = renumber_together(device, team, {&graph.rows, &graph.cols});
+    old.rows = renumber_together(device, team, {&graph.rows, &graph.cols}, size);
   }
   graph.num_rows = team.sum(static_cast<Index>(old.rows.size()));
   graph.num_cols = old.bipartite ? team.sum(static_cast<Index>(old.cols.size())) : graph.num_rows;

@@ -18,7 +18,8 @@ struct OldIds {
 };
 
 // Gives the ids that occur the numbers from 0, in ascending order.
-OldIds renumber(const Device& device, const detail::files::Team& team, io::Graph& graph);
+OldIds renumber(const Device& device, const detail::files::Team& team, io::Graph& graph,
+                Index size);
 
 // Writes one line per vertex, with the new id as `format` writes it.
 void write_map(const OldIds& old, const io::Graph& graph, io::Format format,

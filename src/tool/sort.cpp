@@ -1,6 +1,7 @@
 #include "sort.hpp"
 
 #include <iomanip>
+#include <numeric>
 #include <utility>
 
 #include "../io/matrix_market.hpp"
@@ -22,13 +23,65 @@ void transpose_if_asked(const Options& options, io::Graph& graph) {
   std::swap(graph.num_rows, graph.num_cols);
 }
 
+Index remove_self_loops(const Device& device, Entries& entries) {
+  detail::FilterJob job;
+  job.ids = entries.keys();
+  job.columns = entries.columns();
+  return device.run(job);
+}
+
+// Returns how many entries remain.
+Index sort_or_merge(const Device& device, const Options& options, Entries& entries) {
+  if (!options.merge) {
+    device.run(detail::SortJob{entries.keys(), entries.payloads(), {}});
+    return entries.keys().size;
+  }
+  detail::CoalesceJob job;
+  job.keys = entries.keys();
+  job.payloads = entries.payloads();
+  job.reductions = entries.reductions();
+  return device.run(job);
+}
+
+void sort_here(const Device& device, const Options& options, io::Graph& graph) {
+  const auto size = static_cast<Index>(graph.rows.size());
+  Entries entries(device, graph, options,
+                  options.merge == Merge::sum && sums_may_overflow(graph, size));
+  entries.fetch(entries.columns(), sort_or_merge(device, options, entries));
+}
+
+// Holds all steps against --memory-limit before the first, so that a refusal names enough for all.
+void require_memory(const Device& device, const Options& options, const io::Graph& graph) {
+  // It has the graph's kinds of columns, but no entries.
+  io::Graph outline;
+  outline.num_rows = graph.num_rows;
+  outline.num_cols = graph.num_cols;
+  std::visit([&](const auto& values) { outline.values = std::decay_t<decltype(values)>(); },
+             graph.values);
+  outline.text.resize(graph.text.empty() ? 0 : 1);
+
+  auto size = static_cast<Index>(graph.rows.size());
+  const Index off_diagonal =
+      std::inner_product(graph.rows.begin(), graph.rows.end(), graph.cols.begin(), Index{0},
+                         std::plus<>(), std::not_equal_to<>());
+  std::size_t bytes = 0;
+  const Device probe = device.probe(bytes);
+  if (options.no_self_loops) {
+    Entries entries(probe, outline, {}, false, std::exchange(size, off_diagonal));
+    remove_self_loops(probe, entries);
+  }
+  if (options.symmetrize) size += off_diagonal;
+  if (options.renumber && graph.names.empty()) renumber(probe, {}, outline, size);
+  Entries entries(probe, outline, options,
+                  options.merge == Merge::sum && sums_may_overflow(graph, size), size);
+  sort_or_merge(probe, options, entries);
+  detail::admit(device.context(), bytes);
+}
+
 void filter_and_mirror(const Device& device, const Options& options, io::Graph& graph) {
   if (options.no_self_loops) {
     Entries entries(device, graph, {}, false);
-    detail::FilterJob job;
-    job.ids = entries.keys();
-    job.columns = entries.columns();
-    entries.fetch(entries.columns(), device.run(job));
+    entries.fetch(entries.columns(), remove_self_loops(device, entries));
   }
   if (options.symmetrize) detail::files::mirror_entries(detail::files::Symmetry::symmetric, graph);
 }
@@ -50,22 +103,6 @@ void drop_what_is_not_written(io::Format format, const Team& team, io::Graph& gr
 
 }  // namespace
 
-void sort_here(const Device& device, const Options& options, io::Graph& graph) {
-  auto count = static_cast<Index>(graph.rows.size());
-  Entries entries(device, graph, options,
-                  options.merge == Merge::sum && sums_may_overflow(graph, count));
-  if (options.merge) {
-    detail::CoalesceJob job;
-    job.keys = entries.keys();
-    job.payloads = entries.payloads();
-    job.reductions = entries.reductions();
-    count = device.run(job);
-  } else {
-    device.run(detail::SortJob{entries.keys(), entries.payloads(), {}});
-  }
-  entries.fetch(entries.columns(), count);
-}
-
 void sort_file(const Options& options, const Device& device, const Team& team, const Sorter& sorter,
                Console& console) {
   io::ReadOptions reading = options.reading;
@@ -79,10 +116,13 @@ void sort_file(const Options& options, const Device& device, const Team& team, c
   console.stage("sorting");
   const double start = console.seconds();
   transpose_if_asked(options, graph);
+  if (options.memory_limit && !sorter) require_memory(device, options, graph);
   // The diagonal is that of the input, so its entries go before rows and columns get new numbers.
   filter_and_mirror(device, options, graph);
-  const OldIds old = options.renumber ? renumber(device, team, graph) : OldIds{};
-  sorter(device, options, graph);
+  const OldIds old = options.renumber
+                         ? renumber(device, team, graph, static_cast<Index>(graph.rows.size()))
+                         : OldIds{};
+  sorter ? sorter(device, options, graph) : sort_here(device, options, graph);
   const Index written = team.sum(static_cast<Index>(graph.rows.size()));
   const double sort_seconds = console.seconds() - start;
 

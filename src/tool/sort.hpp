@@ -12,9 +12,7 @@ namespace zipstride::tool {
 // Applies --by and --coalesce to the entries of the whole team.
 using Sorter = std::function<void(const Device&, const Options&, io::Graph&)>;
 
-// The sorter for a team of one.
-void sort_here(const Device& device, const Options& options, io::Graph& graph);
-
+// Without a sorter, the team is this process alone.
 void sort_file(const Options& options, const Device& device, const detail::files::Team& team,
                const Sorter& sorter, Console& console);
 

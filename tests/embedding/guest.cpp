@@ -1,8 +1,14 @@
 // What a host program may do around the library: threads, streams, devices and profilers.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <future>
 #include <random>
 #include <zipstride/coalesce.hpp>
+#include <zipstride/filter.hpp>
+#include <zipstride/reduce.hpp>
+#include <zipstride/scan.hpp>
 
 #include "support/backend.hpp"
 
@@ -55,6 +61,41 @@ void expect_true_in_four_threads(const Work& work) {
 TEST(GuestOnHost, ThreadsShareOneExecutor) {
   const zs::Host host{2};
   expect_true_in_four_threads([&](unsigned i) { return sorts(host, i, 100'000); });
+}
+
+TEST(GuestOnHost, AForkedChildCanUseThreadsToo) {
+  ASSERT_TRUE(sorts(zs::Host{2}, 1, 100'000));
+  const pid_t child = ::fork();
+  if (child == 0) {
+    ::alarm(60);
+    ::_exit(sorts(zs::Host{2}, 2, 100'000) ? 0 : 1);
+  }
+  int status = -1;
+  ASSERT_EQ(::waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
+  EXPECT_TRUE(sorts(zs::Host{2}, 3, 100'000));
+}
+
+TEST(GuestOnHost, AnExceptionFromAnyThreadReachesTheCaller) {
+  constexpr int size = 200'000;
+  Ints rows(size), cols(size), values(size), out(size);
+  for (int i = 0; i < size; ++i) rows[i] = i / 2, values[i] = i;
+  const Ints before = values;
+  const auto edges =
+      zs::coo(zs::host_view(rows), zs::host_view(cols), {size, 1}, zs::host_view(values));
+  const auto most = [](int a, int b) {
+    return b == size - 1 ? throw std::domain_error("last") : std::max(a, b);
+  };
+  const zs::Host host{3};
+  EXPECT_THROW(
+      zs::remove_edges_if(host, edges, [&](int, int, int value) { return most(0, value) > 5; }),
+      std::domain_error);
+  EXPECT_TRUE(values == before);
+  EXPECT_THROW((void)zs::reduce(host, zs::host_view(values), most), std::domain_error);
+  EXPECT_THROW(zs::inclusive_scan(host, zs::host_view(values), 0, zs::host_view(out), most),
+               std::domain_error);
+  EXPECT_THROW(zs::coalesce(host, edges, most), std::domain_error);
+  EXPECT_TRUE(std::is_sorted(rows.begin(), rows.end()) && rows.back() == size / 2 - 1);
 }
 
 #if defined(ZIPSTRIDE_WITH_CUDA)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 #include <zipstride/memory.hpp>
+#include <zipstride/ndarray.hpp>
 #include <zipstride/sort.hpp>
 
 #include "support/backend.hpp"
@@ -145,9 +146,41 @@ struct StreamFirst : StreamOrdered {
   }
 };
 
+// Like the references of RMM 25.08, which also have a pair without a stream.
+struct Async : StreamOrdered {
+  void* allocate(std::size_t bytes) { return take(bytes, cudaStreamLegacy); }
+  void deallocate(void* block, std::size_t bytes) { give(block, bytes, cudaStreamLegacy); }
+  void* allocate_async(std::size_t bytes, std::size_t /*alignment*/, cuda::stream_ref stream) {
+    return take(bytes, stream);
+  }
+  void deallocate_async(void* block, std::size_t bytes, std::size_t /*alignment*/,
+                        cuda::stream_ref stream) {
+    give(block, bytes, stream);
+  }
+};
+
+// Its stream type cannot be made from a stream implicitly.
+struct Explicit : StreamOrdered {
+  struct Handle {
+    explicit Handle(cudaStream_t raw = cudaStreamLegacy) : stream(raw) {}
+    cudaStream_t stream;
+  };
+  void* allocate(std::size_t bytes, Handle handle = Handle()) { return take(bytes, handle.stream); }
+  void deallocate(void* block, std::size_t bytes, Handle handle = Handle()) {
+    give(block, bytes, handle.stream);
+  }
+};
+
+struct Plain : StreamOrdered {
+  void* allocate(std::size_t bytes, cudaStream_t stream) { return take(bytes, stream); }
+  void deallocate(void* block, std::size_t bytes, cudaStream_t stream) {
+    give(block, bytes, stream);
+  }
+};
+
 TEST_F(ResourcesOnCuda, StreamOrderedResourcesGetTheStreamEveryTime) {
   const auto check = [](auto resource) {
-    expect_sorts(exec().with(resource));
+    expect_sorts(zs::Cuda{cuda::stream_ref(exec().stream())}.with(resource));
     ASSERT_FALSE(resource.streams.empty());
     EXPECT_EQ(resource.streams,
               std::vector<cudaStream_t>(resource.streams.size(), exec().stream()));
@@ -155,6 +188,28 @@ TEST_F(ResourcesOnCuda, StreamOrderedResourcesGetTheStreamEveryTime) {
   };
   check(StreamLast{});
   check(StreamFirst{});
+  check(Async{});
+  check(Explicit{});
+  check(Plain{});
+}
+
+TEST_F(ResourcesOnCuda, AnArrayIsFreedWithItsOwnDeviceCurrent) {
+  struct Watcher : TestResource<zs::Cuda> {
+    int freed_on = -1;
+    void deallocate(void* block, std::size_t bytes) {
+      cuda_ok(cudaGetDevice(&freed_on));
+      TestResource::deallocate(block, bytes);
+    }
+  } watcher;
+  int devices = 0;
+  cuda_ok(cudaGetDeviceCount(&devices));
+  cuda_ok(cudaSetDevice(devices - 1));
+  {
+    const zs::DeviceArray<int, 1> watched(zs::Cuda{}.with(watcher), {10}), plain(zs::Cuda{}, {10});
+    cuda_ok(cudaSetDevice(0));
+  }
+  EXPECT_EQ(watcher.freed_on, devices - 1);
+  EXPECT_EQ(zs::detail::current_device("test"), 0);
 }
 #endif
 

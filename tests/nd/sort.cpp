@@ -180,107 +180,12 @@ TYPED_TEST(SortGroups, RefusesBadArgumentsBeforeAnyWrite) {
   EXPECT_EQ(b.download(), start);
 }
 
-// Each n-d operation that takes scratch, on one set of arrays.
-template <class Exec>
-struct Operations {
-  static constexpr int count = 9;
-  static constexpr Index rows = 200, columns = 100, size = rows * columns;
-
-  static std::vector<int> numbers(int seed) {
-    Random random(seed);
-    return random_values<int>(random, size, 0, 2);
-  }
-
-  std::vector<int> state() const {
-    std::vector<int> all = data.download(), more = out.download();
-    all.insert(all.end(), more.begin(), more.end());
-    return all;
-  }
-
-  template <class Any>
-  void run(const Any& exec, int which) const {
-    const auto matrix = data.view(rows, columns), other = out.view(rows, columns);
-    const auto few = out.view().slice(0, 0, 3);
-    if (which == 0) zs::scatter(exec, data.view(), data.view(), out.view());
-    if (which == 1) zs::reduce(exec, matrix, few.select(0, 0));
-    if (which == 2) zs::inclusive_scan(exec, matrix, 0, other);
-    if (which == 3) zs::segmented_reduce(exec, data.view(), offsets.view(), few, zs::Max{});
-    if (which == 4) {
-      const auto halves = out.view(2, size / 2);
-      const auto keys = data.view().slice(0, 0, size / 2);
-      zs::reduce_by_key(exec, keys, keys, halves.select(0, 0), halves.select(0, 1), zs::Sum{},
-                        found.view().select(0, 0));
-    }
-    if (which == 5) zs::sort_by_key(exec, matrix, other, 0);
-    if (which == 6) zs::argsort(exec, matrix, 1, other);
-    if (which == 7) zs::segmented_sort(exec, data.view(), offsets.view());
-    if (which == 8) {
-      zs::iota(exec, out.view(), 0, 50);
-      zs::segmented_sort(exec, data.view(), out.view().slice(0, 0, size / 50 + 1), {},
-                         zs::MaxLength{50});
-    }
-  }
-
-  TestBuffer<int, Exec> data{numbers(1)}, out{numbers(2)};
-  TestBuffer<int, Exec> offsets{std::vector<int>{0, 7, 15'000, size}};
-  TestBuffer<Index, Exec> found{1};
-};
-
-TYPED_TEST(SortGroups, EveryOperationKeepsToItsScratchAndLosesNothingWithoutIt) {
-  for (int which = 0; which < Operations<TypeParam>::count - 1; ++which) {
-    SCOPED_TRACE(which);
-    const Operations<TypeParam> plain, frugal;
-    const std::vector<int> start = frugal.state();
-    const std::size_t bytes =
-        zs::scratch_bytes(this->exec(), [&](const auto& exec) { frugal.run(exec, which); });
-    TestResource<TypeParam> counted;
-    plain.run(this->exec().with(counted), which);
-    EXPECT_LE(counted.peak, bytes);
-    for (int call = 0; call < counted.calls; ++call) {
-      TestResource<TypeParam> failing{call};
-      EXPECT_THROW(frugal.run(this->exec().with(failing), which), std::bad_alloc);
-    }
-    if (bytes != 0) {
-      EXPECT_REFUSED(frugal.run(this->exec().scratch_limit(1), which), "limit");
-    }
-    EXPECT_TRUE(frugal.state() == start);
-
-    const TestBuffer<char, TypeParam> space(Index(bytes) + 3);
-    zs::BufferResource misaligned(space.data() + 3, bytes);
-    frugal.run(this->exec().with(misaligned).scratch_limit(bytes), which);
-    EXPECT_TRUE(frugal.state() == plain.state());
-  }
-}
-
 #if defined(ZIPSTRIDE_WITH_CUDA)
 
 using SortGroupsOnCuda = CudaTest;
 
-TEST_F(SortGroupsOnCuda, EveryOperationIsCapturedAndAgreesWithTheHost) {
-  for (int which = 0; which < Operations<zs::Cuda>::count; ++which) {
-    const Operations<zs::Cuda> device;
-    const Operations<zs::Host> host;
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t runnable = nullptr;
-    cuda_ok(cudaStreamBeginCapture(exec().stream(), cudaStreamCaptureModeGlobal));
-    device.run(exec().nosync(), which);
-    cuda_ok(cudaStreamEndCapture(exec().stream(), &graph));
-    cuda_ok(cudaGraphInstantiate(&runnable, graph, 0));
-    for (const int seed : {3, 4}) {
-      const std::vector<int> fresh = host.numbers(seed);
-      zs::copy(exec(), zs::host_view(fresh), device.data.view());
-      zs::copy(zs::Host{}, zs::host_view(fresh), host.data.view());
-      cuda_ok(cudaGraphLaunch(runnable, exec().stream()));
-      host.run(zs::Host{}, which);
-      EXPECT_TRUE(device.state() == host.state()) << which;
-    }
-    cuda_ok(cudaGraphExecDestroy(runnable));
-    cuda_ok(cudaGraphDestroy(graph));
-  }
-}
-
 // The simulator and compute-sanitizer catch a stray access.
-TEST_F(SortGroupsOnCuda, ABrokenPromiseStaysInsideTheArrays) {
+TEST_F(SortGroupsOnCuda, BadOffsetsLoseNoKeyAndRunsWithoutRoomAreLeftOut) {
   const auto offsets = upload(std::vector<int>{-5, 30, 9000, 980, 1020, 1 << 30, 3, 2});
   const Laid<int, zs::Cuda> data{Layout(Shape{1000})}, out{Layout(Shape{7})};
   const zs::DeviceView<int, 1> keys(data.view()), few(out.view());

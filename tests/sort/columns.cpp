@@ -2,7 +2,7 @@
 #include <array>
 #include <limits>
 
-#include "oracle.hpp"
+#include "support/oracle.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 // Checks, errors, scratch and streams.
 #include <memory_resource>
 
-#include "oracle.hpp"
+#include "support/oracle.hpp"
 
 namespace {
 
@@ -22,9 +22,6 @@ struct Edges {
       : Edges(random_below<int>(size, v, 1), random_below<int>(size, v, 2), v) {}
 
   auto coo() const { return zs::coo(row.view(), col.view(), {vertices, vertices}, id.view()); }
-  auto sorter() const {
-    return [this](const auto& exec) { zs::sort_coo(exec, coo()); };
-  }
   bool are(const Positions& order) const {
     return is_permuted(row, rows, order) && is_permuted(col, cols, order) && id.download() == order;
   }
@@ -83,38 +80,6 @@ TYPED_TEST(SortContracts, RefusesArgumentsThatDoNotFit) {
   EXPECT_TRUE(edges.unchanged());
 }
 
-TYPED_TEST(SortContracts, LosesNothingWhenAnyAllocationFails) {
-  const Edges<TypeParam> edges(20'000, 500);
-  int failures = 0;
-  for (;; ++failures) {
-    TestResource<TypeParam> resource{failures};
-    try {
-      zs::sort_coo(this->exec().with(resource), edges.coo());
-      break;
-    } catch (const std::bad_alloc&) {
-      EXPECT_TRUE(edges.unchanged());
-      EXPECT_EQ(resource.held, 0U);
-    }
-  }
-  EXPECT_GT(failures, 0);
-  EXPECT_TRUE(edges.sorted());
-}
-
-TYPED_TEST(SortContracts, RunsInAMisalignedBufferOfScratchBytes) {
-  for (const Index size : {3, 5000, 70'000}) {
-    const Edges<TypeParam> edges(size, 1 << 20);
-    const std::size_t bytes = zs::scratch_bytes(this->exec(), edges.sorter());
-    EXPECT_TRUE(edges.unchanged());
-
-    const auto buffer = this->upload(std::vector<char>(bytes + 6, 'x'));
-    zs::BufferResource resource(buffer.data() + 3, bytes);
-    zs::sort_coo(this->exec().with(resource), edges.coo());
-    EXPECT_TRUE(edges.sorted());
-    const std::vector<char> after = buffer.download();
-    EXPECT_EQ(std::string(after.data(), 3) + std::string(&after[bytes + 3], 3), "xxxxxx");
-  }
-}
-
 TYPED_TEST(SortContracts, SortedInputNeedsNoScratchForItsItems) {
   const auto ids = generate<int>(50'000, 0, [](Index i, auto) { return i / 7; });
   const Edges<TypeParam> edges(ids, ids, 50'000);
@@ -122,22 +87,6 @@ TYPED_TEST(SortContracts, SortedInputNeedsNoScratchForItsItems) {
   zs::sort_coo(this->exec().with(resource), edges.coo());
   EXPECT_LT(resource.peak, 2048U);
   EXPECT_TRUE(edges.unchanged());
-}
-
-TYPED_TEST(SortContracts, ATooSmallLimitNamesTheLeastThatWorks) {
-  const Edges<TypeParam> edges(40'000, 3000);
-  const std::string message = message_of<zs::InvalidArgument>(
-      [&] { zs::sort_coo(this->exec().scratch_limit(100), edges.coo()); });
-  ASSERT_NE(message.find("at least "), std::string::npos) << message;
-  const std::size_t least = std::stoul(message.substr(message.find("at least ") + 9));
-  EXPECT_THROW(zs::sort_coo(this->exec().scratch_limit(least - 1), edges.coo()),
-               zs::InvalidArgument);
-  EXPECT_TRUE(edges.unchanged());
-
-  TestResource<TypeParam> resource;
-  zs::sort_coo(this->exec().with(resource).scratch_limit(least), edges.coo());
-  EXPECT_LE(resource.peak, least);
-  EXPECT_TRUE(edges.sorted());
 }
 
 TYPED_TEST(SortContracts, AnEighthOfTheDataIsEnoughFromAMillionEdges) {
@@ -148,8 +97,13 @@ TYPED_TEST(SortContracts, AnEighthOfTheDataIsEnoughFromAMillionEdges) {
     const auto edges = zs::coo(Ids(pair.data(), {size}, {2}), Ids(pair.data() + 1, {size}, {2}),
                                {size / 16, size / 16});
     const auto call = [&](const auto& exec) { zs::sort_coo(exec, edges); };
-    EXPECT_LE(zs::scratch_bytes(this->exec(), call), 1.1 * 8 * size);
-    EXPECT_LE(zs::scratch_bytes(this->exec().scratch_limit(size), call), std::size_t(size));
+    std::vector<TypeParam> executors{this->exec()};
+    if constexpr (std::is_same_v<TypeParam, zs::Host>)
+      executors = {zs::Host{1}, zs::Host{8}, zs::Host{256}};
+    for (const TypeParam& exec : executors) {
+      EXPECT_LE(zs::scratch_bytes(exec, call), 1.1 * 8 * size);
+      EXPECT_LE(zs::scratch_bytes(exec.scratch_limit(size), call), std::size_t(size));
+    }
   }
 }
 
@@ -173,6 +127,14 @@ TEST(SortOnHost, TakesScratchFromPmrResourcesAndAllocators) {
   std::allocator<double> allocator;
   zs::sort_coo(zs::Host{}.with(allocator), again.coo());
   EXPECT_TRUE(again.sorted());
+
+  // The executor keeps a copy of a temporary, and of a const handle.
+  const std::pmr::polymorphic_allocator<std::byte> empty(std::pmr::null_memory_resource());
+  const zs::Host pooled = zs::Host{}.with(std::pmr::polymorphic_allocator<int>(&pool));
+  const Edges<zs::Host> third(1000, 50);
+  EXPECT_THROW(zs::sort_coo(zs::Host{}.with(empty), third.coo()), std::bad_alloc);
+  zs::sort_coo(pooled, third.coo());
+  EXPECT_TRUE(third.sorted());
 }
 
 #if defined(ZIPSTRIDE_WITH_CUDA)
@@ -194,73 +156,6 @@ TEST_F(SortOnCuda, ACheckedCallIsCompleteOnReturn) {
   zs::sort(exec(), zs::device_view(keys, 3));
   EXPECT_EQ(std::vector<int>(keys, keys + 3), (std::vector<int>{2, 4, 6}));
   cuda_ok(cudaFreeHost(keys));
-}
-
-TEST_F(SortOnCuda, NosyncIsCapturedAndReplayedOnNewData) {
-  for (const Plan plan : {Plan::fastest, Plan::frugal, Plan::pieces}) {
-    const Edges<zs::Cuda> edges(20'000, 3000);
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t runnable = nullptr;
-    cuda_ok(cudaStreamBeginCapture(exec().stream(), cudaStreamCaptureModeGlobal));
-    run_with(plan, exec().nosync(), edges.sorter());
-    cuda_ok(cudaStreamEndCapture(exec().stream(), &graph));
-    cuda_ok(cudaGraphInstantiate(&runnable, graph, 0));
-    EXPECT_TRUE(edges.unchanged());
-
-    cuda_ok(cudaGraphLaunch(runnable, exec().stream()));
-    EXPECT_TRUE(edges.sorted());
-    const std::vector<int> rows(20'000, 5);
-    Machine<zs::Cuda>::copy(edges.row.data(), rows.data(), 4 * rows.size());
-    Machine<zs::Cuda>::copy(edges.col.data(), edges.cols.data(), 4 * rows.size());
-    Machine<zs::Cuda>::copy(edges.id.data(), edges.ids.data(), 8 * rows.size());
-    cuda_ok(cudaGraphLaunch(runnable, exec().stream()));
-    EXPECT_TRUE(edges.id.download() == stable_order(20'000, {by(edges.cols)}));
-    cuda_ok(cudaGraphExecDestroy(runnable));
-    cuda_ok(cudaGraphDestroy(graph));
-  }
-}
-
-// The simulator and compute-sanitizer catch a stray access; the payload shows that none was lost.
-TEST_F(SortOnCuda, ABrokenPromiseStaysInsideTheArrays) {
-  for (const Plan plan : {Plan::fastest, Plan::frugal, Plan::pieces}) {
-    const Edges<zs::Cuda> edges(random_bits<int>(20'000, 1), random_bits<int>(20'000, 2), 700);
-    run_with(plan, exec().nosync(), edges.sorter());
-    Positions ids = edges.id.download();
-    std::sort(ids.begin(), ids.end());
-    EXPECT_TRUE(ids == edges.ids);
-  }
-}
-
-// The two shapes of a stream-ordered resource.
-struct StreamLast : TestResource<zs::Cuda> {
-  cudaStream_t seen = nullptr;
-  void* allocate(std::size_t bytes, cudaStream_t stream) {
-    seen = stream;
-    return TestResource::allocate(bytes);
-  }
-  void deallocate(void* block, std::size_t bytes, cudaStream_t /*stream*/) {
-    TestResource::deallocate(block, bytes);
-  }
-};
-struct StreamFirst {
-  StreamLast inner;
-  void* allocate(cudaStream_t stream, std::size_t bytes, std::size_t /*alignment*/) {
-    return inner.allocate(bytes, stream);
-  }
-  void deallocate(cudaStream_t stream, void* block, std::size_t bytes, std::size_t /*alignment*/) {
-    inner.deallocate(block, bytes, stream);
-  }
-};
-
-TEST_F(SortOnCuda, HandsItsStreamToAStreamOrderedResource) {
-  const Edges<zs::Cuda> edges(5000, 50), again(5000, 50);
-  StreamLast last;
-  StreamFirst first;
-  zs::sort_coo(exec().with(last), edges.coo());
-  zs::sort_coo(exec().nosync().with(first), again.coo());
-  EXPECT_EQ(last.seen, exec().stream());
-  EXPECT_EQ(first.inner.seen, exec().stream());
-  EXPECT_TRUE(edges.sorted() && again.sorted());
 }
 
 TEST_F(SortOnCuda, AFailedCudaCallThrows) {

@@ -108,13 +108,14 @@ class Sort(ToolTest):
             self.assertEqual(result.read(), as_text(by_ids(EDGES)))
         self.assertEqual(self.run_tool("sort -", input=TEXT).stdout, as_text(by_ids(EDGES)))
 
-    def test_too_small_a_memory_limit_names_one_that_works(self):
-        edges = random_edges(20_000, 3000)
-        message = self.refusal(as_text(edges), "--memory-limit 1K")
-        least = re.search(r"--memory-limit is 1024 bytes.* at least (\d+)", message)[1]
-        self.assertEqual(
-            self.sort(as_text(edges), f"--memory-limit {least}"), as_text(by_ids(edges))
-        )
+    def test_too_small_a_memory_limit_names_the_least_that_works(self):
+        text = as_text(random_edges(20_000, 1000))
+        for options in ["", "--no-self-loops --symmetrize --coalesce sum", "--renumber"]:
+            message = self.refusal(text, f"{options} --memory-limit 1K")
+            least = int(re.search(r"--memory-limit is 1024 bytes.* at least (\d+)", message)[1])
+            self.assertIn(str(least), self.refusal(text, f"{options} --memory-limit {least - 1}"))
+            limited = self.sort(text, f"{options} --memory-limit {least}")
+            self.assertEqual(limited, self.sort(text, options))
 
     def test_help_has_examples_and_misuse_exits_with_2(self):
         self.assertIn("zipstride sort graph.mtx", self.run_tool("--help").stdout)

@@ -1,6 +1,6 @@
 # Built from the headers alone, so that the compiled library's tuning plays no part.
 if(ZIPSTRIDE_ENABLE_CUDA)
-  add_executable(test_tuning tuned.cu ../sort/oracle.cpp)
+  add_executable(test_tuning tuned.cu)
   zipstride_warn(test_tuning)
   target_link_libraries(test_tuning PRIVATE zipstride::zipstride zipstride::cudart zipstride_test_main)
   target_compile_definitions(test_tuning PRIVATE ZIPSTRIDE_WITH_CUDA)

@@ -1,7 +1,7 @@
 // The partition with small tiles and the widest digits, which by default only a billion items get.
 #define ZIPSTRIDE_DETAIL_TUNING t.thread_items = 4, t.parts_per_tile = 1 << 16, t.group_stripes = 4
 
-#include "sort/oracle.hpp"
+#include "support/oracle.hpp"
 
 namespace {
 

@@ -39,6 +39,14 @@ struct CudaBackend {
 
   void check(cudaError_t status) const { check_cuda(status, context.call); }
 
+  // Checks what `call`, which calls CUB, returns. CUB would take an error that the caller left
+  // uncleared for its own, so that is cleared first.
+  template <class Call>
+  void cub(const Call& call) const {
+    cudaGetLastError();
+    check(call());
+  }
+
   int multiprocessors() const {
     int count = 0;
     check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount,

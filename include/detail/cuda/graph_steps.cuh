@@ -22,8 +22,10 @@ template <class Backend, class Count = CudaCount<Backend>>
 std::size_t scan_bytes(const Backend& backend, Index size) {
   std::size_t bytes = 0;
   Count* const counts = nullptr;
-  backend.check(cub::DeviceScan::ExclusiveSum(
-      nullptr, bytes, counts, counts, size / Selection::tile_items + 2, backend.context.stream));
+  backend.cub([&] {
+    return cub::DeviceScan::ExclusiveSum(nullptr, bytes, counts, counts,
+                                         size / Selection::tile_items + 2, backend.context.stream);
+  });
   return bytes;
 }
 
@@ -33,8 +35,10 @@ void scan_tiles(const Backend& backend, const Selection& selection, void* space)
   std::size_t bytes = scan_bytes(backend, selection.size);
   Count* const counts = selection.before;
   backend.check(cudaMemsetAsync(selection.total(), 0, sizeof(Count), backend.context.stream));
-  backend.check(cub::DeviceScan::ExclusiveSum(space, bytes, counts, counts, selection.tiles() + 1,
-                                              backend.context.stream));
+  backend.cub([&] {
+    return cub::DeviceScan::ExclusiveSum(space, bytes, counts, counts, selection.tiles() + 1,
+                                         backend.context.stream);
+  });
 }
 
 // Copies items in the widest aligned units. Neighbouring threads take neighbouring units, so that

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <vector>
 
 #include "../sort/findings.hpp"
 #include "../sort_job.hpp"
@@ -160,8 +159,6 @@ Findings look(const Backend& backend, const KeySet& keys) {
   const Scratch scratch(backend, look_bytes(backend, keys));
   Arena arena = scratch.arena();
   const LookScratch device(arena, keys.columns.count);
-  std::vector<Word> lowest(device.words);
-  const std::size_t bytes = lowest.size() * sizeof(Word);
 
   LookKeys all{keys, {}};
   all.set.columns.first = device.keys;
@@ -169,7 +166,8 @@ Findings look(const Backend& backend, const KeySet& keys) {
     all.first[c] = keys.columns[c];
   }
   if (keys.columns.count > LookKeys::capacity) upload(backend, keys.columns, device.keys);
-  backend.check(cudaMemsetAsync(device.lowest, 0xff, bytes, backend.context.stream));
+  backend.check(
+      cudaMemsetAsync(device.lowest, 0xff, device.words * sizeof(Word), backend.context.stream));
   const bool dense = std::all_of(keys.columns.begin(), keys.columns.end(), [](const Key& key) {
     return !key.is_float && is_dense(lane_of(key.column));
   });
@@ -177,12 +175,24 @@ Findings look(const Backend& backend, const KeySet& keys) {
       dense ? look_kernel<Backend, DenseColumns<Word>> : look_kernel<Backend, AnyColumns>,
       ceil_div(keys.size, look_stretch * (tuning.look_threads / warp_threads)), tuning.look_threads,
       all, device.lowest);
-  backend.read(lowest.data(), device.lowest, bytes);
 
-  for (int c = 0; c < keys.columns.count; ++c) {
-    keys.columns[c].range = {lowest[2 + 2 * c], ~lowest[3 + 2 * c]};
+  // The results come back in pairs, a few at a time, since a nested call must not allocate.
+  constexpr int batch = 16;
+  Word pairs[batch][2];
+  Findings found;
+  for (int i = 0; i <= keys.columns.count; ++i) {
+    if (i % batch == 0) {
+      backend.read(pairs, device.lowest + 2 * i,
+                   lesser(keys.columns.count + 1 - i, batch) * sizeof *pairs);
+    }
+    const Word* const pair = pairs[i % batch];
+    if (i == 0) {
+      found = {pair[0], pair[1]};
+    } else {
+      keys.columns[i - 1].range = {pair[0], ~pair[1]};
+    }
   }
-  return {lowest[0], lowest[1]};
+  return found;
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -62,11 +62,12 @@ void sort_with_cub(const Backend& backend, const Table& home, int size, bool in_
 
   std::size_t bytes = 0;
   const auto sort = [&](void* storage) {
-    backend.check(
-        home.lane_count == 0
-            ? cub::DeviceRadixSort::SortKeys(storage, bytes, keys, size, 0, home.bits, stream)
-            : cub::DeviceRadixSort::SortPairs(storage, bytes, keys, values, size, 0, home.bits,
-                                              stream));
+    backend.cub([&] {
+      return home.lane_count == 0
+                 ? cub::DeviceRadixSort::SortKeys(storage, bytes, keys, size, 0, home.bits, stream)
+                 : cub::DeviceRadixSort::SortPairs(storage, bytes, keys, values, size, 0, home.bits,
+                                                   stream);
+    });
   };
   sort(nullptr);
   void* const storage = arena.take(static_cast<Index>(bytes));

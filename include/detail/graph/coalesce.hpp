@@ -85,7 +85,7 @@ class Coalescer {
     const Context& context = backend_.context;
     check_arguments();
     const Plan plan =
-        plan_or_refuse(context, [&](std::size_t limit) { return plan_within(limit); });
+        plan_or_least(context.limit, [&](std::size_t limit) { return plan_within(limit); });
     if (copies()) look_at_ids(backend_, job_.source);
     if (!admit(context, plan.bytes)) return 0;
 

@@ -4,8 +4,8 @@
 // each collects the entries that belong to its stretch, in input order, and sorts those.
 #pragma once
 
-#include <array>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "expand.hpp"
@@ -44,13 +44,14 @@ class Compressor {
   Compressor(const Backend& backend, const CompressJob& job)
       : backend_(backend), job_(job), size_(job.keys.size), major_(ids_of(job.keys.columns[0])) {
     if (!job.source.ids) minor_ = ids_of(job.keys.columns[1]);
+    sort_payloads_.reserve(job.payloads_out.count + 2);
   }
 
   void run() const {
     const Context& context = backend_.context;
     check_arguments();
     const Plan plan =
-        plan_or_refuse(context, [&](std::size_t limit) { return plan_within(limit); });
+        plan_or_least(context.limit, [&](std::size_t limit) { return plan_within(limit); });
     if (job_.source.ids) check_offsets(backend_, job_.source, size_);
     const bool sorted = look_at_ids(backend_, job_.keys);
     if (!admit(context, plan.bytes)) return;
@@ -89,29 +90,20 @@ class Compressor {
     std::size_t before_sort_space = 0;
   };
 
-  // The sort of `size` entries of the output from `first`, whose rows are in scratch.
-  struct BatchSort {
-    std::array<Key, 2> keys;
-    std::vector<Column> payloads;
-    int ranked;
-    Index size;
-
-    SortJob job() {
-      return {{{keys.data(), ranked}, ranked, size}, {payloads.data(), int(payloads.size())}, {}};
-    }
-  };
-
-  BatchSort batch_sort(const Ids& rows, Index first, Index size, bool narrowed = false) const {
-    BatchSort sort{
-        {key_for_copy(rows, job_.keys.columns[0], narrowed)}, {}, job_.keys.ranked, size};
-    if (sort.ranked == 2) {
-      sort.keys[1] = key_for_copy(job_.indices.from(first), job_.keys.columns[1], narrowed);
+  // The sort of `size` entries of the output from `first`, whose rows are in scratch. It holds
+  // until the next is asked for, and allocates nothing.
+  SortJob batch_sort(const Ids& rows, Index first, Index size, bool narrowed = false) const {
+    const int ranked = job_.keys.ranked;
+    sort_keys_[0] = key_for_copy(rows, job_.keys.columns[0], narrowed);
+    sort_payloads_.clear();
+    if (ranked == 2) {
+      sort_keys_[1] = key_for_copy(job_.indices.from(first), job_.keys.columns[1], narrowed);
     } else {
-      sort.payloads.push_back(job_.indices.from(first).column());
+      sort_payloads_.push_back(job_.indices.from(first).column());
     }
-    for (const Column& payload : job_.payloads_out) sort.payloads.push_back(payload.from(first));
-    if (job_.edge_ids) sort.payloads.push_back(job_.edge_ids.from(first).column());
-    return sort;
+    for (const Column& payload : job_.payloads_out) sort_payloads_.push_back(payload.from(first));
+    if (job_.edge_ids) sort_payloads_.push_back(job_.edge_ids.from(first).column());
+    return {{{sort_keys_, ranked}, ranked, size}, span_of(std::as_const(sort_payloads_)), {}};
   }
 
   void check_arguments() const {
@@ -164,7 +156,7 @@ class Compressor {
       const std::size_t room = limit_after(limit, parts.before_sort_space + scratch_alignment);
       const auto sort_bytes_of = [&](Index size) {
         return scratch_within<Space>(backend_.context, in_pieces ? room : no_limit,
-                                     batch_sort(parts.rows, 0, size).job());
+                                     batch_sort(parts.rows, 0, size));
       };
       const auto full = sort_bytes_of(batch_size);
       const auto last = batch_size == size_ ? full : sort_bytes_of((size_ - 1) % batch_size + 1);
@@ -194,9 +186,8 @@ class Compressor {
     // Fewer key bits nearly always take less scratch, but only the shape's are sure to fit.
     const Context context = loan.unchecked();
     const bool narrowed =
-        scratch_within<Space>(context, context.limit, batch_sort(rows, 0, size_, true).job())
-            .has_value();
-    dispatch<Space>(context, batch_sort(rows, 0, size_, narrowed).job());
+        scratch_within<Space>(context, context.limit, batch_sort(rows, 0, size_, true)).has_value();
+    dispatch<Space>(context, batch_sort(rows, 0, size_, narrowed));
     fill_offsets(backend_, rows, size_, job_.offsets.ids, job_.offsets.rows);
   }
 
@@ -224,7 +215,7 @@ class Compressor {
                       job_.payloads_out[i].from(first));
       }
       // A batch spans few rows, and a look lets the sort skip the other bits.
-      dispatch<Space>(loan.context(), batch_sort(parts.rows, first, size).job());
+      dispatch<Space>(loan.context(), batch_sort(parts.rows, first, size));
       backend_.for_each(job_.offsets.rows + 1, AddToOffset{parts.rows, size, job_.offsets.ids});
     }
   }
@@ -233,6 +224,8 @@ class Compressor {
   const CompressJob& job_;
   Index size_;
   Ids major_, minor_;
+  mutable Key sort_keys_[2];
+  mutable std::vector<Column> sort_payloads_;
 };
 
 template <class Backend>

@@ -84,7 +84,7 @@ void execute(const Backend& backend, const SortCsrJob& job) {
   struct Plan {
     std::size_t bytes, sort_bytes;
   };
-  const Plan plan = plan_or_refuse(context, [&](std::size_t limit) -> std::optional<Plan> {
+  const Plan plan = plan_or_least(context.limit, [&](std::size_t limit) -> std::optional<Plan> {
     Arena arena;
     const SortJob sort = take_rows(arena);
     const std::size_t room = limit_after(limit, arena.used() + scratch_alignment);

@@ -69,7 +69,7 @@ Index execute(const Backend& backend, const RenumberJob& job) {
   struct Plan {
     std::size_t bytes, sort_bytes;
   };
-  const Plan plan = plan_or_refuse(context, [&](std::size_t limit) -> std::optional<Plan> {
+  const Plan plan = plan_or_least(context.limit, [&](std::size_t limit) -> std::optional<Plan> {
     Arena arena;
     IdCopy copy = IdCopy::take(arena, job.ids);
     const std::size_t room = limit_after(limit, arena.used() + scratch_alignment);

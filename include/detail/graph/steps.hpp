@@ -40,12 +40,9 @@ class Loan {
   Context context_;
 };
 
-// Takes a column of unsigned ids. While measuring, it gets an address that overlaps nothing.
+// Takes a column of unsigned ids.
 inline Ids take_ids(Arena& arena, Index size, int width) {
-  const std::uintptr_t nowhere = (std::uintptr_t{1} << 60) + arena.used();
-  char* const data = arena.take(size * width);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): never dereferenced.
-  return {arena.measures() ? reinterpret_cast<char*>(nowhere) : data, width, width};
+  return {take_column(arena, size, width).data, width, width};
 }
 
 // An array that a call reads or writes, and its name in messages.
@@ -98,35 +95,29 @@ inline std::size_t limit_after(std::size_t limit, std::size_t used) {
   return limit > used ? (limit - used) / scratch_alignment * scratch_alignment : 0;
 }
 
-// Returns `plan_within(context.limit)`, an optional plan with a `bytes` member, after holding it
-// against the limit. If there is none, finds the least limit that has one, for the message.
+// Returns `plan_within(limit)`, an optional plan with a `bytes` member. If there is none, returns
+// that of the least limit which has one, with that limit as its bytes.
 template <class Planner>
-auto plan_or_refuse(const Context& context, const Planner& plan_within) {
-  if (const auto plan = plan_within(context.limit)) return *plan;
-  std::size_t low = context.limit;
-  const auto unlimited = plan_within(no_limit);
-  std::size_t high = 2 * (unlimited ? unlimited->bytes : low) + (1 << 20);
+auto plan_or_least(std::size_t limit, const Planner& plan_within) {
+  if (const auto plan = plan_within(limit)) return *plan;
+  auto least = plan_within(no_limit).value();
+  std::size_t low = limit, high = 2 * least.bytes + (1 << 20);
   while (high - low > 1) {
     const std::size_t middle = low + (high - low) / 2;
     (plan_within(middle) ? high : low) = middle;
   }
-  fail<InvalidArgument>(context.call, "the scratch limit is ", context.limit,
-                        " bytes, but this call needs at least ", high);
+  least.bytes = high;
+  return least;
 }
 
 inline namespace ZIPSTRIDE_ABI {
 
-// The scratch that `job` takes under `limit`, or nothing if that is too little. Without a limit,
-// faults in the job's arguments are passed on.
+// The scratch that `job` takes under `limit`, or nothing if that is too little.
 template <class Space, class Job>
-std::optional<std::size_t> scratch_within(Context context, std::size_t limit, const Job& job) {
-  context.limit = limit;
-  try {
-    return scratch_of<Space>(context, job);
-  } catch (const InvalidArgument&) {
-    if (limit == no_limit) throw;
-    return std::nullopt;
-  }
+std::optional<std::size_t> scratch_within(const Context& context, std::size_t limit,
+                                          const Job& job) {
+  const std::size_t bytes = scratch_of<Space>(context, limit, job);
+  return bytes <= limit ? std::optional(bytes) : std::nullopt;
 }
 
 // In a checked call: checks ids against their shape, narrows the keys' ranges, and says whether

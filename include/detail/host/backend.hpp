@@ -1,11 +1,14 @@
 // The host back end's primitives. CudaBackend has the same ones, for code that both share.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstring>
+#include <exception>
 
 #if defined(_OPENMP)
 #include <omp.h>
+#include <pthread.h>
 #endif
 
 #include "../config.hpp"
@@ -14,6 +17,15 @@
 #include "resource.hpp"
 
 namespace zipstride::detail {
+
+#if defined(_OPENMP) && defined(_LIBGOMP_OMP_LOCK_DEFINED)
+// A forked child has none of the threads that GCC's OpenMP keeps, and would wait for them for ever.
+// So the forking thread ends its own first. Any library may have started them, so this cannot wait
+// for our first call.
+inline const int fork_handler =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+#endif
+
 inline namespace ZIPSTRIDE_ABI {
 
 // Where share `part` of `parts` nearly equal shares of `size` items begins.
@@ -43,14 +55,23 @@ struct HostBackend {
   }
 
   // Calls f(part) for every part, each on a thread of its own if OpenMP grants that many. So parts
-  // must not wait for each other. `f` must not throw.
+  // must not wait for each other. If any throw, one of the exceptions is passed on once all end.
   template <class F>
   static void parallel(int parts, const F& f) {
     if (parts == 1) return f(0);
+    std::exception_ptr failure;
+    std::atomic_flag failed = ATOMIC_FLAG_INIT;
 #if defined(_OPENMP)
 #pragma omp parallel for num_threads(parts) schedule(static, 1)
 #endif
-    for (int part = 0; part < parts; ++part) f(part);
+    for (int part = 0; part < parts; ++part) {
+      try {
+        f(part);
+      } catch (...) {
+        if (!failed.test_and_set()) failure = std::current_exception();
+      }
+    }
+    if (failure) std::rethrow_exception(failure);
   }
 
   // Calls f(begin, end) on disjoint ranges that cover [0, size).

@@ -46,7 +46,8 @@ struct CacheSort {
 
   // Orders items by `passes` digits, from bit `shift` up.
   template <int passes, class Item>
-  static void count_passes(Item* items, Item* spare, Index size, int shift, int digit) {
+  ZIPSTRIDE_NOINLINE static void count_passes(Item* items, Item* spare, Index size, int shift,
+                                              int digit) {
     std::uint32_t places[passes][1 << digit_bits];
     const auto mask = static_cast<Item>(low_mask(digit));
     for (auto& counts : places) std::fill_n(counts, mask + 1, 0);

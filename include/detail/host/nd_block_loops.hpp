@@ -68,7 +68,8 @@ struct BlockLoops {
   }
 
   // Takes `line` rows at a time, as one wide row.
-  static void down_thin(const Operator& op, const char* from, Index rows, Index columns, P* out) {
+  ZIPSTRIDE_NOINLINE static void down_thin(const Operator& op, const char* from, Index rows,
+                                           Index columns, P* out) {
     P wide[line * line];
     const Index width = line * columns;
     down(op, from, width * size, rows / line, width, wide);

@@ -86,11 +86,12 @@ inline void turn_square(const char* from, Index from_pitch, char* to, Index to_p
 
 // A transposed tile in the first-level cache. Going through it lets both the source and the target
 // be walked in whole cache lines, even when their rows share a cache set.
-template <Index size>
+// The default extents are of the source, and were timed on 8192 x 8192 floats: larger tiles gain
+// 5%, but leave the stack.
+template <Index size, Index Height = 256 / size, Index Width = 128>
 class TurnedTile {
  public:
-  // Of the source. Timed on 8192 x 8192 floats: larger tiles gain 5%, but leave the stack.
-  static constexpr Index height = 256 / size, width = 128;
+  static constexpr Index height = Height, width = Width;
 
   void read(const char* from, Index pitch, Index rows, Index columns) {
     constexpr Index side = 16 / size, line = cache_line / size;
@@ -206,13 +207,19 @@ void run_copy(const Backend& backend, const CopyPlan& plan) {
   });
 }
 
+// The side of a tile of which two must fit on a small stack.
+constexpr Index swapped_side(Index width) {
+  return std::clamp<Index>(256 / width, 16, width == 1 ? 128 : 64);
+}
+
 // Exchanges the tile of `rows` by `columns` at `a` with its mirror image at `b`, which on the
 // diagonal is the same tile.
 template <class Size>
 void swap_tiles(const Squares& squares, char* a, char* b, Index rows, Index columns, Size size) {
   if constexpr (!std::is_same_v<Size, Index>) {
     if (squares.near == size) {
-      TurnedTile<Size::value> first, second;
+      constexpr Index side = swapped_side(Size::value);
+      TurnedTile<Size::value, side, side> first, second;
       first.read(a, squares.far, rows, columns);
       second.read(b, squares.far, columns, rows);
       first.write(b, squares.far, rows, columns, false);
@@ -229,7 +236,7 @@ void swap_tiles(const Squares& squares, char* a, char* b, Index rows, Index colu
 
 template <class Backend, IfHost<Backend> = 0>
 void transpose_squares(const Backend& backend, const Squares& squares) {
-  const Index tile = std::clamp<Index>(256 / squares.width, 16, 128);
+  const Index tile = swapped_side(squares.width);
   const Index along = ceil_div(squares.side, tile), tasks = along * squares.batch.size();
   const Index items = squares.side * squares.side * squares.batch.size();
   with_size(squares.width, [&](auto size) {

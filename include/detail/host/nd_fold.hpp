@@ -189,8 +189,8 @@ class MatrixFolder {
   }
 
   // Returns false, with nothing done, unless a BandSearch suits the type and the layout.
-  bool find_positions(const char* from, Index position, const Axis& rows, Index columns,
-                      P* out) const {
+  ZIPSTRIDE_NOINLINE bool find_positions(const char* from, Index position, const Axis& rows,
+                                         Index columns, P* out) const {
     const BandSearch search{blocking_.along, pitch(rows), rows};
     if (rows.extent < 4 * search.band() || rows.extent > INT32_MAX) return false;
     std::int32_t bands[BandSearch::most_columns];

@@ -17,6 +17,8 @@ class HostRadix {
  public:
   HostRadix(const HostBackend& backend, const Table& home, Index size, bool frugal, Arena& arena)
       : backend_(backend), size_(size), threads_(backend.threads_for(size)) {
+    // Beyond this, the threads' own tables would break the documented bound on scratch.
+    threads_ = static_cast<int>(lesser<Index>(threads_, greater<Index>(size >> 17, 8)));
     // The threads' cache buffers add up to a twentieth of the smallest edge list's size, if that
     // leaves them large enough to be of use.
     capacity_ = std::clamp(size / (Index{60} * threads_), least_capacity, CacheSort::most_items);
@@ -27,11 +29,17 @@ class HostRadix {
       // A spare place need not store the first digit, which the bucket implies.
       tables_ = carve_tables(home, size, arena, home.bits - digit_for(size, home.bits));
       positions_ = arena.take<Index>(threads_ > 1 ? threads_ * most_buckets : 0);
+      waiting_ = arena.take<Waiting>(size / capacity_);
     }
     buffers_ = arena.take<Word>(3 * capacity_ * threads_);
   }
 
-  void run() const { sort_shared({0, size_, 0, tables_.table[Tables::home].bits, Tables::home}); }
+  void run() const {
+    const Bucket all{0, size_, 0, tables_.table[Tables::home].bits, Tables::home};
+    for (Waiting* list = sort_shared(all, nullptr); list != nullptr;) {
+      list = sort_shared(Bucket(list->bucket), list->next);
+    }
+  }
 
  private:
   static constexpr int digit_bits = 11;  // One line per bucket and column stays in the L2 cache.
@@ -50,18 +58,30 @@ class HostRadix {
     int table;
   };
 
-  // A bucket after its partition. Part d is items [bounds[d], bounds[d + 1]).
+  // A bucket after its partition. Part d ends at ends[d], where the next begins.
   struct Parts {
-    Index bounds[most_buckets + 1];
-    Index count;
+    const Index* ends;
+    Index first, count;
     Word prefix;
     int bits;
     int table;
 
     Bucket operator[](Index d) const {
-      return {bounds[d], bounds[d + 1] - bounds[d], prefix | Word(d) << bits, bits, table};
+      const Index begin = d == 0 ? first : ends[d - 1];
+      return {begin, ends[d] - begin, prefix | Word(d) << bits, bits, table};
     }
   };
+
+  // Buckets that are still to be partitioned, in a linked list. Recursion would take too much
+  // stack. They are disjoint and larger than `capacity_`, so their starts give each its own slot.
+  struct Waiting {
+    Bucket bucket;
+    Waiting* next;
+  };
+
+  Waiting* push(Waiting* list, const Bucket& bucket) const {
+    return &(waiting_[bucket.first / capacity_] = {bucket, list});
+  }
 
   Table source(const Bucket& bucket) const {
     Table from = tables_.table[bucket.table];
@@ -175,33 +195,32 @@ class HostRadix {
   }
 
   // Partitions on the top digit. If all items share it, they stay where they are.
-  // It runs on `threads` threads, numbered from `thread`.
-  void partition(const Bucket& bucket, int thread, int threads, Parts& parts) const {
+  // It runs on `threads` threads, numbered from `thread`, each with a row of `positions`. The last
+  // thread's row then holds the parts' ends.
+  Parts partition(const Bucket& bucket, int thread, int threads, Index* positions) const {
     const int digit = digit_for(bucket.size, bucket.bits);
     const int shift = bucket.bits - digit;
     const Word mask = low_mask(digit);
     const Table from = source(bucket);
 
-    Index own[most_buckets];
-    Index* positions = threads > 1 ? positions_ : own;
     const auto share = [&](int t) { return bucket.first + share_begin(bucket.size, t, threads); };
     HostBackend::parallel(threads, [&](int t) {
       count_digits(from, share(t), share(t + 1), shift, mask, positions + t * most_buckets);
     });
 
-    parts.count = Index{1} << digit;
-    parts.prefix = bucket.prefix;
-    parts.bits = shift;
-    parts.table = tables_.after(bucket.table);
-    Index next = parts.bounds[0] = bucket.first;
+    Index* const ends = positions + (threads - 1) * most_buckets;
+    Parts parts{ends, bucket.first, Index{1} << digit, bucket.prefix, shift, bucket.table};
+    Index next = bucket.first;
     for (Index d = 0; d < parts.count; ++d) {
+      const Index begin = next;
       for (int t = 0; t < threads; ++t)
         next += std::exchange(positions[t * most_buckets + d], next);
-      parts.bounds[d + 1] = next;
-      if (parts[d].size == bucket.size) parts.table = bucket.table;
+      if (next - begin != bucket.size) continue;
+      std::fill(ends + d, ends + parts.count, next);
+      return parts;
     }
-    if (parts.table == bucket.table) return;
 
+    parts.table = tables_.after(bucket.table);
     const Table& to = tables_.table[parts.table];
     if (threads > 1 && bucket.size == size_ && bucket.table == Tables::home)
       touch_pages(to, threads);
@@ -212,6 +231,7 @@ class HostRadix {
       scatter_lines(from, to, share(t), share(t + 1), shift, mask, own_positions,
                     buffers_ + 3 * capacity_ * (thread + t));
     });
+    return parts;
   }
 
   // Brings home a bucket whose words are all equal.
@@ -233,32 +253,50 @@ class HostRadix {
     }
   }
 
-  void sort_alone(const Bucket& bucket, int thread) const {
-    if (bucket.size == 0) return;
-    if (bucket.bits == 0) return bring_home(bucket);
-    if (bucket.size <= capacity_) {
+  // Returns false, with nothing done, for a bucket that must be partitioned first.
+  bool finish(const Bucket& bucket, int thread) const {
+    if (bucket.bits == 0) {
+      bring_home(bucket);
+    } else if (bucket.size > capacity_) {
+      return false;
+    } else if (bucket.size != 0) {
       Word* buffer = buffers_ + 3 * capacity_ * thread;
       const CacheSort sort{buffer, buffer + capacity_, buffer + 2 * capacity_};
-      return sort(source(bucket), tables_.table[Tables::home], bucket.first, bucket.size);
+      sort(source(bucket), tables_.table[Tables::home], bucket.first, bucket.size);
     }
-    Parts parts;
-    partition(bucket, thread, 1, parts);
-    for (Index d = 0; d < parts.count; ++d) sort_alone(parts[d], thread);
+    return true;
   }
 
-  void sort_shared(const Bucket& bucket) const {
-    const int threads = backend_.threads_for(bucket.size);
-    if (threads == 1) return sort_alone(bucket, 0);
+  ZIPSTRIDE_NOINLINE void sort_alone(const Bucket& whole, int thread) const {
+    if (finish(whole, thread)) return;
+    Index positions[most_buckets];
+    for (Waiting* list = push(nullptr, whole); list != nullptr;) {
+      const Parts parts = partition(Bucket(list->bucket), thread, 1, positions);
+      list = list->next;
+      for (Index d = 0; d < parts.count; ++d) {
+        if (!finish(parts[d], thread)) list = push(list, parts[d]);
+      }
+    }
+  }
+
+  // Returns the list with the parts that are left for all threads to share in turn.
+  Waiting* sort_shared(const Bucket& bucket, Waiting* list) const {
+    const int threads = lesser(backend_.threads_for(bucket.size), threads_);
+    if (threads == 1) {
+      sort_alone(bucket, 0);
+      return list;
+    }
     if (bucket.bits == 0) {
-      return backend_.for_ranges(bucket.size, [&](Index begin, Index end) {
+      backend_.for_ranges(bucket.size, [&](Index begin, Index end) {
         bring_home({bucket.first + begin, end - begin, bucket.prefix, 0, bucket.table});
       });
+      return list;
     }
 
-    Parts parts;
-    partition(bucket, 0, threads, parts);
+    const Parts parts = partition(bucket, 0, threads, positions_);
     // A part this large would keep one thread busy after the others have finished.
     const Index large = greater(bucket.size / (8 * threads), 4 * HostBackend::grain);
+    static_assert(4 * HostBackend::grain >= CacheSort::most_items);
     std::atomic<Index> next{0};
     HostBackend::parallel(threads, [&](int thread) {
       for (Index d = next++; d < parts.count; d = next++) {
@@ -266,8 +304,9 @@ class HostRadix {
       }
     });
     for (Index d = 0; d < parts.count; ++d) {
-      if (parts[d].size > large) sort_shared(parts[d]);
+      if (parts[d].size > large) list = push(list, parts[d]);
     }
+    return list;
   }
 
   const HostBackend& backend_;
@@ -276,6 +315,7 @@ class HostRadix {
   Index capacity_;  // The most items that a thread sorts in its cache buffers.
   Tables tables_;
   Index* positions_ = nullptr;  // Per thread and digit.
+  Waiting* waiting_ = nullptr;
   Word* buffers_;
 };
 

@@ -28,7 +28,7 @@ inline namespace ZIPSTRIDE_ABI {
 // `take(arena)` carves what an operation holds beside the engine's scratch, and returns its sort.
 template <class Space, class Take>
 EnginePlan plan_engine(const Context& context, const Take& take) {
-  return plan_or_refuse(context, [&](std::size_t limit) -> std::optional<EnginePlan> {
+  return plan_or_least(context.limit, [&](std::size_t limit) -> std::optional<EnginePlan> {
     Arena arena;
     const SortJob sort = take(arena);
     const auto sort_bytes =

@@ -12,7 +12,7 @@
 #include <zipstride/memory.hpp>
 #include <zipstride/sort_coo.hpp>
 
-#include "support/backend.hpp"
+#include "backend.hpp"
 
 using Positions = std::vector<zs::Index>;
 
