@@ -6,8 +6,8 @@
 #include <string>
 #include <zipstride/io.hpp>
 
-#include "../src/io/chunks.hpp"
-#include "../src/io/text_writer.hpp"
+#include "../src/io/text/chunks.hpp"
+#include "../src/io/text/text_writer.hpp"
 
 namespace fuzz {
 

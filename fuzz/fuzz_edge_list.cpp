@@ -1,5 +1,5 @@
 // The last byte picks the options. Whatever is read gives one output line per edge.
-#include "../src/io/edge_list.hpp"
+#include "../src/io/formats/edge_list.hpp"
 #include "check.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

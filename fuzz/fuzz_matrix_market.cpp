@@ -1,5 +1,5 @@
 // Whatever is read lies within its shape, and survives being written and read again.
-#include "../src/io/matrix_market.hpp"
+#include "../src/io/formats/matrix_market.hpp"
 #include "check.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,5 +1,5 @@
 // Whatever is read has no more ids than the file has bytes.
-#include "../src/io/npy.hpp"
+#include "../src/io/formats/npy.hpp"
 #include "check.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -9,8 +9,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/check.hpp"
-#include "../detail/values.hpp"
+#include "../detail/base/check.hpp"
+#include "../detail/base/values.hpp"
 #include "types.hpp"
 
 namespace zipstride {

@@ -2,7 +2,7 @@
 /// A graph or sparse matrix in coordinate form, as views of the caller's arrays.
 #pragma once
 
-#include "../detail/fail.hpp"
+#include "../detail/base/error.hpp"
 #include "indices.hpp"
 #include "view.hpp"
 #include "zip.hpp"

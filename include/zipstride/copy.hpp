@@ -9,8 +9,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/dispatch.hpp"
 #include "../detail/nd/copy_jobs.hpp"
+#include "../detail/runtime/dispatch.hpp"
 #include "executor.hpp"
 #include "fortran_view.hpp"
 #include "ndarray.hpp"

@@ -14,8 +14,8 @@
 
 #if !defined(ZIPSTRIDE_COMPILED)
 #include "../detail/graph/compress.hpp"
+#include "../detail/graph/degrees.hpp"
 #include "../detail/graph/expand.hpp"
-#include "../detail/graph/facts.hpp"
 #endif
 
 namespace zipstride {

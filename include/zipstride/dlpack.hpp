@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/dlpack_tensor.hpp"
+#include "../detail/interop/dlpack_tensor.hpp"
 #include "ndarray.hpp"
 #include "view.hpp"
 

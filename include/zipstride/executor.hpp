@@ -7,9 +7,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/config.hpp"
-#include "../detail/context.hpp"
-#include "../detail/fail.hpp"
+#include "../detail/base/config.hpp"
+#include "../detail/base/error.hpp"
+#include "../detail/runtime/context.hpp"
 #include "types.hpp"
 
 namespace zipstride {

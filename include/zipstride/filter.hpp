@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "../detail/graph/arguments.hpp"
-#include "../detail/graph/predicate.hpp"
+#include "../detail/primitives/predicate.hpp"
 #include "sort_coo.hpp"
 
 #if !defined(ZIPSTRIDE_COMPILED)

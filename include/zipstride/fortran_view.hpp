@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "../detail/check.hpp"
-#include "../detail/layout.hpp"
+#include "../detail/base/check.hpp"
+#include "../detail/view/layout.hpp"
 #include "view.hpp"
 
 namespace zipstride {

@@ -7,8 +7,8 @@
 /// Under `nosync()` indices are not checked, and a bad one moves nothing.
 #pragma once
 
-#include "../detail/dispatch.hpp"
 #include "../detail/nd/rows_job.hpp"
+#include "../detail/runtime/dispatch.hpp"
 #include "copy.hpp"
 #include "executor.hpp"
 #include "view.hpp"

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/check.hpp"
+#include "../detail/base/check.hpp"
 #include "array.hpp"
 #include "types.hpp"
 

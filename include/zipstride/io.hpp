@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-#include "../detail/bulk_allocator.hpp"
+#include "../detail/interop/bulk_allocator.hpp"
 #include "types.hpp"
 
 namespace zipstride::io {

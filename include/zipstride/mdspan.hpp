@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "../detail/check.hpp"
+#include "../detail/base/check.hpp"
 #include "view.hpp"
 
 namespace zipstride {

@@ -6,7 +6,7 @@
 #include <new>
 #include <type_traits>
 
-#include "../detail/transfer.hpp"
+#include "../detail/runtime/transfer.hpp"
 #include "executor.hpp"
 
 namespace zipstride {

@@ -18,7 +18,7 @@
 #include <utility>
 #include <vector>
 
-#include "../detail/mpi_job.hpp"
+#include "../detail/interop/mpi_job.hpp"
 #include "owning_graph.hpp"
 
 namespace zipstride {

@@ -8,8 +8,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/scratch.hpp"
-#include "../detail/transfer.hpp"
+#include "../detail/runtime/scratch.hpp"
+#include "../detail/runtime/transfer.hpp"
 #include "executor.hpp"
 #include "fortran_view.hpp"
 #include "view.hpp"

@@ -8,8 +8,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/config.hpp"
-#include "../detail/values.hpp"
+#include "../detail/base/config.hpp"
+#include "../detail/base/values.hpp"
 
 namespace zipstride {
 

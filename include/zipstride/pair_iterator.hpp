@@ -8,9 +8,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/iterator_operators.hpp"
-#include "../detail/routing.hpp"
-#include "../detail/thrust_internals.hpp"
+#include "../detail/interop/thrust_sort.hpp"
+#include "../detail/view/iterator_operators.hpp"
+#include "../detail/view/thrust_internals.hpp"
 #include "pair.hpp"
 #include "zip.hpp"
 

@@ -7,7 +7,7 @@
 #include <sstream>
 #include <string>
 
-#include "../detail/print.hpp"
+#include "../detail/interop/print.hpp"
 #include "executor.hpp"
 #include "fixed_array.hpp"
 #include "fortran_view.hpp"

@@ -18,7 +18,7 @@
 
 #include "../detail/nd/copy_jobs.hpp"
 #include "../detail/nd/reduce.hpp"
-#include "../detail/nd/reducer_arguments.hpp"
+#include "../detail/reducers/arguments.hpp"
 #include "executor.hpp"
 #include "reducers.hpp"
 #include "view.hpp"

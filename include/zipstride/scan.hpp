@@ -11,8 +11,8 @@
 
 #include <type_traits>
 
-#include "../detail/nd/reducer_arguments.hpp"
 #include "../detail/nd/scan.hpp"
+#include "../detail/reducers/arguments.hpp"
 #include "executor.hpp"
 #include "reducers.hpp"
 #include "view.hpp"

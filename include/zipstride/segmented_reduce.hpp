@@ -11,14 +11,14 @@
 #include <type_traits>
 
 #include "../detail/graph/arguments.hpp"
-#include "../detail/host/nd_segments.hpp"
-#include "../detail/nd/reducer_arguments.hpp"
+#include "../detail/nd/host/segments.hpp"
+#include "../detail/reducers/arguments.hpp"
 #include "executor.hpp"
 #include "reducers.hpp"
 #include "zip.hpp"
 
 #if defined(__CUDACC__)
-#include "../detail/cuda/nd_segments.cuh"
+#include "../detail/nd/cuda/segments.cuh"
 #endif
 #if !defined(ZIPSTRIDE_COMPILED)
 #include "../detail/nd/segments.hpp"

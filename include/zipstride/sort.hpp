@@ -9,8 +9,8 @@
 /// `OutOfRange` or `std::bad_alloc` the data is unchanged; after `CudaError` it is unspecified.
 #pragma once
 
-#include "../detail/dispatch.hpp"
-#include "../detail/sort_job.hpp"
+#include "../detail/runtime/dispatch.hpp"
+#include "../detail/sort/job.hpp"
 #include "executor.hpp"
 #include "zip.hpp"
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <utility>
 
-#include "../detail/host/few_edges.hpp"
+#include "../detail/sort/host/few_edges.hpp"
 #include "coo.hpp"
 #include "sort.hpp"
 

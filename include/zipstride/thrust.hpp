@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "../detail/thrust_internals.hpp"
+#include "../detail/view/thrust_internals.hpp"
 #include "executor.hpp"
 
 namespace zipstride {

@@ -6,10 +6,10 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "../detail/check.hpp"
-#include "../detail/layout.hpp"
-#include "../detail/view_iterator.hpp"
-#include "../detail/view_source.hpp"
+#include "../detail/base/check.hpp"
+#include "../detail/view/layout.hpp"
+#include "../detail/view/view_iterator.hpp"
+#include "../detail/view/view_source.hpp"
 #include "indices.hpp"
 #include "types.hpp"
 

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/check.hpp"
+#include "../detail/base/check.hpp"
 #include "view.hpp"
 
 namespace zipstride {

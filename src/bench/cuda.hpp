@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "../../include/detail/cuda/runtime.hpp"
+#include "../../include/detail/runtime/cuda/runtime.hpp"
 #include "graphs.hpp"
 
 namespace bench {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <zipstride/types.hpp>
 
-#include "../../include/detail/math.hpp"
+#include "../../include/detail/base/bits.hpp"
 
 namespace bench {
 

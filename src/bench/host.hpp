@@ -10,7 +10,7 @@
 #include <parallel/algorithm>
 #endif
 
-#include "../../include/detail/host/backend.hpp"
+#include "../../include/detail/runtime/host/backend.hpp"
 #include "graphs.hpp"
 
 namespace bench {

@@ -1,7 +1,7 @@
 #include "../../include/detail/graph/coalesce.hpp"
 #include "../../include/detail/graph/compress.hpp"
+#include "../../include/detail/graph/degrees.hpp"
 #include "../../include/detail/graph/expand.hpp"
-#include "../../include/detail/graph/facts.hpp"
 #include "../../include/detail/graph/filter.hpp"
 #include "../../include/detail/graph/renumber.hpp"
 #include "precompile.hpp"

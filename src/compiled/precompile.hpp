@@ -2,7 +2,7 @@
 // HostSpace, and each .cu file for DeviceSpace.
 #pragma once
 
-#include "../../include/detail/dispatch.hpp"
+#include "../../include/detail/runtime/dispatch.hpp"
 
 namespace zipstride::detail::compiled {
 inline namespace ZIPSTRIDE_RELEASE {

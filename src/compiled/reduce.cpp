@@ -1,6 +1,6 @@
 #include "../../include/detail/nd/reduce.hpp"
 
-#include "../../include/detail/host/nd_segments.hpp"
+#include "../../include/detail/nd/host/segments.hpp"
 #include "../../include/detail/nd/scan.hpp"
 #include "../../include/detail/nd/segments.hpp"
 #include "precompile.hpp"

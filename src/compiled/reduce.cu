@@ -1,6 +1,6 @@
 #include "../../include/detail/nd/reduce.hpp"
 
-#include "../../include/detail/cuda/nd_segments.cuh"
+#include "../../include/detail/nd/cuda/segments.cuh"
 #include "../../include/detail/nd/scan.hpp"
 #include "../../include/detail/nd/segments.hpp"
 #include "precompile.hpp"

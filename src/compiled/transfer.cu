@@ -1,4 +1,4 @@
-#include "../../include/detail/transfer.hpp"
+#include "../../include/detail/runtime/transfer.hpp"
 #include "precompile.hpp"
 
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, TransferJob);

@@ -1,6 +1,6 @@
 find_package(ZLIB REQUIRED)
 
-zipstride_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
+zipstride_sources(sources ${CMAKE_CURRENT_SOURCE_DIR}/*)
 add_library(zipstride_io STATIC ${sources})
 zipstride_export(zipstride_io io)
 zipstride_warn(zipstride_io)

@@ -1,4 +1,4 @@
-#include "../../include/detail/transfer.hpp"
+#include "../../include/detail/runtime/transfer.hpp"
 #include "worker.hpp"
 
 namespace zipstride::detail::ranks {

@@ -5,7 +5,7 @@
 #include <new>
 #include <stdexcept>
 
-#include "../../include/detail/fail.hpp"
+#include "../../include/detail/base/error.hpp"
 
 namespace zipstride::detail::ranks {
 namespace {

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "../../include/detail/bytes.hpp"
+#include "../../include/detail/base/bytes.hpp"
 #include "../../include/zipstride/types.hpp"
 
 namespace zipstride::detail::ranks {

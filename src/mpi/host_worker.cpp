@@ -2,7 +2,7 @@
 #include <cstring>
 #include <utility>
 
-#include "../../include/detail/host/lanes.hpp"
+#include "../../include/detail/sort/host/columns.hpp"
 #include "worker.hpp"
 
 namespace zipstride::detail::ranks {

@@ -1,7 +1,7 @@
 // Runs a job within `Group::together`, for callers that have more to do together.
 #pragma once
 
-#include "../../include/detail/mpi_job.hpp"
+#include "../../include/detail/interop/mpi_job.hpp"
 #include "group.hpp"
 
 namespace zipstride::detail::ranks {

@@ -1,7 +1,7 @@
 // Says which bucket an entry belongs to. Each rank owns `pieces` buckets in a row.
 #pragma once
 
-#include "../../include/detail/graph/ids.hpp"
+#include "../../include/detail/data/ids.hpp"
 
 namespace zipstride::detail::ranks {
 

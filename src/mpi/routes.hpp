@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "../../include/detail/mpi_job.hpp"
+#include "../../include/detail/interop/mpi_job.hpp"
 #include "group.hpp"
 #include "worker.hpp"
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "../../include/detail/graph/steps.hpp"
+#include "../../include/detail/primitives/steps.hpp"
 #include "router.hpp"
 
 namespace zipstride::detail::ranks {

@@ -7,7 +7,7 @@
 #include <string>
 #include <zipstride/io.hpp>
 
-#include "../io/errors.hpp"
+#include "../io/file/errors.hpp"
 
 namespace zipstride::tool {
 

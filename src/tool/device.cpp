@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "../io/chunks.hpp"
+#include "../io/text/chunks.hpp"
 #include "console.hpp"
 
 #if defined(ZIPSTRIDE_WITH_CUDA)
-#include "../../include/detail/cuda/runtime.hpp"
+#include "../../include/detail/runtime/cuda/runtime.hpp"
 #endif
 
 namespace zipstride::tool {

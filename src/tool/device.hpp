@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "../../include/detail/column.hpp"
-#include "../../include/detail/dispatch.hpp"
+#include "../../include/detail/data/column.hpp"
+#include "../../include/detail/runtime/dispatch.hpp"
 #include "command_line.hpp"
 
 namespace zipstride::tool {

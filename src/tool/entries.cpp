@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "../io/chunks.hpp"
+#include "../io/text/chunks.hpp"
 #include "console.hpp"
 
 namespace zipstride::tool {

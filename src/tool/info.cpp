@@ -7,7 +7,7 @@
 #include <sstream>
 #include <zipstride/sort.hpp>
 
-#include "../io/output_file.hpp"
+#include "../io/file/output_file.hpp"
 #include "renumber.hpp"
 
 namespace zipstride::tool {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "../io/fields.hpp"
-#include "../io/output_file.hpp"
-#include "../io/unite.hpp"
+#include "../io/file/output_file.hpp"
+#include "../io/file/unite.hpp"
+#include "../io/text/fields.hpp"
 #include "entries.hpp"
 
 namespace zipstride::tool {

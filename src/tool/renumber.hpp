@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "../io/team.hpp"
+#include "../io/file/team.hpp"
 #include "device.hpp"
 
 namespace zipstride::tool {

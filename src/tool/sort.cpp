@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "../io/matrix_market.hpp"
+#include "../io/formats/matrix_market.hpp"
 #include "entries.hpp"
 #include "renumber.hpp"
 

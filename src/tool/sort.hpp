@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "../io/team.hpp"
+#include "../io/file/team.hpp"
 #include "console.hpp"
 #include "device.hpp"
 

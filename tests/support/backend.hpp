@@ -21,7 +21,7 @@
 #include <zipstride/view.hpp>
 
 #if defined(ZIPSTRIDE_WITH_CUDA)
-#include <detail/cuda/runtime.hpp>
+#include <detail/runtime/cuda/runtime.hpp>
 #endif
 
 namespace zs = zipstride;

@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "compact.hpp"
+#include "../primitives/compact.hpp"
+#include "../primitives/runs.hpp"
 #include "jobs.hpp"
 #include "number_rules.hpp"
-#include "runs.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "../sort/select.hpp"
 #include "expand.hpp"
 #include "jobs.hpp"
-#include "splitters.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {

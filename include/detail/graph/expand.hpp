@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "../primitives/steps.hpp"
 #include "jobs.hpp"
-#include "steps.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {

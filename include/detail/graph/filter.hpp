@@ -1,7 +1,7 @@
 // Removes entries in place.
 #pragma once
 
-#include "compact.hpp"
+#include "../primitives/compact.hpp"
 #include "jobs.hpp"
 
 namespace zipstride::detail {

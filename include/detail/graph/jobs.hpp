@@ -1,10 +1,10 @@
 // What the public graph operations ask of the back ends.
 #pragma once
 
-#include "../context.hpp"
-#include "../sort_job.hpp"
-#include "fold.hpp"
-#include "ids.hpp"
+#include "../data/ids.hpp"
+#include "../reducers/fold.hpp"
+#include "../runtime/context.hpp"
+#include "../sort/job.hpp"
 
 namespace zipstride::detail {
 

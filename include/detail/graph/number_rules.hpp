@@ -2,7 +2,7 @@
 // at run time, which costs nothing beside the memory traffic and keeps the kernels few.
 #pragma once
 
-#include "fold.hpp"
+#include "../reducers/fold.hpp"
 #include "jobs.hpp"
 
 namespace zipstride::detail {

@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "../primitives/runs.hpp"
 #include "jobs.hpp"
-#include "runs.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {

@@ -5,12 +5,12 @@
 #include <type_traits>
 #include <utility>
 
-#include "../host/nd_copy.hpp"
-#include "../scratch.hpp"
+#include "../runtime/scratch.hpp"
 #include "copy_jobs.hpp"
+#include "host/copy.hpp"
 
 #if defined(__CUDACC__)
-#include "../cuda/nd_copy.cuh"
+#include "cuda/copy.cuh"
 #endif
 
 namespace zipstride::detail::nd {

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "axes.hpp"
-#include "number.hpp"
+#include "../data/axes.hpp"
+#include "../data/dtype.hpp"
 
 namespace zipstride::detail::nd {
 

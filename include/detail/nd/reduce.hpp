@@ -3,13 +3,13 @@
 
 #include <type_traits>
 
-#include "../dispatch.hpp"
-#include "../host/nd_reduce.hpp"
+#include "../runtime/dispatch.hpp"
 #include "copy_jobs.hpp"
+#include "host/reduce.hpp"
 #include "reduce_jobs.hpp"
 
 #if defined(__CUDACC__)
-#include "../cuda/nd_reduce.cuh"
+#include "cuda/reduce.cuh"
 #endif
 
 namespace zipstride::detail::nd {

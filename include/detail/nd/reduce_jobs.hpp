@@ -3,11 +3,11 @@
 
 #include <cstring>
 
-#include "../graph/ids.hpp"
-#include "../scratch.hpp"
-#include "../sort_job.hpp"
-#include "axes.hpp"
-#include "rules.hpp"
+#include "../data/axes.hpp"
+#include "../data/ids.hpp"
+#include "../reducers/rules.hpp"
+#include "../runtime/scratch.hpp"
+#include "../sort/job.hpp"
 
 namespace zipstride::detail::nd {
 

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "../../zipstride/sort.hpp"
-#include "../host/nd_rows.hpp"
+#include "host/rows.hpp"
 #include "rows_job.hpp"
 
 #if defined(__CUDACC__)
-#include "../cuda/nd_rows.cuh"
+#include "cuda/rows.cuh"
 #endif
 
 namespace zipstride::detail::nd {

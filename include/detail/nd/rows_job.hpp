@@ -1,7 +1,7 @@
 // What gather and scatter ask of a back end.
 #pragma once
 
-#include "../graph/ids.hpp"
+#include "../data/ids.hpp"
 #include "copy_jobs.hpp"
 
 namespace zipstride::detail::nd {

@@ -5,12 +5,12 @@
 // before it. The order of combining depends on the layout alone.
 #pragma once
 
-#include "../host/nd_reduce.hpp"
-#include "../host/nd_scan.hpp"
+#include "host/reduce.hpp"
+#include "host/scan.hpp"
 #include "reduce_jobs.hpp"
 
 #if defined(__CUDACC__)
-#include "../cuda/nd_reduce.cuh"
+#include "cuda/reduce.cuh"
 #endif
 
 namespace zipstride::detail::nd {

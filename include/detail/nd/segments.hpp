@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "../graph/expand.hpp"
-#include "../graph/steps.hpp"
+#include "../primitives/steps.hpp"
 #include "reduce_jobs.hpp"
 
 namespace zipstride::detail::nd {

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "../graph/expand.hpp"
-#include "../graph/steps.hpp"
-#include "../host/nd_sort.hpp"
+#include "../primitives/steps.hpp"
 #include "copy.hpp"
+#include "host/sort.hpp"
 #include "sort_jobs.hpp"
 
 #if defined(__CUDACC__)
-#include "../cuda/nd_sort.cuh"
+#include "cuda/sort.cuh"
 #endif
 
 namespace zipstride::detail::nd {

@@ -1,9 +1,9 @@
 // What the sorts along an axis and the segmented sorts ask of a back end.
 #pragma once
 
-#include "../graph/ids.hpp"
-#include "../sort_job.hpp"
-#include "axes.hpp"
+#include "../data/axes.hpp"
+#include "../data/ids.hpp"
+#include "../sort/job.hpp"
 
 namespace zipstride::detail::nd {
 

@@ -6,18 +6,18 @@
 #include <type_traits>
 #include <vector>
 
-#include "../host/few_items.hpp"
-#include "../host/look.hpp"
-#include "../host/sort_table.hpp"
-#include "../scratch.hpp"
-#include "../sort_job.hpp"
+#include "../runtime/scratch.hpp"
 #include "findings.hpp"
+#include "host/few_items.hpp"
+#include "host/inspect_keys.hpp"
+#include "host/radix_passes.hpp"
+#include "job.hpp"
 #include "pieces.hpp"
 #include "rounds.hpp"
 
 #if defined(__CUDACC__)
-#include "../cuda/look.cuh"
-#include "../cuda/sort_table.cuh"
+#include "cuda/inspect_keys.cuh"
+#include "cuda/radix_passes.cuh"
 #endif
 
 namespace zipstride::detail {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "../key.hpp"
+#include "../data/key.hpp"
 
 namespace zipstride::detail {
 

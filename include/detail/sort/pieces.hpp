@@ -9,8 +9,8 @@
 
 #include <type_traits>
 
-#include "../upload.hpp"
-#include "items.hpp"
+#include "../primitives/copy.hpp"
+#include "../runtime/upload.hpp"
 #include "rounds.hpp"
 
 namespace zipstride::detail {

@@ -6,9 +6,9 @@
 // holds the old positions.
 #pragma once
 
-#include "../sort_job.hpp"
-#include "items.hpp"
-#include "table.hpp"
+#include "../primitives/copy.hpp"
+#include "buffers.hpp"
+#include "job.hpp"
 
 namespace zipstride::detail {
 

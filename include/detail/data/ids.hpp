@@ -1,0 +1,115 @@
+// Columns of ids and offsets of any integer type, so that one kernel serves them all.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "../base/bytes.hpp"
+#include "column.hpp"
+#include "key.hpp"
+
+namespace zipstride::detail {
+
+struct Ids {
+  char* data = nullptr;
+  Index stride = 0;
+  int width = 0;  // 0 for an optional output that was not asked for.
+  Word sign = 0;  // The sign bit of a signed type.
+
+  ZIPSTRIDE_HOST_DEVICE explicit operator bool() const { return width != 0; }
+
+  ZIPSTRIDE_HOST_DEVICE Index operator[](Index i) const {
+    const char* const at = data + i * stride;
+    const Word raw = width == 4   ? load_as<std::uint32_t>(at)
+                     : width == 8 ? load_as<std::uint64_t>(at)
+                     : width == 2 ? load_as<std::uint16_t>(at)
+                                  : load_as<std::uint8_t>(at);
+    return static_cast<Index>((raw ^ sign) - sign);
+  }
+
+  ZIPSTRIDE_HOST_DEVICE void set(Index i, Index value) const {
+    char* const at = data + i * stride;
+    if (width == 4) return store_as(at, static_cast<std::uint32_t>(value));
+    if (width == 8) return store_as(at, value);
+    if (width == 2) return store_as(at, static_cast<std::uint16_t>(value));
+    store_as(at, static_cast<std::uint8_t>(value));
+  }
+
+  // How many of the first `size` ids, which ascend, are at most `value`.
+  ZIPSTRIDE_HOST_DEVICE Index count_up_to(Index value, Index size) const {
+    Index low = 0;
+    while (low < size) {
+      const Index middle = low + (size - low) / 2;
+      if ((*this)[middle] <= value) {
+        low = middle + 1;
+      } else {
+        size = middle;
+      }
+    }
+    return low;
+  }
+
+  ZIPSTRIDE_HOST_DEVICE Ids from(Index first) const {
+    return {data + first * stride, stride, width, sign};
+  }
+
+  Column column() const { return {data, stride, width}; }
+  Word largest() const { return sign != 0 ? sign - 1 : low_mask(8 * width); }
+};
+
+inline Ids ids_of(const Key& key) {
+  return {key.column.data, key.column.stride, key.width(), key.sign};
+}
+
+template <class View>
+Ids ids_of(const View& view) {
+  using T = typename View::value_type;
+  static_assert(View::static_rank == 1 && std::is_integral_v<T> && !std::is_same_v<T, bool>,
+                "zipstride: ids, offsets and counts are rank-1 views of integers");
+  return ids_of(key_of(view));
+}
+
+// The largest id that both the shape and the type allow.
+inline Index largest_id(const Key& key) {
+  return static_cast<Index>(lesser<Word>(greater<Index>(key.extent - 1, 0), ids_of(key).largest()));
+}
+
+// Bytes for a scratch column of numbers below `extent`.
+inline int id_width(Index extent) {
+  return extent <= 1 << 8 ? 1 : extent <= 1 << 16 ? 2 : extent <= Index{1} << 32 ? 4 : 8;
+}
+
+// A sort key over `ids`, which hold values from `low` to `high`.
+inline Key key_between(const Ids& ids, Word low, Word high) {
+  Key key;
+  key.column = ids.column();
+  key.sign = ids.sign;
+  key.range = {ids.sign + lesser(low, ids.largest()), ids.sign + lesser(high, ids.largest())};
+  key.allowed = key.range;
+  return key;
+}
+
+// A sort key over `copy`, which holds the ids of `original`. With `narrowed` it relies on the range
+// that a look found, and otherwise on the shape.
+inline Key key_for_copy(const Ids& copy, const Key& original, bool narrowed) {
+  const KeyRange& range = narrowed ? original.range : original.allowed;
+  if (range.max < range.min) return key_between(copy, 0, 0);
+  return key_between(copy, range.min - original.sign, range.max - original.sign);
+}
+
+// The same items as `cells` cells each. `column` has that many, or one.
+inline Column split_cells(const Column& column, Index cells) {
+  if (column.cells == cells) return column;
+  return {column.data, column.stride, column.width / cells, cells, column.width / cells};
+}
+
+// The row that holds entry `i`, given a CSR's offsets. Always below `rows`, whatever they hold.
+struct RowOfEntry {
+  Ids offsets;
+  Index rows;
+  ZIPSTRIDE_HOST_DEVICE Index operator()(Index i) const {
+    return offsets.from(1).count_up_to(i, rows - 1);
+  }
+};
+
+}  // namespace zipstride::detail

@@ -1,0 +1,76 @@
+// Fills and walks a Selection on the host. cuda/selection.cuh has the same functions.
+#pragma once
+
+#include "../../runtime/host/backend.hpp"
+#include "../selection.hpp"
+
+namespace zipstride::detail {
+inline namespace ZIPSTRIDE_ABI {
+
+// The bits of `test` for one word from `first`, of `items` that are left. Tests go to bytes first,
+// so that a simple one is vectorised; one multiplication then gathers eight bytes into eight bits.
+template <class Test>
+Word test_word(const Test& test, Index first, Index items) {
+  Word word = 0;
+  if (items < Selection::word_items) {
+    for (Index i = 0; i < items; ++i) word |= static_cast<Word>(test(first + i)) << i;
+    return word;
+  }
+  char bytes[Selection::word_items];
+  for (Index i = 0; i < Selection::word_items; ++i) bytes[i] = test(first + i);
+  for (int i = 0; i < Selection::word_items; i += 8) {
+    word |= load_as<Word>(bytes + i) * 0x0102040810204080 >> 56 << i;
+  }
+  return word;
+}
+
+// Selects each i for which `test(i)` holds. Leaves each tile's own count in `before`.
+template <class Test>
+void mark(const HostBackend& backend, const Selection& selection, const Test& test) {
+  const int parts = backend.threads_for(selection.size);
+  HostBackend::parallel(parts, [&](int part) {
+    const Test local = test;
+    const Index last = share_begin(selection.tiles(), part + 1, parts);
+    for (Index tile = share_begin(selection.tiles(), part, parts); tile < last; ++tile) {
+      Index count = 0;
+      for (Index w = tile * Selection::tile_words; w < (tile + 1) * Selection::tile_words; ++w) {
+        const Index first = w * Selection::word_items;
+        selection.words[w] = test_word(local, first, selection.size - first);
+        count += count_bits(selection.words[w]);
+      }
+      selection.before[tile] = count;
+    }
+  });
+}
+
+// Calls f(first, word, rank) for the words that cover [begin, end), where `first` is the word's
+// first position and `rank` counts from `begin`. `begin`, and `end` unless it is the size, are
+// multiples of a word.
+template <class F>
+void for_words(const HostBackend& backend, const Selection& selection, Index begin, Index end,
+               const F& f) {
+  const Index words = ceil_div(end - begin, Selection::word_items);
+  const int parts = backend.threads_for(end - begin);
+  HostBackend::parallel(parts, [&](int part) {
+    const F local = f;
+    Index first = begin + share_begin(words, part, parts) * Selection::word_items;
+    const Index last = begin + share_begin(words, part + 1, parts) * Selection::word_items;
+    Index rank = selection.rank(first) - selection.rank(begin);
+    for (; first < last; first += Selection::word_items) {
+      const Word word = selection.words[first / Selection::word_items];
+      local(first, word, rank);
+      rank += count_bits(word);
+    }
+  });
+}
+
+// Calls f(i, rank) for each selected i.
+template <class F>
+void for_selected(const HostBackend& backend, const Selection& selection, const F& f) {
+  for_words(backend, selection, 0, selection.size, [f](Index first, Word word, Index rank) {
+    for (; word != 0; word &= word - 1) f(first + lowest_bit(word), rank++);
+  });
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail

@@ -1,0 +1,157 @@
+// Reduces each run of duplicates into its first item.
+//
+// Counting from the start of its run, each group of 256 items is folded from left to right, then
+// each group of 256 such results, and so on. So the order of combining depends only on position
+// within the run, and a long run is shared among many threads.
+#pragma once
+
+#include <type_traits>
+
+#include "../data/ids.hpp"
+#include "../primitives/selection.hpp"
+
+namespace zipstride::detail {
+
+inline constexpr Index fold_group = 256;
+
+// One payload to reduce, as `elements` values per entry.
+struct FoldTask {
+  Selection heads;  // The first entry of each run.
+  Column values;    // One cell per value.
+  void* partials;   // Results of groups in longer runs: `fold_slots` for each cell.
+
+  // If given, runs with row == col hold each of their items twice in a row, and use it once.
+  Ids row, col;
+
+  // Within any aligned stretch of one group's length, at most one long run starts, and at most one
+  // later group of a run does.
+  static constexpr Index slots(Index size) { return 2 * (size / fold_group + 1); }
+};
+
+inline namespace ZIPSTRIDE_ABI {
+
+// A Rule has a `Partial` type, and `load(at)`, `combine(a, b)` and `store(at, partial, count)`.
+template <class Rule>
+struct Folder {
+  using Partial = typename Rule::Partial;
+  FoldTask task;
+  Rule rule;
+
+  ZIPSTRIDE_HOST_DEVICE char* value(Index i, Index cell) const {
+    return task.values.at(i) + cell * task.values.cell_stride;
+  }
+
+  ZIPSTRIDE_HOST_DEVICE Partial& partial(Index first, Index head, Index cell) const {
+    const Index slot = 2 * (first / fold_group) + (first == head ? 1 : 0);
+    return static_cast<Partial*>(task.partials)[slot * task.values.cells + cell];
+  }
+
+  ZIPSTRIDE_HOST_DEVICE Index step(Index head) const {
+    return task.row && task.row[head] == task.col[head] ? 2 : 1;
+  }
+
+  // Keeps the result for the `span` items from `first` of the run [head, end).
+  ZIPSTRIDE_HOST_DEVICE void keep(const Partial& result, Index first, Index span, Index head,
+                                  Index end, Index cell) const {
+    if (end - head <= span) {
+      rule.store(value(head, cell), result, (end - head) >> (step(head) - 1));
+    } else {
+      partial(first, head, cell) = result;
+    }
+  }
+
+  ZIPSTRIDE_HOST_DEVICE void fold_items(Index first, Index head, Index end, Index cell) const {
+    const Index stop = lesser(end, first + fold_group), stride = step(head);
+    Partial result = rule.load(value(first, cell));
+    for (Index i = first + stride; i < stop; i += stride) {
+      result = rule.combine(result, rule.load(value(i, cell)));
+    }
+    keep(result, first, fold_group, head, end, cell);
+  }
+
+  // Folds the groups of items that start within one word of the selection.
+  ZIPSTRIDE_HOST_DEVICE void fold_word(Index w, Index cell) const {
+    const Selection& heads = task.heads;
+    const Index base = w * Selection::word_items;
+    const Word word = heads.words[w];
+    if ((word & 1) == 0) {
+      const Index head = heads.previous(base), end = heads.next(base);
+      const Index first = head + ceil_div(base - head, fold_group) * fold_group;
+      if (first < lesser(end, base + Selection::word_items)) fold_items(first, head, end, cell);
+    }
+    const bool last = base + Selection::word_items >= heads.size;
+    const Word followed_by_head = word >> 1 | (last ? 0 : heads.words[w + 1] << 63);
+    for (Word starts = word & ~followed_by_head; starts != 0; starts &= starts - 1) {
+      const Index head = base + lowest_bit(starts), end = heads.next(head + 1);
+      if (end - head > 1) fold_items(head, head, end, cell);
+    }
+  }
+
+  // Folds the group of partial results, `span` items apart, that starts in stretch `s` of `span`
+  // items. Only the run that leaves the stretch can have such a group with more than one member.
+  ZIPSTRIDE_HOST_DEVICE void fold_partials(Index s, Index span, Index cell) const {
+    const Index after = (s + 1) * span, group = span * fold_group;
+    if (after >= task.heads.size || task.heads.has(after)) return;
+    const Index head = task.heads.previous(after), end = task.heads.next(after);
+    const Index first = head + (after - 1 - head) / group * group;
+    if (first < s * span || first + span >= end) return;
+    Partial result = partial(first, head, cell);
+    for (Index i = first + span; i < lesser(end, first + group); i += span) {
+      result = rule.combine(result, partial(i, head, cell));
+    }
+    keep(result, first, group, head, end, cell);
+  }
+};
+
+template <class Rule>
+struct FoldLevel {
+  Folder<Rule> folder;
+  Index span;  // The number of items behind each value that this level reads.
+
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index work) const {
+    const Index cells = folder.task.values.cells;
+    const Index unit = cells == 1 ? work : work / cells, cell = work - unit * cells;
+    if (span == 1) {
+      folder.fold_word(unit, cell);
+    } else {
+      folder.fold_partials(unit, span, cell);
+    }
+  }
+};
+
+template <class Backend, class Rule>
+void fold_runs(const Backend& backend, const FoldTask& task, const Rule& rule) {
+  const Index size = task.heads.size;
+  for (Index span = 1; span < size; span *= fold_group) {
+    const Index units = ceil_div(size, span == 1 ? Selection::word_items : span);
+    backend.for_each(units * task.values.cells, FoldLevel<Rule>{{task, rule}, span});
+  }
+}
+
+template <class T, class Operator>
+struct UserRule {
+  using Partial = T;
+  Operator op;
+
+  ZIPSTRIDE_HOST_DEVICE T load(const char* at) const { return *reinterpret_cast<const T*>(at); }
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  ZIPSTRIDE_HOST_DEVICE T combine(const T& a, const T& b) const { return op(a, b); }
+  ZIPSTRIDE_HOST_DEVICE void store(char* at, const T& result, Index /*count*/) const {
+    *reinterpret_cast<T*>(at) = result;
+  }
+};
+
+template <class Rule>
+struct FoldJob {
+  using Result = void;
+  FoldTask task;
+  Rule rule;
+};
+
+template <class Backend, class Rule>
+void execute(const Backend& backend, const FoldJob<Rule>& job) {
+  fold_runs(backend, job.task, job.rule);
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail

@@ -1,0 +1,367 @@
+// How reductions and scans read, combine and write values.
+//
+// A Rule has a `Partial` type, and hands a function object to each of
+//
+//   with_reader:   Partial(const char* at)
+//   with_operator: Partial(Partial earlier, Partial later)
+//   with_writer:   void(char* at, Partial, Index count)
+//
+// The built-in rules choose all three at run time, once for a batch of values. So six of them serve
+// every pair of number types, and can be precompiled. No rule needs an identity.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "../../zipstride/types.hpp"
+#include "../base/bytes.hpp"
+#include "../data/dtype.hpp"
+#include "../data/key.hpp"
+
+namespace zipstride::detail::nd {
+
+template <class T>
+struct Wrapping {
+  using type = T;
+};
+template <>
+struct Wrapping<std::int32_t> {
+  using type = std::uint32_t;
+};
+template <>
+struct Wrapping<std::int64_t> {
+  using type = std::uint64_t;
+};
+
+struct Add {
+  template <class P, class U = typename Wrapping<P>::type>
+  ZIPSTRIDE_HOST_DEVICE P operator()(P a, P b) const {
+    return static_cast<P>(static_cast<U>(a) + static_cast<U>(b));
+  }
+};
+
+struct Multiply {
+  template <class P, class U = typename Wrapping<P>::type>
+  ZIPSTRIDE_HOST_DEVICE P operator()(P a, P b) const {
+    return static_cast<P>(static_cast<U>(a) * static_cast<U>(b));
+  }
+};
+
+// NaN wins.
+template <bool Greatest>
+struct Extreme {
+  template <class P>
+  ZIPSTRIDE_HOST_DEVICE P operator()(P a, P b) const {
+    const P better = (Greatest ? a < b : b < a) ? b : a;
+    if constexpr (std::is_floating_point_v<P>) {
+      return b != b ? b : better;  // NOLINT(misc-redundant-expression)
+    } else {
+      return better;
+    }
+  }
+};
+
+template <class T, class P>
+struct ReadAs {
+  static constexpr Index width = sizeof(T);
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  ZIPSTRIDE_HOST_DEVICE P operator()(const char* at) const {
+    return static_cast<P>(load_as<T>(at));
+  }
+};
+
+template <class T>
+struct WriteAs {
+  static constexpr Index width = sizeof(T);
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class P>
+  ZIPSTRIDE_HOST_DEVICE void operator()(char* at, const P& value, Index /*count*/) const {
+    store_as(at, static_cast<T>(value));
+  }
+};
+
+// For integers: flipping the sign bit lets an unsigned value be compared as a signed one.
+template <class T, class P>
+struct ReadFlipped {
+  static constexpr Index width = sizeof(T);
+  P flip;
+  ZIPSTRIDE_HOST_DEVICE P operator()(const char* at) const { return ReadAs<T, P>{}(at) ^ flip; }
+};
+
+template <class T, class P>
+struct WriteFlipped {
+  static constexpr Index width = sizeof(T);
+  P flip;
+  ZIPSTRIDE_HOST_DEVICE void operator()(char* at, P value, Index /*count*/) const {
+    store_as(at, static_cast<T>(value ^ flip));
+  }
+};
+
+template <class P>
+ZIPSTRIDE_HOST_DEVICE P mean_of(P sum, Index count) {
+  return sum / static_cast<P>(count);
+}
+
+// This division is long, so kernels share one copy of it.
+template <>
+inline ZIPSTRIDE_HOST_DEVICE __attribute__((noinline)) __int128_t mean_of(__int128_t sum,
+                                                                          Index count) {
+  return sum / count;
+}
+
+template <class T>
+struct WriteMean {
+  static constexpr Index width = sizeof(T);
+  template <class P>
+  ZIPSTRIDE_HOST_DEVICE void operator()(char* at, P sum, Index count) const {
+    store_as(at, static_cast<T>(mean_of(sum, count)));
+  }
+};
+
+// Passes `make(type)` to `f`, unless that is void. It is not a lambda, because nvcc would not let
+// one call an `f` that only the host has.
+template <class Make, class F>
+struct PassOn {
+  const Make& make;
+  const F& f;
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class Type>
+  ZIPSTRIDE_HOST_DEVICE void operator()([[maybe_unused]] Type type) const {
+    if constexpr (!std::is_void_v<decltype(make(type))>) f(make(type));
+  }
+};
+
+template <class Make, class F>
+ZIPSTRIDE_HOST_DEVICE PassOn<Make, F> pass_on(const F& f, const Make& make) {
+  return {make, f};
+}
+
+enum class Arithmetic { sum, product, min, max, mean };
+
+// P is float, double, int32_t or int64_t. Reals are written as reals and integers as integers.
+template <class P>
+struct NumberRule {
+  using Partial = P;
+  static constexpr bool built_in = true, real = std::is_floating_point_v<P>;
+
+  Arithmetic op;
+  AnyNumber in;
+  int out_width;
+  P flip = 0;
+
+  ZIPSTRIDE_HOST_DEVICE bool adds() const {
+    return op == Arithmetic::sum || op == Arithmetic::mean;
+  }
+
+  // Whether the input's bits are partial results as they are.
+  bool reads_bits() const { return in.width() == sizeof(P) && in.is_real() == real && flip == 0; }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_reader(const F& f) const {
+    visit(in, pass_on(f, [&](auto type) {
+            using T = typename decltype(type)::type;
+            if constexpr (real) {
+              return ReadAs<T, P>{};
+            } else if constexpr (std::is_integral_v<T>) {
+              return ReadFlipped<T, P>{flip};
+            }
+          }));
+  }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_operator(const F& f) const {
+    if (adds()) return f(Add{});
+    if (op == Arithmetic::max) return f(Extreme<true>{});
+    if (op == Arithmetic::min) return f(Extreme<false>{});
+    f(Multiply{});
+  }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
+    if constexpr (real) {
+      if (op != Arithmetic::mean)
+        return out_width == 4 ? f(WriteAs<float>{}) : f(WriteAs<double>{});
+      return out_width == 4 ? f(WriteMean<float>{}) : f(WriteMean<double>{});
+    } else {
+      visit_width(out_width, pass_on(f, [&](auto type) {
+                    return WriteFlipped<typename decltype(type)::type, P>{flip};
+                  }));
+    }
+  }
+};
+
+// The mean of integers always fits their type, so its sum must not wrap.
+struct IntegerMeanRule {
+  using Partial = __int128_t;
+  static constexpr bool built_in = true;
+
+  AnyNumber in;
+  int out_width;
+
+  static bool reads_bits() { return false; }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_reader(const F& f) const {
+    visit(in, pass_on(f, [&](auto type) {
+            using T = typename decltype(type)::type;
+            if constexpr (std::is_integral_v<T>) return ReadAs<T, Partial>{};
+          }));
+  }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_operator(const F& f) const {
+    f(Add{});
+  }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
+    visit_width(out_width,
+                pass_on(f, [&](auto type) { return WriteMean<typename decltype(type)::type>{}; }));
+  }
+};
+
+// The lowest rank wins, and of equal ranks the first position.
+struct alignas(16) Candidate {
+  Word rank;
+  Index position;
+};
+
+struct Better {
+  ZIPSTRIDE_HOST_DEVICE Candidate operator()(const Candidate& a, const Candidate& b) const {
+    return b.rank < a.rank || (b.rank == a.rank && b.position < a.position) ? b : a;
+  }
+};
+
+template <class T>
+struct ReadCandidate {
+  static constexpr Index width = sizeof(T);
+  bool greatest;
+
+  ZIPSTRIDE_HOST_DEVICE Candidate operator()(const char* at) const {
+    Word ordinal = 0;
+    if constexpr (std::is_floating_point_v<T>) {
+      // NaN must come first here, as it does in a sort in the other direction.
+      using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, Word>;
+      ordinal = float_ordinal(load_as<Bits>(at), !greatest);
+    } else {
+      ordinal = static_cast<Word>(Index(load_as<T>(at))) ^ Word { std::is_signed_v<T> } << 63;
+    }
+    return {greatest ? ~ordinal : ordinal, 0};
+  }
+};
+
+template <class T>
+struct WritePosition {
+  static constexpr Index width = sizeof(T);
+  ZIPSTRIDE_HOST_DEVICE void operator()(char* at, const Candidate& best, Index /*count*/) const {
+    store_as(at, static_cast<T>(best.position));
+  }
+};
+
+// Finds where the least or the greatest value is.
+struct PositionRule {
+  using Partial = Candidate;
+  static constexpr bool built_in = true;
+
+  bool greatest;
+  AnyNumber in;
+  int out_width;
+
+  static bool reads_bits() { return false; }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_reader(const F& f) const {
+    visit(in, pass_on(f, [&](auto type) {
+            return ReadCandidate<typename decltype(type)::type>{greatest};
+          }));
+  }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_operator(const F& f) const {
+    f(Better{});
+  }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
+    visit_width(out_width, pass_on(f, [&](auto type) {
+                  return WritePosition<typename decltype(type)::type>{};
+                }));
+  }
+};
+
+template <class In, class P, class Out, class Operator>
+struct OperatorRule {
+  using Partial = P;
+  static constexpr bool built_in = false;
+
+  Operator op;
+
+  static bool reads_bits() { return std::is_same_v<In, P>; }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  ZIPSTRIDE_HOST_DEVICE P operator()(const P& a, const P& b) const {
+    return static_cast<P>(op(a, b));
+  }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_reader(const F& f) const {
+    f(ReadAs<In, P>{});
+  }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_operator(const F& f) const {
+    f(*this);
+  }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
+    f(WriteAs<Out>{});
+  }
+};
+
+// A rule in one step of an operation, whose input or output may be partial results in scratch.
+template <class Rule>
+struct Pass {
+  using Partial = typename Rule::Partial;
+  static constexpr bool has_positions = std::is_same_v<Rule, PositionRule>;
+
+  Rule rule;
+  bool reads_partials = false, writes_partials = false;
+
+  ZIPSTRIDE_HOST_DEVICE Pass to_partials() const { return {rule, reads_partials, true}; }
+  ZIPSTRIDE_HOST_DEVICE Pass from_partials() const { return {rule, true, writes_partials}; }
+  bool reads_bits() const { return reads_partials || rule.reads_bits(); }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_reader(const F& f) const {
+    return reads_partials ? f(ReadAs<Partial, Partial>{}) : rule.with_reader(f);
+  }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class F>
+  ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
+    return writes_partials ? f(WriteAs<Partial>{}) : rule.with_writer(f);
+  }
+
+  // Tells a value that has just been read where it was.
+  ZIPSTRIDE_HOST_DEVICE Partial placed(Partial value, [[maybe_unused]] Index position) const {
+    if constexpr (has_positions) value.position = reads_partials ? value.position : position;
+    return value;
+  }
+};
+
+}  // namespace zipstride::detail::nd

@@ -1,0 +1,94 @@
+// The CUDA back end's primitives. HostBackend has the same ones, for code that both share.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <type_traits>
+
+#include "../../base/bits.hpp"
+#include "../../base/config.hpp"
+#include "../context.hpp"
+#include "runtime.hpp"
+
+namespace zipstride::detail {
+inline namespace ZIPSTRIDE_ABI {
+
+inline constexpr int warp_threads = 32;
+inline constexpr unsigned all_lanes = 0xffffffffU;
+inline constexpr int for_each_threads = 256;
+
+// Kernels stride over their work, so any grid covers it.
+constexpr unsigned grid_for(Index blocks) {
+  return static_cast<unsigned>(lesser<Index>(blocks, 1 << 30));
+}
+
+template <class F>
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(for_each_threads, 2)
+    for_each_kernel(Index size, const __grid_constant__ F f) {
+  const Index step = Index{gridDim.x} * for_each_threads;
+  for (Index i = Index{blockIdx.x} * for_each_threads + threadIdx.x; i < size; i += step) f(i);
+}
+
+struct CudaBackend {
+  using space = DeviceSpace;
+
+  Context context;
+
+  ResourceRef default_resource() const { return ScratchResource::ref(context.checked); }
+
+  void check(cudaError_t status) const { check_cuda(status, context.call); }
+
+  // Checks what `call`, which calls CUB, returns. CUB would take an error that the caller left
+  // uncleared for its own, so that is cleared first.
+  template <class Call>
+  void cub(const Call& call) const {
+    cudaGetLastError();
+    check(call());
+  }
+
+  int multiprocessors() const {
+    int count = 0;
+    check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount,
+                                 current_device(context.call)));
+    return count;
+  }
+
+  // Launches on the caller's stream. An empty grid is no work.
+  template <class... Parameters, class... Arguments>
+  void launch(void (*kernel)(Parameters...), Index blocks, dim3 threads,
+              const Arguments&... arguments) const {
+    if (blocks == 0) return;
+    cudaLaunchConfig_t config{};
+    config.gridDim = dim3(grid_for(blocks));
+    config.blockDim = threads;
+    config.stream = context.stream;
+    check(cudaLaunchKernelEx(&config, kernel, arguments...));
+  }
+
+  // Calls f(i) for every i in [0, size), in any order.
+  template <class F>
+  void for_each(Index size, const F& f) const {
+    launch(for_each_kernel<F>, ceil_div(size, 4 * for_each_threads), for_each_threads, size, f);
+  }
+
+  // Reads from the back end's memory into host memory, once earlier work is complete.
+  // Checked calls only.
+  void read(void* to, const void* from, std::size_t bytes) const {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, context.stream));
+    check(cudaStreamSynchronize(context.stream));
+  }
+
+  // Ends a public call. Call it before the scratch is released.
+  void finish() const {
+    if (context.checked) check(cudaStreamSynchronize(context.stream));
+  }
+};
+
+// Kernels and their launchers are templates on the back end, so that a file which calls only Host
+// compiles none of them.
+template <class Backend>
+using IfCuda = std::enable_if_t<std::is_same_v<Backend, CudaBackend>, int>;
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail

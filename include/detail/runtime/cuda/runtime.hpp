@@ -1,0 +1,136 @@
+// CUDA runtime calls: errors and the default memory resources. Needs no nvcc.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <new>
+
+#include "../../base/error.hpp"
+#include "../resource_ref.hpp"
+
+namespace zipstride::detail {
+
+inline void check_cuda(cudaError_t status, const char* call) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // The exception reports it, so the caller's next launch check must not.
+  if (status == cudaErrorMemoryAllocation) throw std::bad_alloc();
+  throw CudaError(status,
+                  message(call, cudaGetErrorName(status), ": ", cudaGetErrorString(status)));
+}
+
+inline int current_device(const char* call) {
+  int device = 0;
+  check_cuda(cudaGetDevice(&device), call);
+  return device;
+}
+
+// While it lives, this thread may make the calls that a stream capture otherwise forbids to all.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+// A device's pool for scratch. The device's own pool unmaps all that is free at every
+// synchronisation, and changing that would be a global setting.
+struct ScratchPool {
+  // Between calls a pool keeps at most this fraction of its device's memory.
+  static constexpr std::size_t kept_fraction = 32;
+
+  cudaMemPool_t handle = nullptr;
+  std::uint64_t kept_bytes = 0;
+
+  // The current device's pool; without `create`, one with no handle if there is none yet. Pools
+  // live as long as the process, since CUDA may be gone when static objects are destroyed.
+  static ScratchPool current(bool create) {
+    static std::mutex mutex;
+    static auto& pools = *new std::map<int, ScratchPool>;
+    const int device = current_device("allocate");
+    const std::lock_guard<std::mutex> lock(mutex);
+    ScratchPool& pool = pools[device];
+    if (pool.handle == nullptr && create) pool = create_on(device);
+    return pool;
+  }
+
+  // Gives back the memory whose work is known to have ended.
+  static void trim() {
+    const ScratchPool pool = current(/*create=*/false);
+    const RelaxedCapture relaxed;
+    if (pool.handle != nullptr) check_cuda(cudaMemPoolTrimTo(pool.handle, 0), "release_scratch");
+  }
+
+  // Calls allocate(&block), and if memory runs out, once more after trimming.
+  template <class Allocate>
+  static void* allocate_or_trim(const Allocate& allocate) {
+    void* block = nullptr;
+    cudaError_t status = allocate(&block);
+    if (status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      trim();
+      status = allocate(&block);
+    }
+    check_cuda(status, "allocate");
+    return block;
+  }
+
+ private:
+  static ScratchPool create_on(int device) {
+    const RelaxedCapture relaxed;
+    std::size_t free = 0, total = 0;
+    check_cuda(cudaMemGetInfo(&free, &total), "allocate");
+    ScratchPool pool{nullptr, total / kept_fraction};
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location = {cudaMemLocationTypeDevice, device};
+    check_cuda(cudaMemPoolCreate(&pool.handle, &properties), "allocate");
+    check_cuda(
+        cudaMemPoolSetAttribute(pool.handle, cudaMemPoolAttrReleaseThreshold, &pool.kept_bytes),
+        "allocate");
+    return pool;
+  }
+};
+
+// Arrays that the caller keeps come from the device's current pool, whose settings are the
+// caller's.
+struct DeviceResource {
+  static void* allocate(void* /*object*/, std::size_t bytes, Stream stream) {
+    return ScratchPool::allocate_or_trim(
+        [&](void** block) { return cudaMallocAsync(block, bytes, stream); });
+  }
+
+  static void deallocate(void* /*object*/, void* block, std::size_t /*bytes*/, Stream stream) {
+    cudaFreeAsync(block, stream);  // Runs in destructors; the stream's next call reports a fault.
+  }
+
+  static ResourceRef ref() { return {nullptr, allocate, deallocate}; }
+};
+
+struct ScratchResource {
+  static void* allocate(void* /*object*/, std::size_t bytes, Stream stream) {
+    cudaMemPool_t pool = ScratchPool::current(/*create=*/true).handle;
+    return ScratchPool::allocate_or_trim(
+        [&](void** block) { return cudaMallocFromPoolAsync(block, bytes, pool, stream); });
+  }
+
+  // A pool drops its excess at a synchronisation, so a call that may wait ends with one.
+  static void deallocate_and_wait(void* /*object*/, void* block, std::size_t /*bytes*/,
+                                  Stream stream) {
+    cudaFreeAsync(block, stream);
+    cudaStreamSynchronize(stream);
+  }
+
+  static ResourceRef ref(bool may_wait) {
+    return {nullptr, allocate, may_wait ? deallocate_and_wait : DeviceResource::deallocate};
+  }
+};
+
+}  // namespace zipstride::detail

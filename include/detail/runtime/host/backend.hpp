@@ -1,0 +1,103 @@
+// The host back end's primitives. CudaBackend has the same ones, for code that both share.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstring>
+#include <exception>
+
+#if defined(_OPENMP)
+#include <omp.h>
+#include <pthread.h>
+#endif
+
+#include "../../base/bits.hpp"
+#include "../../base/config.hpp"
+#include "../context.hpp"
+#include "resource.hpp"
+
+namespace zipstride::detail {
+
+#if defined(_OPENMP) && defined(_LIBGOMP_OMP_LOCK_DEFINED)
+// A forked child has none of the threads that GCC's OpenMP keeps, and would wait for them for ever.
+// So the forking thread ends its own first. Any library may have started them, so this cannot wait
+// for our first call.
+inline const int fork_handler =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+#endif
+
+inline namespace ZIPSTRIDE_ABI {
+
+// Where share `part` of `parts` nearly equal shares of `size` items begins.
+constexpr Index share_begin(Index size, Index part, Index parts) {
+  return size / parts * part + lesser(part, size % parts);
+}
+
+struct HostBackend {
+  using space = HostSpace;
+
+  // Below this many items a thread costs more to wake than it saves.
+  static constexpr Index grain = 1 << 14;
+
+  Context context;
+
+  static ResourceRef default_resource() { return HostResource::ref(); }
+
+  // How many threads to use on `items` items.
+  int threads_for([[maybe_unused]] Index items) const {
+#if defined(_OPENMP)
+    if (items < 2 * grain) return 1;
+    const Index threads = context.threads > 0 ? context.threads : omp_get_max_threads();
+    return static_cast<int>(lesser(threads, items / grain));
+#else
+    return 1;
+#endif
+  }
+
+  // Calls f(part) for every part, each on a thread of its own if OpenMP grants that many. So parts
+  // must not wait for each other. If any throw, one of the exceptions is passed on once all end.
+  template <class F>
+  static void parallel(int parts, const F& f) {
+    if (parts == 1) return f(0);
+    std::exception_ptr failure;
+    std::atomic_flag failed = ATOMIC_FLAG_INIT;
+#if defined(_OPENMP)
+#pragma omp parallel for num_threads(parts) schedule(static, 1)
+#endif
+    for (int part = 0; part < parts; ++part) {
+      try {
+        f(part);
+      } catch (...) {
+        if (!failed.test_and_set()) failure = std::current_exception();
+      }
+    }
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  // Calls f(begin, end) on disjoint ranges that cover [0, size).
+  template <class F>
+  void for_ranges(Index size, const F& f) const {
+    const int parts = threads_for(size);
+    parallel(parts, [&](int part) {
+      f(share_begin(size, part, parts), share_begin(size, part + 1, parts));
+    });
+  }
+
+  // Calls f(i) for every i in [0, size), in any order.
+  template <class F>
+  void for_each(Index size, const F& f) const {
+    for_ranges(size, [&](Index begin, Index end) {
+      const F local = f;  // Lets the compiler keep its members in registers.
+      for (Index i = begin; i < end; ++i) local(i);
+    });
+  }
+
+  // Reads from the back end's memory into host memory, once earlier work is complete.
+  void read(void* to, const void* from, std::size_t bytes) const { std::memcpy(to, from, bytes); }
+
+  // Ends a public call.
+  void finish() const {}
+};
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail
