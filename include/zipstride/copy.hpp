@@ -119,7 +119,7 @@ void iota(const Exec& exec, const View<T, Rank, Space>& out, std::remove_cv_t<T>
           std::remove_cv_t<T> step = 1) {
   detail::require_space<Exec, View<T, Rank, Space>>();
   static_assert(!std::is_same_v<T, bool>, "zipstride::iota: bool cannot count");
-  detail::nd::IotaJob job{detail::nd::output_of(out), detail::nd::Known<std::remove_cv_t<T>>{}};
+  detail::nd::IotaJob job{detail::nd::output_of(out), detail::nd::TypeTag<std::remove_cv_t<T>>{}};
   if constexpr (std::is_integral_v<T>) {
     job.integer_start = static_cast<detail::Word>(Index(start));
     job.integer_step = static_cast<detail::Word>(Index(step));

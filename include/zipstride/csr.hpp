@@ -86,7 +86,7 @@ Offsets offsets_of(const Csr<Views...>& matrix) {
 
 template <class Exec>
 void add_option(const char* /*call*/, CompressJob& job, CsrOrder order) {
-  if (order == CsrOrder::input) job.keys.ranked = 1;
+  if (order == CsrOrder::input) job.keys.ordering_count = 1;
 }
 
 template <class Exec, class Output>

@@ -28,7 +28,7 @@ void run_rows(const Exec& exec, const char* call, const In& in, const Positions&
   require_space<Exec, In, Positions, Out>();
   require_same_elements<typename In::value_type, typename Out::value_type>();
   const Strided from = strided_of(in), to = output_of(out);
-  check_axis(call, 0, lesser(from.rank(), to.rank()));
+  check_axis(call, 0, min_of(from.rank(), to.rank()));
   const Key key = id_key_of(indices, (scatters ? to : from).extents[0], "row");
   dispatch<typename Exec::space>(context_of(exec, call),
                                  RowsJob{from, to, key, indices.size(), scatters});

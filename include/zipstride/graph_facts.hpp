@@ -42,7 +42,7 @@ void validate(const Exec& exec, const Coo<Views...>& edges) {
   auto keys = detail::id_keys_of(edges);
   detail::dispatch<typename Exec::space>(
       detail::context_of(exec, "validate"),
-      detail::LookJob{detail::key_set(keys, edges.size(), Order::ascending)});
+      detail::InspectKeysJob{detail::key_set(keys, edges.size(), Order::ascending)});
 }
 
 /// @throws InvalidArgument if the offsets do not ascend from 0 to the number of entries.

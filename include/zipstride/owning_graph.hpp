@@ -33,7 +33,7 @@ class OwningCoo {
   void view() const&& = delete;  // The view would dangle.
 
   Indices<2> shape() const { return shape_; }
-  Index size() const { return detail::lesser(size_, std::get<0>(arrays_).size()); }
+  Index size() const { return detail::min_of(size_, std::get<0>(arrays_).size()); }
 
   /// Keeps the first `count` entries, as `coalesce` and the filters return. Frees no memory.
   /// @throws InvalidArgument if `count` is negative or above `size()`.
@@ -104,7 +104,7 @@ auto coo_like(const Exec& exec, const Edges& edges, Index size) {
 template <class Offset, class Exec, class Edges, class Minor>
 auto csr_like(const Exec& exec, const Edges& edges, Index extent, const Minor& minor, Index size) {
   // The largest extent has no successor, and is too large to allocate either way.
-  const Index offsets = greater(extent, static_cast<Index>(static_cast<Word>(extent) + 1));
+  const Index offsets = max_of(extent, static_cast<Index>(static_cast<Word>(extent) + 1));
   const auto allocate = [&](const auto&... payloads) {
     return OwningCsr(NdArray<Offset, 1, typename Exec::space>(exec, {offsets}),
                      array_like(exec, minor, size), array_like(exec, payloads, size)...);

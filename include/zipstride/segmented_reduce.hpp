@@ -30,7 +30,7 @@ namespace detail::nd {
 template <class Columns>
 auto value_types_of(const Columns& columns) {
   return apply_columns(columns, [](const auto&... views) {
-    return std::tuple<Known<typename std::decay_t<decltype(views)>::value_type>...>{};
+    return std::tuple<TypeTag<typename std::decay_t<decltype(views)>::value_type>...>{};
   });
 }
 
@@ -41,7 +41,7 @@ template <class Exec, class In, class Out, class Rule>
 SegmentReduction segment_reduction(const char* call, const In& in, const Out& out, const Rule& rule,
                                    const ReducerFacts& facts) {
   require_space<Exec, In, Out>();
-  check_axis(call, 0, lesser(in.rank(), out.rank()));
+  check_axis(call, 0, min_of(in.rank(), out.rank()));
   const auto fold = [](const Context& context, const SegmentPlan& plan, const void* erased,
                        Arena& arena) {
     run_with_rule<typename Exec::space>(

@@ -82,7 +82,7 @@ template <class Exec, class Keys, detail::IfExecutor<Exec> = 0>
                 "zipstride::is_sorted: returns its answer to the host, so it cannot use nosync()");
   detail::require_space<Exec, Keys>();
   auto columns = detail::keys_of(keys);
-  const detail::LookJob job{detail::key_set(columns, keys.size(), order)};
+  const detail::InspectKeysJob job{detail::key_set(columns, keys.size(), order)};
   return detail::dispatch<typename Exec::space>(detail::context_of(exec, "is_sorted"), job);
 }
 

@@ -6,7 +6,7 @@
 #include "../../include/detail/graph/renumber.hpp"
 #include "precompile.hpp"
 
-extern ZIPSTRIDE_PRECOMPILE(HostSpace, LookJob);
+extern ZIPSTRIDE_PRECOMPILE(HostSpace, InspectKeysJob);
 extern ZIPSTRIDE_PRECOMPILE(HostSpace, SortJob);
 
 ZIPSTRIDE_PRECOMPILE(HostSpace, CoalesceJob);

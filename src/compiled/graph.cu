@@ -6,7 +6,7 @@
 #include "../../include/detail/graph/renumber.hpp"
 #include "precompile.hpp"
 
-extern ZIPSTRIDE_PRECOMPILE(DeviceSpace, LookJob);
+extern ZIPSTRIDE_PRECOMPILE(DeviceSpace, InspectKeysJob);
 extern ZIPSTRIDE_PRECOMPILE(DeviceSpace, SortJob);
 
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, CoalesceJob);

@@ -4,7 +4,7 @@
 #include "../../include/detail/nd/sort.hpp"
 #include "precompile.hpp"
 
-extern ZIPSTRIDE_PRECOMPILE(HostSpace, LookJob);
+extern ZIPSTRIDE_PRECOMPILE(HostSpace, InspectKeysJob);
 extern ZIPSTRIDE_PRECOMPILE(HostSpace, SortJob);
 
 ZIPSTRIDE_PRECOMPILE(HostSpace, nd::CopyJob);

@@ -4,7 +4,7 @@
 #include "../../include/detail/nd/sort.hpp"
 #include "precompile.hpp"
 
-extern ZIPSTRIDE_PRECOMPILE(DeviceSpace, LookJob);
+extern ZIPSTRIDE_PRECOMPILE(DeviceSpace, InspectKeysJob);
 extern ZIPSTRIDE_PRECOMPILE(DeviceSpace, SortJob);
 
 ZIPSTRIDE_PRECOMPILE(DeviceSpace, nd::CopyJob);

@@ -59,7 +59,7 @@ class CudaWorker final : public Worker {
   }
 
   std::vector<Index> count(const Router& router) override {
-    const unsigned copies = greater(4096 / router.buckets, 1);
+    const unsigned copies = max_of(4096 / router.buckets, 1);
     std::vector<Index> counts(copies * router.buckets);
     const std::size_t bytes = counts.size() * sizeof(Index);
     const Block tables(*this, bytes);
@@ -76,7 +76,7 @@ class CudaWorker final : public Worker {
 
   // Large enough that launches cost nothing, and small enough to pin.
   Index best_block(Index entry_bytes, int /*buckets*/) const override {
-    return greater<Index>((Index{1} << 27) / entry_bytes, 1);
+    return max_of<Index>((Index{1} << 27) / entry_bytes, 1);
   }
 
   std::size_t partition_bytes(Index size, int buckets, Span<const Column> to) const override {
@@ -93,11 +93,11 @@ class CudaWorker final : public Worker {
     const Index size = router.slice.size;
     Arena arena(space.data());
     Plan plan(arena, size, router.buckets);
-    const Loan loan(backend_.context, arena.take(0), space_bytes - arena.used());
+    const NestedScratch nested(backend_.context, arena.take(0), space_bytes - arena.used());
     const Ids buckets = ids_of(plan.key);
     backend_.for_each(size, WriteBucket{router, buckets});
     for (int c = 0; c < from.count; ++c) copy_entries(backend_, from[c], to[c], size);
-    run(loan.unchecked(), plan.sort(size, to));
+    run(nested.unchecked(), plan.sort(size, to));
     fill_offsets(backend_, buckets, size, plan.offsets, router.buckets);
 
     std::vector<Index> counts(router.buckets + 1);

@@ -61,7 +61,7 @@ class HostWorker final : public Worker {
     tally.for_shares([&](Index begin, Index end, Index* positions) {
       Index targets[batch];
       for (Index first = begin; first < end; first += batch) {
-        const Index size = lesser(batch, end - first);
+        const Index size = min_of(batch, end - first);
         for (Index i = 0; i < size; ++i) targets[i] = positions[buckets[first + i]]++;
         for (int c = 0; c < from.count; ++c) scatter(from[c].from(first), to[c], targets, size);
       }
@@ -92,7 +92,7 @@ class HostWorker final : public Worker {
       for_shares([&](Index begin, Index end, Index* counts) {
         int passing[batch];
         for (Index first = begin; first < end; first += batch) {
-          const Index size = lesser(batch, end - first);
+          const Index size = min_of(batch, end - first);
           int* const buckets = kept != nullptr ? kept + first : passing;
           look_up(router_, first, size, buckets);
           for (Index i = 0; i < size; ++i) {
@@ -128,7 +128,7 @@ class HostWorker final : public Worker {
   // The table's answer for each entry.
   [[gnu::noinline]] static void look_up(const Router& router, Index first, Index size, int* out) {
     const Ids& major = router.slice.major;
-    read_block(lane_of(major.column()), first, size,
+    read_block(narrow_column(major.column()), first, size,
                [out, table = router.table, sign = major.sign, least = router.least_major,
                 shift = router.shift](Index i, Word id) {
                  out[i] = table[((id ^ sign) - least) >> shift];

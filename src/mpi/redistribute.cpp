@@ -39,7 +39,7 @@ void require_agreement(Group& group, const Job& job) {
     }
   };
   std::ostringstream options, shape, types;
-  options << job.context.call << ' ' << job.keys.ranked;
+  options << job.context.call << ' ' << job.keys.ordering_count;
   for (const Reduction& reduction : job.reductions) {
     options << ' ' << static_cast<int>(reduction.op);
     types << static_cast<int>(reduction.number) << ' ' << reduction.width << ' ';
@@ -101,19 +101,19 @@ class Redistribution {
   struct Stretch {
     std::array<Key, 2> key_list;
     std::vector<Column> payloads;
-    int ranked;
+    int ordering_count;
     Index size;
 
-    KeySet keys() { return {span_of(key_list), ranked, size}; }
+    KeySet keys() { return {span_of(key_list), ordering_count, size}; }
     SortJob sort() { return {keys(), span_of(std::as_const(payloads)), {}}; }
   };
 
   Stretch stretch(Index first, Index size) const {
-    Stretch part{{job_.keys.columns[0], job_.keys.columns[1]}, {}, job_.keys.ranked, size};
+    Stretch part{{job_.keys.columns[0], job_.keys.columns[1]}, {}, job_.keys.ordering_count, size};
     for (int k = 0; k < 2; ++k) {
       Key& key = part.key_list[k];
       key.column = target_.columns[k].from(first);
-      if (k < part.ranked) key.allowed = {bounds_.least.part[k], bounds_.greatest.part[k]};
+      if (k < part.ordering_count) key.allowed = {bounds_.least.part[k], bounds_.greatest.part[k]};
       key.range = key.allowed;
     }
     for (int i = 0; i < job_.payloads.count; ++i) {
@@ -125,9 +125,9 @@ class Redistribution {
   // Checks the ids, and finds their range over all ranks.
   void survey() {
     const KeySet& keys = job_.keys;
-    worker_->run(worker_->context(), LookJob{keys});
+    worker_->run(worker_->context(), InspectKeysJob{keys});
     std::vector<Word> greatest(4);  // The complement of the least, so that one maximum finds both.
-    for (int k = 0; k < keys.ranked && keys.size > 0; ++k) {
+    for (int k = 0; k < keys.ordering_count && keys.size > 0; ++k) {
       greatest[k] = keys.columns[k].range.max;
       greatest[2 + k] = ~keys.columns[k].range.min;
     }
@@ -137,7 +137,7 @@ class Redistribution {
     bounds_ = {{{std::min(~greatest[2], greatest[0]), std::min(~greatest[3], greatest[1]), 0}},
                {{greatest[0], greatest[1], static_cast<Word>(entries)}},
                entries};
-    slice_ = {ids_of(keys.columns[0]), keys.ranked == 2 ? ids_of(keys.columns[1]) : Ids{},
+    slice_ = {ids_of(keys.columns[0]), keys.ordering_count == 2 ? ids_of(keys.columns[1]) : Ids{},
               keys.size, std::accumulate(sizes.begin(), sizes.begin() + group_.rank(), Index{0})};
   }
 
@@ -160,8 +160,8 @@ class Redistribution {
       bytes = std::max(bytes, worker_->scratch_for(context, parts.back().sort()));
     }
     const Worker::Block space(*worker_, bytes);
-    const Loan loan(context, space.data(), bytes);
-    for (Stretch& part : parts) worker_->run(loan.context(), part.sort());
+    const NestedScratch nested(context, space.data(), bytes);
+    for (Stretch& part : parts) worker_->run(nested.context(), part.sort());
   }
 
   Index merge(Index size) const {

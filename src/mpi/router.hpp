@@ -36,13 +36,13 @@ struct Slice {
     const Index start = sample * stride;
     Word bits = static_cast<Word>(first + start + 1) * 0x9e3779b97f4a7c15;
     bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
-    return start + static_cast<Index>(bits >> 16) % lesser(stride, size - start);
+    return start + static_cast<Index>(bits >> 16) % min_of(stride, size - start);
   }
 };
 
 // With 2^14 samples a rank, a share's standard deviation is 0.8%, and 10% is the limit.
 constexpr Index first_stride(Index entries, int ranks) {
-  return greater<Index>(entries / ranks >> 14, 1);
+  return max_of<Index>(entries / ranks >> 14, 1);
 }
 
 // An entry's bucket is the number of splitters up to its place. The top bits of its major id nearly

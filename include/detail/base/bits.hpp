@@ -9,12 +9,12 @@
 namespace zipstride::detail {
 
 template <class T>
-ZIPSTRIDE_HOST_DEVICE constexpr T lesser(T a, T b) {
+ZIPSTRIDE_HOST_DEVICE constexpr T min_of(T a, T b) {
   return b < a ? b : a;
 }
 
 template <class T>
-ZIPSTRIDE_HOST_DEVICE constexpr T greater(T a, T b) {
+ZIPSTRIDE_HOST_DEVICE constexpr T max_of(T a, T b) {
   return a < b ? b : a;
 }
 

@@ -36,13 +36,14 @@ class Divisor {
   int shift_ = 0;
 };
 
-struct Place {
-  Index a = 0, b = 0;
+// Byte offsets in two arrays. Where a use says so, one holds a position or a tag instead.
+struct OffsetPair {
+  Index source = 0, target = 0;
 };
 
 struct Axis {
   Index extent = 1;
-  Index a = 0, b = 0;  // Strides.
+  Index source = 0, target = 0;  // Strides.
 };
 
 // The innermost axis comes first. With no axes there is one place, and `[0]` is still valid.
@@ -56,7 +57,7 @@ class Axes {
     size_ *= outer.extent;
     if (count_ > 0) {
       Axis& last = axes_[count_ - 1];
-      if (outer.a == last.extent * last.a && outer.b == last.extent * last.b) {
+      if (outer.source == last.extent * last.source && outer.target == last.extent * last.target) {
         last.extent *= outer.extent;
         return;
       }
@@ -78,11 +79,12 @@ class Axes {
 
   // The places of `first`, `first + step` and so on. Each costs `count() - 1` divisions.
   template <int N>
-  ZIPSTRIDE_HOST_DEVICE void locate(Index first, Index step, Place (&places)[N]) const {
+  ZIPSTRIDE_HOST_DEVICE void locate(Index first, Index step, OffsetPair (&places)[N]) const {
     if (count_ <= 1) {
-      const Place start{first * axes_[0].a, first * axes_[0].b};
-      const Place apart{step * axes_[0].a, step * axes_[0].b};
-      for (int k = 0; k < N; ++k) places[k] = {start.a + k * apart.a, start.b + k * apart.b};
+      const OffsetPair start{first * axes_[0].source, first * axes_[0].target};
+      const OffsetPair apart{step * axes_[0].source, step * axes_[0].target};
+      for (int k = 0; k < N; ++k)
+        places[k] = {start.source + k * apart.source, start.target + k * apart.target};
       return;
     }
     Index rest[N];
@@ -96,18 +98,20 @@ class Axes {
     for (int i = 0; i < count_ - 1; ++i) {
       for (int k = 0; k < N; ++k) {
         const Index outer = divisors_[i](rest[k]), index = rest[k] - outer * axes_[i].extent;
-        places[k] = {places[k].a + index * axes_[i].a, places[k].b + index * axes_[i].b};
+        places[k] = {places[k].source + index * axes_[i].source,
+                     places[k].target + index * axes_[i].target};
         rest[k] = outer;
       }
     }
     const Axis& last = axes_[count_ - 1];
     for (int k = 0; k < N; ++k) {
-      places[k] = {places[k].a + rest[k] * last.a, places[k].b + rest[k] * last.b};
+      places[k] = {places[k].source + rest[k] * last.source,
+                   places[k].target + rest[k] * last.target};
     }
   }
 
-  ZIPSTRIDE_HOST_DEVICE Place place(Index position) const {
-    Place found[1];
+  ZIPSTRIDE_HOST_DEVICE OffsetPair place(Index position) const {
+    OffsetPair found[1];
     locate(position, 0, found);
     return found[0];
   }
@@ -117,7 +121,7 @@ class Axes {
   void for_runs(Index first, Index last, const F& f) const {
     Index room = count_ > 1 ? axes_[0].extent * (divisors_[0](first) + 1) - first : last - first;
     for (; first < last; first += room, room = axes_[0].extent) {
-      f(place(first), lesser(room, last - first));
+      f(place(first), min_of(room, last - first));
     }
   }
 
@@ -144,20 +148,21 @@ inline Axes axes_of(const Strided& a, const Strided& b) {
 }
 
 // Orders strides by how near they keep successive elements. A broadcast axis comes last.
-inline Word spread(Index stride) { return static_cast<Word>(std::abs(stride)) - 1; }
+inline Word stride_order(Index stride) { return static_cast<Word>(std::abs(stride)) - 1; }
 
 // The same places in the order in which the strides `by` walk memory. Axes that ran backwards are
 // turned, which moves `origin`.
-inline Axes in_memory_order(const Axes& axes, Index Axis::* by, Place& origin) {
+inline Axes in_memory_order(const Axes& axes, Index Axis::* by, OffsetPair& origin) {
   Axis sorted[Axes::capacity];
   Axis* end = sorted;
   for (Axis axis : axes) {
     if (axis.*by < 0) {
-      origin = {origin.a + (axis.extent - 1) * axis.a, origin.b + (axis.extent - 1) * axis.b};
-      axis = {axis.extent, -axis.a, -axis.b};
+      origin = {origin.source + (axis.extent - 1) * axis.source,
+                origin.target + (axis.extent - 1) * axis.target};
+      axis = {axis.extent, -axis.source, -axis.target};
     }
-    Axis* const at =
-        std::find_if(sorted, end, [&](const Axis& x) { return spread(x.*by) > spread(axis.*by); });
+    Axis* const at = std::find_if(
+        sorted, end, [&](const Axis& x) { return stride_order(x.*by) > stride_order(axis.*by); });
     std::move_backward(at, end, end + 1);
     *at = axis;
     ++end;
@@ -167,8 +172,8 @@ inline Axes in_memory_order(const Axes& axes, Index Axis::* by, Place& origin) {
   return result;
 }
 
-// Lanes of equal length in a source (strides `a`) and a target (strides `b`). A third array has one
-// value for each lane, its own: the lane's total, or what a scan of it starts from.
+// Lanes of equal length in a source (strides `source`) and a target (strides `target`). A third
+// array has one value for each lane, its own: the lane's total, or what a scan of it starts from.
 struct Lanes {
   Axis along;
   Array<Axis, Axes::capacity> across{};

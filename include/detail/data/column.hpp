@@ -85,10 +85,10 @@ Column column_of(const View& view) {
 inline bool cells_overlap(const Column& a, Index a_size, const Column& b, Index b_size) {
   const auto low = [](const Column& c, Index size) {
     return static_cast<Index>(reinterpret_cast<std::intptr_t>(c.data)) +
-           lesser<Index>(0, (size - 1) * c.stride);
+           min_of<Index>(0, (size - 1) * c.stride);
   };
   const auto span = [](const Column& c, Index size) {
-    return (size - 1) * greater(c.stride, -c.stride) + c.width;
+    return (size - 1) * max_of(c.stride, -c.stride) + c.width;
   };
   const Index gap = low(b, b_size) - low(a, a_size);
   if (gap >= span(a, a_size) || -gap >= span(b, b_size)) return false;
@@ -115,7 +115,7 @@ inline bool overlap(const Column& a, Index a_size, const Column& b, Index b_size
 // Whether two cells of one column share a byte, as in a broadcast view.
 inline bool overlaps_itself(const Column& column, Index size) {
   if (size == 0 || column.width == 0) return false;
-  if (size > 1 && greater(column.stride, -column.stride) < column.width) return true;
+  if (size > 1 && max_of(column.stride, -column.stride) < column.width) return true;
   for (Index cell = 1; cell < column.cells; ++cell) {
     if (cells_overlap(cell_of(column, 0), size, cell_of(column, cell), size)) return true;
   }

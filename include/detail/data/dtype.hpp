@@ -14,13 +14,13 @@ inline constexpr bool is_number = (std::is_integral_v<T> && sizeof(T) <= 8) ||
                                   std::is_same_v<T, float> || std::is_same_v<T, double>;
 
 template <class T>
-struct Known {
+struct TypeTag {
   using type = T;
 };
 
 ZIPSTRIDE_EXEC_CHECK_DISABLE
 template <class T, class F>
-ZIPSTRIDE_HOST_DEVICE void visit(Known<T> known, const F& f) {
+ZIPSTRIDE_HOST_DEVICE void visit(TypeTag<T> known, const F& f) {
   f(known);
 }
 
@@ -31,7 +31,7 @@ struct AnyNumber {
   AnyNumber() = default;
 
   template <class T>
-  AnyNumber(Known<T> /*type*/) {
+  AnyNumber(TypeTag<T> /*type*/) {
     static_assert(is_number<T>, "zipstride: this call needs integers, floats or doubles");
     constexpr int log_size = sizeof(T) == 8 ? 3 : sizeof(T) / 2;
     kind = std::is_integral_v<T> ? static_cast<Kind>(log_size + (std::is_signed_v<T> ? 0 : 4))
@@ -51,36 +51,36 @@ ZIPSTRIDE_HOST_DEVICE void visit(AnyNumber number, const F& f) {
   using Kind = AnyNumber::Kind;
   switch (number.kind) {
     case Kind::f32:
-      return f(Known<float>{});
+      return f(TypeTag<float>{});
     case Kind::f64:
-      return f(Known<double>{});
+      return f(TypeTag<double>{});
     case Kind::i8:
-      return f(Known<std::int8_t>{});
+      return f(TypeTag<std::int8_t>{});
     case Kind::i16:
-      return f(Known<std::int16_t>{});
+      return f(TypeTag<std::int16_t>{});
     case Kind::i32:
-      return f(Known<std::int32_t>{});
+      return f(TypeTag<std::int32_t>{});
     case Kind::i64:
-      return f(Known<std::int64_t>{});
+      return f(TypeTag<std::int64_t>{});
     case Kind::u8:
-      return f(Known<std::uint8_t>{});
+      return f(TypeTag<std::uint8_t>{});
     case Kind::u16:
-      return f(Known<std::uint16_t>{});
+      return f(TypeTag<std::uint16_t>{});
     case Kind::u32:
-      return f(Known<std::uint32_t>{});
+      return f(TypeTag<std::uint32_t>{});
     case Kind::u64:
-      return f(Known<std::uint64_t>{});
+      return f(TypeTag<std::uint64_t>{});
   }
 }
 
-// Calls f(Known<T>) for the unsigned integer type of `width` bytes.
+// Calls f(TypeTag<T>) for the unsigned integer type of `width` bytes.
 ZIPSTRIDE_EXEC_CHECK_DISABLE
 template <class F>
 ZIPSTRIDE_HOST_DEVICE void visit_width(int width, const F& f) {
-  if (width == 4) return f(Known<std::uint32_t>{});
-  if (width == 8) return f(Known<std::uint64_t>{});
-  if (width == 2) return f(Known<std::uint16_t>{});
-  f(Known<std::uint8_t>{});
+  if (width == 4) return f(TypeTag<std::uint32_t>{});
+  if (width == 8) return f(TypeTag<std::uint64_t>{});
+  if (width == 2) return f(TypeTag<std::uint16_t>{});
+  f(TypeTag<std::uint8_t>{});
 }
 
 }  // namespace zipstride::detail::nd

@@ -71,7 +71,7 @@ Ids ids_of(const View& view) {
 
 // The largest id that both the shape and the type allow.
 inline Index largest_id(const Key& key) {
-  return static_cast<Index>(lesser<Word>(greater<Index>(key.extent - 1, 0), ids_of(key).largest()));
+  return static_cast<Index>(min_of<Word>(max_of<Index>(key.extent - 1, 0), ids_of(key).largest()));
 }
 
 // Bytes for a scratch column of numbers below `extent`.
@@ -84,7 +84,7 @@ inline Key key_between(const Ids& ids, Word low, Word high) {
   Key key;
   key.column = ids.column();
   key.sign = ids.sign;
-  key.range = {ids.sign + lesser(low, ids.largest()), ids.sign + lesser(high, ids.largest())};
+  key.range = {ids.sign + min_of(low, ids.largest()), ids.sign + min_of(high, ids.largest())};
   key.allowed = key.range;
   return key;
 }

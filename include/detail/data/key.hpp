@@ -71,7 +71,7 @@ Key id_key_of(const View& view, Index extent, const char* name) {
   Key key = key_of(view);
   key.name = name;
   key.extent = extent;
-  const Word last = lesser<Word>(extent - 1, std::numeric_limits<T>::max());
+  const Word last = min_of<Word>(extent - 1, std::numeric_limits<T>::max());
   key.range = key.allowed = extent == 0 ? KeyRange{1, 0} : KeyRange{key.sign, key.sign + last};
   return key;
 }

@@ -106,8 +106,8 @@ class StrideSums {
 
     const Term& term = terms_[first];
     rest -= term.stride * term.most;
-    const Index last = lesser(term.most, high / term.stride);
-    for (Index n = ceil_div(greater<Index>(low - rest, 0), term.stride); n <= last; ++n) {
+    const Index last = min_of(term.most, high / term.stride);
+    for (Index n = ceil_div(max_of<Index>(low - rest, 0), term.stride); n <= last; ++n) {
       if (reach(low - n * term.stride, high - n * term.stride, first + 1)) return true;
     }
     return false;
@@ -133,7 +133,7 @@ inline bool overlap(const Strided& a, const Strided& b) {
     for (int axis = 0; axis < side->rank(); ++axis) {
       const Index stride = side->strides[axis], most = side->extents[axis] - 1;
       sums.add(std::abs(stride), most);
-      gap += most * greater<Index>(side == &a ? -stride : stride, 0);
+      gap += most * max_of<Index>(side == &a ? -stride : stride, 0);
     }
   }
   return sums.reach(gap - (a.width - 1), gap + (b.width - 1));

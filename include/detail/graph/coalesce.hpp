@@ -52,7 +52,7 @@ struct StartsRunOffDiagonal {
 struct MergeSpace {
   Selector heads;
   void* partials = nullptr;
-  Stage stage;
+  StagingBuffer stage;
 
   template <class Backend>
   static MergeSpace take(const Backend& backend, Arena& arena, const CoalesceJob& job,
@@ -62,11 +62,11 @@ struct MergeSpace {
     Index partials = 0;
     for (int i = 0; i < job.payloads.count; ++i) {
       const Index values = job.payloads[i].item_bytes() / job.reductions[i].width;
-      partials = greater(partials, values * partial_bytes(job.reductions[i]));
+      partials = max_of(partials, values * partial_bytes(job.reductions[i]));
     }
     Arena folding = arena;
     space.partials = folding.take(partials * FoldTask::slots(job.keys.size));
-    space.stage = Stage::take(backend, arena, columns, job.keys.size, limit);
+    space.stage = StagingBuffer::take(backend, arena, columns, job.keys.size, limit);
     arena.cover(folding);
     return space;
   }
@@ -86,17 +86,17 @@ class Coalescer {
     check_arguments();
     const Plan plan =
         plan_or_least(context.limit, [&](std::size_t limit) { return plan_within(limit); });
-    if (copies()) look_at_ids(backend_, job_.source);
+    if (copies()) inspect_ids(backend_, job_.source);
     if (!admit(context, plan.bytes)) return 0;
 
     const Scratch scratch(backend_, plan.bytes);
     Arena arena = scratch.arena();
     const Ids permutation = take_permutation(arena);
-    const Loan loan(context, Arena(arena).take(0), plan.sort_bytes);
+    const NestedScratch nested(context, Arena(arena).take(0), plan.sort_bytes);
     const MergeSpace space = MergeSpace::take(backend_, arena, job_, columns(), context.limit);
 
     if (copies()) copy_source();
-    dispatch<Space>(loan.context(), sort_job(permutation));
+    dispatch<Space>(nested.context(), sort_job(permutation));
     const Index count = merge(space, permutation);
     space.heads.report(backend_, job_.count);
     backend_.finish();

@@ -53,7 +53,7 @@ class Compressor {
     const Plan plan =
         plan_or_least(context.limit, [&](std::size_t limit) { return plan_within(limit); });
     if (job_.source.ids) check_offsets(backend_, job_.source, size_);
-    const bool sorted = look_at_ids(backend_, job_.keys);
+    const bool sorted = inspect_ids(backend_, job_.keys);
     if (!admit(context, plan.bytes)) return;
 
     const Scratch scratch(backend_, sorted ? 0 : plan.bytes);
@@ -63,11 +63,11 @@ class Compressor {
     } else {
       Arena arena = scratch.arena();
       const Parts parts = take(arena, plan.batch_size, plan.sort_bytes);
-      const Loan loan(context, parts.sort_space, plan.sort_bytes);
+      const NestedScratch nested(context, parts.sort_space, plan.sort_bytes);
       if (plan.batch_size == size_) {
-        compress_all(parts.rows, loan);
+        compress_all(parts.rows, nested);
       } else {
-        compress_in_batches(parts, plan.batch_size, loan);
+        compress_in_batches(parts, plan.batch_size, nested);
       }
     }
     backend_.finish();
@@ -93,17 +93,19 @@ class Compressor {
   // The sort of `size` entries of the output from `first`, whose rows are in scratch. It holds
   // until the next is asked for, and allocates nothing.
   SortJob batch_sort(const Ids& rows, Index first, Index size, bool narrowed = false) const {
-    const int ranked = job_.keys.ranked;
+    const int ordering_count = job_.keys.ordering_count;
     sort_keys_[0] = key_for_copy(rows, job_.keys.columns[0], narrowed);
     sort_payloads_.clear();
-    if (ranked == 2) {
+    if (ordering_count == 2) {
       sort_keys_[1] = key_for_copy(job_.indices.from(first), job_.keys.columns[1], narrowed);
     } else {
       sort_payloads_.push_back(job_.indices.from(first).column());
     }
     for (const Column& payload : job_.payloads_out) sort_payloads_.push_back(payload.from(first));
     if (job_.edge_ids) sort_payloads_.push_back(job_.edge_ids.from(first).column());
-    return {{{sort_keys_, ranked}, ranked, size}, span_of(std::as_const(sort_payloads_)), {}};
+    return {{{sort_keys_, ordering_count}, ordering_count, size},
+            span_of(std::as_const(sort_payloads_)),
+            {}};
   }
 
   void check_arguments() const {
@@ -131,7 +133,7 @@ class Compressor {
     parts.splitters = arena.take<Splitter>(2 * splitters);
     Arena splitting = arena;
     parts.histograms = splitting.take<unsigned long long>(splitters * SelectPass::digits);
-    parts.rows = take_ids(arena, batch_size, lesser(major_.width, id_width(job_.offsets.rows)));
+    parts.rows = take_ids(arena, batch_size, min_of(major_.width, id_width(job_.offsets.rows)));
     parts.before_sort_space = arena.used();
     Arena selecting = arena;
     if (splitters > 0) parts.batch = Selector::take(backend_, selecting, size_);
@@ -160,10 +162,10 @@ class Compressor {
       };
       const auto full = sort_bytes_of(batch_size);
       const auto last = batch_size == size_ ? full : sort_bytes_of((size_ - 1) % batch_size + 1);
-      if (!full || !last || greater(*full, *last) > room) continue;
+      if (!full || !last || max_of(*full, *last) > room) continue;
       Arena whole;
-      take(whole, batch_size, greater(*full, *last));
-      return Plan{whole.request(), greater(*full, *last), batch_size};
+      take(whole, batch_size, max_of(*full, *last));
+      return Plan{whole.request(), max_of(*full, *last), batch_size};
     }
     return std::nullopt;
   }
@@ -180,18 +182,19 @@ class Compressor {
     if (job_.edge_ids) backend_.for_each(size_, FillIds{job_.edge_ids, 0, 1});
   }
 
-  void compress_all(const Ids& rows, const Loan& loan) const {
+  void compress_all(const Ids& rows, const NestedScratch& nested) const {
     copy_ids(backend_, major_, rows, size_);
     copy_to_output();
     // Fewer key bits nearly always take less scratch, but only the shape's are sure to fit.
-    const Context context = loan.unchecked();
+    const Context context = nested.unchecked();
     const bool narrowed =
         scratch_within<Space>(context, context.limit, batch_sort(rows, 0, size_, true)).has_value();
     dispatch<Space>(context, batch_sort(rows, 0, size_, narrowed));
     fill_offsets(backend_, rows, size_, job_.offsets.ids, job_.offsets.rows);
   }
 
-  void compress_in_batches(const Parts& parts, Index batch_size, const Loan& loan) const {
+  void compress_in_batches(const Parts& parts, Index batch_size,
+                           const NestedScratch& nested) const {
     const EntryKeys keys = EntryKeys::of(job_.keys);
     const int count = static_cast<int>(ceil_div(size_, batch_size)) - 1;
     const Splitter* const splitters =
@@ -200,7 +203,7 @@ class Compressor {
 
     const Selection& batch = parts.batch.selection;
     for (int b = 0; b <= count; ++b) {
-      const Index first = b * batch_size, size = lesser(batch_size, size_ - first);
+      const Index first = b * batch_size, size = min_of(batch_size, size_ - first);
       parts.batch.select(backend_, InBatch{keys, b > 0 ? splitters + b - 1 : nullptr,
                                            b < count ? splitters + b : nullptr});
       for_selected(backend_, batch,
@@ -214,8 +217,8 @@ class Compressor {
         copy_selected(backend_, batch, 0, size_, job_.payloads[i],
                       job_.payloads_out[i].from(first));
       }
-      // A batch spans few rows, and a look lets the sort skip the other bits.
-      dispatch<Space>(loan.context(), batch_sort(parts.rows, first, size));
+      // A batch spans few rows, and inspecting its keys lets the sort skip the other bits.
+      dispatch<Space>(nested.context(), batch_sort(parts.rows, first, size));
       backend_.for_each(job_.offsets.rows + 1, AddToOffset{parts.rows, size, job_.offsets.ids});
     }
   }

@@ -32,7 +32,7 @@ void execute(const Backend& backend, const CountIdsJob& job) {
   require_fits(context.call, name, job.counts, size);
   require_separate(context.call, {{"the ids", ids.column(), size}},
                    {{name, job.counts.column(), extent + (job.cumulative ? 1 : 0)}});
-  const bool sorted = look_at_ids(backend, job.ids);
+  const bool sorted = inspect_ids(backend, job.ids);
   if (context.dry_run != nullptr) return;
 
   if (job.cumulative) {
@@ -54,7 +54,7 @@ struct RepeatsKey {
 
 template <class Backend>
 bool execute(const Backend& backend, const DistinctJob& job) {
-  if (!look_at_ids(backend, job.keys) && backend.context.dry_run == nullptr) return false;
+  if (!inspect_ids(backend, job.keys) && backend.context.dry_run == nullptr) return false;
   return find_first(backend, job.keys.size, RepeatsKey{StartsRun::of(job.keys)}) == job.keys.size;
 }
 

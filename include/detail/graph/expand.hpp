@@ -51,7 +51,7 @@ void execute(const Backend& backend, const ExpandJob& job) {
   }
   require_separate(context.call, inputs, outputs);
   check_offsets(backend, job.offsets, size);
-  look_at_ids(backend, job.indices);
+  inspect_ids(backend, job.indices);
   if (context.dry_run != nullptr || !job.rows) return;
 
   fill_rows(backend, RowOfEntry{job.offsets.ids, job.offsets.rows}, job.rows, size);
@@ -77,7 +77,7 @@ void execute(const Backend& backend, const SortCsrJob& job) {
   Key keys[2];
   const auto take_rows = [&](Arena& arena) {
     const Ids rows = take_ids(arena, size, id_width(job.offsets.rows));
-    keys[0] = key_between(rows, 0, greater<Index>(job.offsets.rows - 1, 0));
+    keys[0] = key_between(rows, 0, max_of<Index>(job.offsets.rows - 1, 0));
     keys[1] = job.indices.columns[0];
     return SortJob{{{keys, 2}, 2, size}, job.payloads, {}};
   };
@@ -100,9 +100,9 @@ void execute(const Backend& backend, const SortCsrJob& job) {
   const Scratch scratch(backend, plan.bytes);
   Arena arena = scratch.arena();
   const SortJob sort = take_rows(arena);
-  const Loan loan(context, arena.take(0), plan.sort_bytes);
+  const NestedScratch nested(context, arena.take(0), plan.sort_bytes);
   fill_rows(backend, RowOfEntry{job.offsets.ids, job.offsets.rows}, ids_of(keys[0]), size);
-  dispatch<Space>(loan.context(), sort);
+  dispatch<Space>(nested.context(), sort);
   backend.finish();
 }
 

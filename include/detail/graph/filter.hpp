@@ -24,13 +24,13 @@ Index execute(const Backend& backend, const FilterJob& job) {
   require_disjoint(context.call, job.columns, size);
   Arena sizing;
   Selector::take(backend, sizing, size);
-  Stage::take(backend, sizing, job.columns, size, context.limit);
+  StagingBuffer::take(backend, sizing, job.columns, size, context.limit);
   if (!admit(context, sizing.request())) return 0;
 
   const Scratch scratch(backend, sizing.request());
   Arena arena = scratch.arena();
   const Selector kept = Selector::take(backend, arena, size);
-  const Stage stage = Stage::take(backend, arena, job.columns, size, context.limit);
+  const StagingBuffer stage = StagingBuffer::take(backend, arena, job.columns, size, context.limit);
   if (job.mark_kept != nullptr) {
     job.mark_kept(context, kept.selection, job.test);
     scan_tiles(backend, kept.selection, kept.scan_space);

@@ -64,7 +64,7 @@ Index execute(const Backend& backend, const RenumberJob& job) {
     for (const Ids& ids : job.new_ids) require_fits(context.call, "the new ids", ids, count - 1);
   };
   check_renumber_arguments(context.call, job);
-  if (!context.checked) require_numbers(lesser(job.capacity, size * job.ids.columns.count));
+  if (!context.checked) require_numbers(min_of(job.capacity, size * job.ids.columns.count));
 
   struct Plan {
     std::size_t bytes, sort_bytes;
@@ -87,12 +87,12 @@ Index execute(const Backend& backend, const RenumberJob& job) {
   const Scratch scratch(backend, plan.bytes);
   Arena arena = scratch.arena();
   IdCopy copy = IdCopy::take(arena, job.ids);
-  const Loan loan(context, Arena(arena).take(0), plan.sort_bytes);
+  const NestedScratch nested(context, Arena(arena).take(0), plan.sort_bytes);
   const Selector heads = Selector::take(backend, arena, copy.size);
   for (int k = 0; k < job.ids.columns.count; ++k) {
     copy_entries(backend, job.ids.columns[k].column, copy.key.column.from(k * size), size);
   }
-  dispatch<Space>(loan.context(), copy.sort_job());
+  dispatch<Space>(nested.context(), copy.sort_job());
   select_run_heads(backend, heads, copy.keys());
 
   const Index count = heads.count(backend);

@@ -24,7 +24,7 @@ struct Padding {
   }
 };
 
-struct TilePlan {
+struct BoxPlan {
   static constexpr int capacity = 2048;
 
   // At most two axes are cut, and boxes at their ends stick out. So an element of a box has a tag,
@@ -40,22 +40,22 @@ struct TilePlan {
 };
 
 struct LanePlan {
-  TilePlan tiles;
+  BoxPlan tiles;
   Axes starts;      // The lanes of a box: the offset of each one's own value, and its first tag.
   Axes own_boxes;   // The offset of each box among those values.
   unsigned length;  // Of a lane.
   unsigned step;    // From one slot of a lane to the next.
 };
 
-class TilePlanner {
+class BoxPlanner {
  public:
-  explicit TilePlanner(const Axes& axes) : count_(axes.count()) {
+  explicit BoxPlanner(const Axes& axes) : count_(axes.count()) {
     std::copy(axes.begin(), axes.end(), axes_.begin());
-    choose_box(TilePlan::capacity);
+    choose_box(BoxPlan::capacity);
   }
 
   // @pre A lane has at most `capacity` elements.
-  TilePlanner(const Lanes& lanes, Index capacity)
+  BoxPlanner(const Lanes& lanes, Index capacity)
       : own_(lanes.own), count_(lanes.count + 1), lane_(lanes.count) {
     axes_ = lanes.across;
     axes_[lane_] = lanes.along;
@@ -63,7 +63,7 @@ class TilePlanner {
   }
 
   // `banks` is how many neighbouring elements of shared memory can be accessed at once.
-  TilePlan copy_plan(Index banks) const {
+  BoxPlan copy_plan(Index banks) const {
     // Slots follow one side's order. The other side strides through them, and padding can mend
     // that only if it takes long steps along one axis.
     int first = 0;
@@ -95,7 +95,8 @@ class TilePlanner {
     List order{};
     for (int i = 0; i < count_; ++i) {
       int j = i;
-      for (; j > 0 && spread(axes_[i].*stride) < spread(axes_[order[j - 1]].*stride); --j) {
+      for (; j > 0 && stride_order(axes_[i].*stride) < stride_order(axes_[order[j - 1]].*stride);
+           --j) {
         order[j] = order[j - 1];
       }
       order[j] = i;
@@ -105,8 +106,8 @@ class TilePlanner {
 
   // Doubles the contiguous lengths in the source and the target by turns, while the box fits.
   void choose_box(Index capacity) {
-    from_order_ = order_by(&Axis::a);
-    to_order_ = order_by(&Axis::b);
+    from_order_ = order_by(&Axis::source);
+    to_order_ = order_by(&Axis::target);
     Index lengths[2] = {1, 1};
     for (int turn = 0; turn < 2 * bit_width(capacity); ++turn) {
       lengths[turn % 2] *= 2;
@@ -127,8 +128,8 @@ class TilePlanner {
       for (int k = 0; k < count_ && covered < lengths[side]; ++k) {
         const Index i = (side == 0 ? from_order_ : to_order_)[k];
         const Index wanted = round_up_to_power(ceil_div(lengths[side], covered));
-        const Index take = i == lane_ ? axes_[i].extent : lesser(axes_[i].extent, wanted);
-        box[i] = greater(box[i], take);
+        const Index take = i == lane_ ? axes_[i].extent : min_of(axes_[i].extent, wanted);
+        box[i] = max_of(box[i], take);
         covered *= take;
       }
     }
@@ -163,14 +164,14 @@ class TilePlanner {
       const Index every = std::lcm(jump, banks);
       const Index turns = jump == every ? ceil_div(banks, run * box_[i]) : 1;
       return {static_cast<unsigned>((Word{1} << 32) / every + 1),
-              static_cast<unsigned>(lesser(run * turns, every / Padding::sparsest))};
+              static_cast<unsigned>(min_of(run * turns, every / Padding::sparsest))};
     }
     return {};
   }
 
   // Adds the indices along the cut axes to `tags`.
-  TilePlan plan(List& tags, const Padding& padding) const {
-    TilePlan plan;
+  BoxPlan plan(List& tags, const Padding& padding) const {
+    BoxPlan plan;
     plan.padding = padding;
     // The longer cut comes first, so that the shorter fits the rest of a 32-bit tag.
     int cuts[2] = {-1, -1};
@@ -179,16 +180,16 @@ class TilePlanner {
     }
     if (cuts[1] >= 0 && box_[cuts[1]] > box_[cuts[0]]) std::swap(cuts[0], cuts[1]);
     for (int c = 0; c < 2 && cuts[c] >= 0; ++c) {
-      tags[cuts[c]] += Index{1} << (TilePlan::tag_bits * (c + 1));
+      tags[cuts[c]] += Index{1} << (BoxPlan::tag_bits * (c + 1));
       plan.cut_extents[c] = axes_[cuts[c]].extent;
       plan.cut_sides[c] = box_[cuts[c]];
     }
 
     for (int k = 0; k < count_; ++k) {
       const Index source = from_order_[k], i = to_order_[k], side = box_[i];
-      plan.reading.add({box_[source], axes_[source].a, tags[source]});
-      plan.writing.add({side, axes_[i].b, tags[i]});
-      plan.boxes.add({boxes_along(i), side * axes_[i].a, side * axes_[i].b});
+      plan.reading.add({box_[source], axes_[source].source, tags[source]});
+      plan.writing.add({side, axes_[i].target, tags[i]});
+      plan.boxes.add({boxes_along(i), side * axes_[i].source, side * axes_[i].target});
       plan.corners.add({boxes_along(i), i == cuts[0] ? side : 0, i == cuts[1] ? side : 0});
     }
     return plan;

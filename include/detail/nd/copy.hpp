@@ -44,7 +44,7 @@ void execute(const Backend& backend, const TransposeJob& job) {
   if (job.to.size() == 0 || !admit(backend.context, 0)) return;
   const Strided batch = job.to.without(rank - 1).without(rank - 2);
   Index far = job.to.strides[rank - 2], near = job.to.strides[rank - 1];
-  if (spread(far) < spread(near)) std::swap(far, near);
+  if (stride_order(far) < stride_order(near)) std::swap(far, near);
   transpose_squares(backend, Squares{job.to.data, job.to.width, job.to.extents[rank - 1], far, near,
                                      axes_of(batch, batch)});
   backend.finish();
@@ -63,8 +63,8 @@ struct FillUnit {
   };
   Pattern pattern;
   char* to;
-  ZIPSTRIDE_HOST_DEVICE void operator()(Place at) const {
-    store_as(to + at.b, load_as<Unit>(pattern.bytes + at.a));
+  ZIPSTRIDE_HOST_DEVICE void operator()(OffsetPair at) const {
+    store_as(to + at.target, load_as<Unit>(pattern.bytes + at.source));
   }
 };
 
@@ -72,7 +72,7 @@ struct FillUnit {
 template <class Backend>
 void fill_places(const Backend& backend, char* to, Index width, Axes axes, Pattern pattern) {
   // Neighbouring small elements are written as one.
-  for (; width <= 8 && axes[0].b == width && axes[0].extent % 2 == 0; width *= 2) {
+  for (; width <= 8 && axes[0].target == width && axes[0].extent % 2 == 0; width *= 2) {
     std::memcpy(pattern.bytes + width, pattern.bytes, width);
     Axes wider;
     wider.add({axes[0].extent / 2, 0, 2 * width});
@@ -93,18 +93,18 @@ void execute(const Backend& backend, const FillJob& job) {
   if (job.to.size() == 0 || !admit(backend.context, 0)) return;
   Strided value = job.to;
   value.strides = Shape::zeros(value.rank());
-  Place origin;
-  const Axes axes = in_memory_order(axes_of(value, job.to), &Axis::b, origin);
+  OffsetPair origin;
+  const Axes axes = in_memory_order(axes_of(value, job.to), &Axis::target, origin);
   for (Index done = 0; done < job.to.width; done += Pattern::capacity) {
-    const Index width = lesser(job.to.width - done, Index{Pattern::capacity});
+    const Index width = min_of(job.to.width - done, Index{Pattern::capacity});
     Pattern pattern{};
     std::memcpy(pattern.bytes, static_cast<const char*>(job.value) + done, width);
-    fill_places(backend, job.to.data + origin.b + done, width, axes, pattern);
+    fill_places(backend, job.to.data + origin.target + done, width, axes, pattern);
   }
   backend.finish();
 }
 
-// `at.a` is the position in row-major order.
+// `at.source` is the position in row-major order.
 template <class Type>
 struct WriteNumber {
   char* to;
@@ -112,13 +112,15 @@ struct WriteNumber {
   Word integer_start, integer_step;
   double real_start, real_step;
 
-  ZIPSTRIDE_HOST_DEVICE void operator()(Place at) const {
+  ZIPSTRIDE_HOST_DEVICE void operator()(OffsetPair at) const {
     visit(type, [&](auto known) {
       using T = typename decltype(known)::type;
       if constexpr (std::is_integral_v<T>) {
-        store_as(to + at.b, static_cast<T>(integer_start + integer_step * static_cast<Word>(at.a)));
+        store_as(to + at.target,
+                 static_cast<T>(integer_start + integer_step * static_cast<Word>(at.source)));
       } else {
-        store_as(to + at.b, static_cast<T>(real_start + real_step * static_cast<double>(at.a)));
+        store_as(to + at.target,
+                 static_cast<T>(real_start + real_step * static_cast<double>(at.source)));
       }
     });
   }

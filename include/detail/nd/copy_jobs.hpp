@@ -47,7 +47,7 @@ struct CopyPlan {
   Index unit(Index other_strides = 0) const {
     auto bits = reinterpret_cast<std::uintptr_t>(from) | reinterpret_cast<std::uintptr_t>(to) |
                 run | other_strides | 16;
-    for (const Axis& axis : axes) bits |= axis.a | axis.b;
+    for (const Axis& axis : axes) bits |= axis.source | axis.target;
     return static_cast<Index>(bits & (~bits + 1));
   }
 
@@ -63,8 +63,8 @@ struct CopyPlan {
   int across() const {
     constexpr Index long_run = 128;  // Fills cache lines and sectors on its own.
     int best = 0;
-    for (int i = 1; i < axes.count() && run < long_run && axes[0].a != 0; ++i) {
-      if (spread(axes[i].a) < spread(axes[best].a)) best = i;
+    for (int i = 1; i < axes.count() && run < long_run && axes[0].source != 0; ++i) {
+      if (stride_order(axes[i].source) < stride_order(axes[best].source)) best = i;
     }
     return best;
   }
@@ -75,10 +75,10 @@ inline CopyPlan plan_copy(const Strided& from, const Strided& to) {
   Axes axes;
   axes.add({from.width, 1, 1});
   axes.add(from, to);
-  Place origin;
-  axes = in_memory_order(axes, &Axis::b, origin);
-  const bool dense = axes[0].a == 1 && axes[0].b == 1;
-  return {from.data + origin.a, to.data + origin.b, dense ? axes[0].extent : 1,
+  OffsetPair origin;
+  axes = in_memory_order(axes, &Axis::target, origin);
+  const bool dense = axes[0].source == 1 && axes[0].target == 1;
+  return {from.data + origin.source, to.data + origin.target, dense ? axes[0].extent : 1,
           axes.without(dense ? 1 : 0)};
 }
 

@@ -27,10 +27,10 @@ inline void split_axes(const Strided& whole, unsigned axes, Strided& chosen, Str
 inline ReducePlan plan_reduce(const Strided& reduced, const Strided& kept, const Strided& to) {
   Strided positions = reduced;
   positions.strides = row_major_strides(reduced.extents);
-  Place origin;
-  const Axes axes = in_memory_order(axes_of(reduced, positions), &Axis::a, origin);
-  ReducePlan plan = ReducePlan::of(kept.data + origin.a, to.data, axes_of(kept, to), axes);
-  plan.position = origin.b;
+  OffsetPair origin;
+  const Axes axes = in_memory_order(axes_of(reduced, positions), &Axis::source, origin);
+  ReducePlan plan = ReducePlan::of(kept.data + origin.source, to.data, axes_of(kept, to), axes);
+  plan.position = origin.target;
   return plan;
 }
 
@@ -61,7 +61,7 @@ void execute(const Backend& backend, const ReduceJob<Rule>& job) {
   const bool staged = job.to_host && std::is_same_v<Space, DeviceSpace>;
   const auto run = [&](Arena arena) {
     if (staged) plan.to = arena.take(job.to.width);
-    reduce_planned(backend, Pass<Rule>{job.rule}, plan, arena);
+    reduce_planned(backend, RuleStage<Rule>{job.rule}, plan, arena);
     return arena.request();
   };
   const std::size_t bytes = run(Arena{});

@@ -66,15 +66,16 @@ struct ReducePlan {
   Index count = 0;     // Of the original values behind each result.
 
   static ReducePlan of(const char* from, char* to, const Axes& kept, const Axes& reduced) {
-    Place origin;
-    const Axes ordered = in_memory_order(kept, &Axis::a, origin);
-    return {from + origin.a, to + origin.b, ordered, reduced, 0, reduced.size()};
+    OffsetPair origin;
+    const Axes ordered = in_memory_order(kept, &Axis::source, origin);
+    return {from + origin.source, to + origin.target, ordered, reduced, 0, reduced.size()};
   }
 
   // How many results have their values interleaved in memory.
   Index interleaved() const {
     Index size = 1;
-    for (const Axis& axis : kept) size *= spread(axis.a) < spread(reduced[0].a) ? axis.extent : 1;
+    for (const Axis& axis : kept)
+      size *= stride_order(axis.source) < stride_order(reduced[0].source) ? axis.extent : 1;
     return size;
   }
 };
@@ -102,10 +103,10 @@ struct SegmentPlan {
   EmptyResult if_empty;
 
   ZIPSTRIDE_HOST_DEVICE Index count() const {
-    return found == nullptr ? segments : lesser(*found, segments);
+    return found == nullptr ? segments : min_of(*found, segments);
   }
   ZIPSTRIDE_HOST_DEVICE Index offset(Index segment) const {
-    return lesser(greater<Index>(offsets[segment], 0), size);
+    return min_of(max_of<Index>(offsets[segment], 0), size);
   }
 };
 

@@ -31,9 +31,10 @@ void execute(const Backend& backend, const RowsJob& job) {
   Arena sizing;
   take_row_scratch(backend, map, sizing);
   const bool runs = admit(backend.context, sizing.request());
-  Key looked_at = job.indices;
+  Key inspected = job.indices;
   if (backend.context.checked) {
-    dispatch<typename Backend::space>(backend.context, LookJob{{{&looked_at, 1}, 1, job.count}});
+    dispatch<typename Backend::space>(backend.context,
+                                      InspectKeysJob{{{&inspected, 1}, 1, job.count}});
   }
   if (!runs || job.from.size() == 0 || job.to.size() == 0) return;
 

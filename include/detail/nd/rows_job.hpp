@@ -24,7 +24,7 @@ struct RowMap {
   ZIPSTRIDE_HOST_DEVICE bool has(Index row) const {
     return static_cast<Word>(row) < static_cast<Word>(extent);
   }
-  ZIPSTRIDE_HOST_DEVICE Place place(Index i, Index row) const {
+  ZIPSTRIDE_HOST_DEVICE OffsetPair place(Index i, Index row) const {
     return {(scatters ? i : row) * from_stride, (scatters ? row : i) * to_stride};
   }
 };

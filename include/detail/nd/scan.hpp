@@ -18,7 +18,7 @@ inline namespace ZIPSTRIDE_ABI {
 
 // Scans `whole.lanes.along` for each place of `kept`, or measures the scratch for that.
 template <class Backend, class Rule, class P>
-void scan_planned(const Backend& backend, const Pass<Rule>& pass, ScanPlan<P> whole,
+void scan_planned(const Backend& backend, const RuleStage<Rule>& pass, ScanPlan<P> whole,
                   const Axes& kept, Arena& arena) {
   const Axis along = whole.lanes.along;
   const Index piece = scan_piece(backend, kept, along);
@@ -33,14 +33,14 @@ void scan_planned(const Backend& backend, const Pass<Rule>& pass, ScanPlan<P> wh
   Axes to_totals, among_totals;
   Index stride = sizeof(P), step = 0;
   const auto add_pieces = [&] {
-    to_totals.add({totals, piece * along.a, stride});
+    to_totals.add({totals, piece * along.source, stride});
     step = stride;
     stride *= totals;
   };
   for (const Axis& axis : kept) {
-    if (step == 0 && spread(axis.a) > spread(along.a)) add_pieces();
+    if (step == 0 && stride_order(axis.source) > stride_order(along.source)) add_pieces();
     whole.lanes.add(axis, stride);
-    to_totals.add({axis.extent, axis.a, stride});
+    to_totals.add({axis.extent, axis.source, stride});
     among_totals.add({axis.extent, stride, stride});
     stride *= axis.extent;
   }
@@ -54,7 +54,7 @@ void scan_planned(const Backend& backend, const Pass<Rule>& pass, ScanPlan<P> wh
   };
   in_turn([&](Arena& own) {
     Axes one_piece;
-    one_piece.add({piece, along.a, 0});
+    one_piece.add({piece, along.source, 0});
     reduce_planned(backend, pass.to_partials(),
                    ReducePlan{whole.from, carries, to_totals, one_piece, 0, piece}, own);
   });
@@ -67,10 +67,10 @@ void scan_planned(const Backend& backend, const Pass<Rule>& pass, ScanPlan<P> wh
     if (count == 0 || length == 0) return;
     ScanPlan<P> part = whole;
     part.lanes.along.extent = length;
-    if (count > 1) part.lanes.add({count, piece * along.a, piece * along.b}, step);
+    if (count > 1) part.lanes.add({count, piece * along.source, piece * along.target}, step);
     if (first > 0 && !arena.measures()) {
-      part.from += first * piece * along.a;
-      part.to += first * piece * along.b;
+      part.from += first * piece * along.source;
+      part.to += first * piece * along.target;
       part.carries = carries + (first - 1) * step;
     }
     in_turn([&](Arena& own) { scan_lanes(backend, pass, part, own); });
@@ -90,15 +90,15 @@ void execute(const Backend& backend, const ScanJob<Rule>& job) {
   if (!identical(from, to)) require_no_overlap(call, "the input", from, "the output", to);
   if (to.size() == 0) return;
 
-  Place origin;
+  OffsetPair origin;
   const Axes kept =
-      in_memory_order(axes_of(from.without(job.axis), to.without(job.axis)), &Axis::a, origin);
+      in_memory_order(axes_of(from.without(job.axis), to.without(job.axis)), &Axis::source, origin);
   const Axis along{from.extents[job.axis], from.strides[job.axis], to.strides[job.axis]};
   const ScanPlan<typename Rule::Partial> plan{
-      from.data + origin.a, to.data + origin.b,    {along}, nullptr,
-      job.initial,          job.initial != nullptr};
+      from.data + origin.source, to.data + origin.target, {along}, nullptr, job.initial,
+      job.initial != nullptr};
   const auto run = [&](Arena arena) {
-    scan_planned(backend, Pass<Rule>{job.rule}, plan, kept, arena);
+    scan_planned(backend, RuleStage<Rule>{job.rule}, plan, kept, arena);
     return arena.request();
   };
   const std::size_t bytes = run(Arena{});

@@ -13,10 +13,11 @@ namespace zipstride::detail::nd {
 inline SegmentPlan plan_segments(const SegmentReduction& values, const Ids& offsets,
                                  Index segments) {
   const Strided &from = values.from, &to = values.to;
-  Place origin;
-  const Axes columns = in_memory_order(axes_of(from.without(0), to.without(0)), &Axis::a, origin);
-  return {from.data + origin.a,
-          to.data + origin.b,
+  OffsetPair origin;
+  const Axes columns =
+      in_memory_order(axes_of(from.without(0), to.without(0)), &Axis::source, origin);
+  return {from.data + origin.source,
+          to.data + origin.target,
           from.extents[0],
           from.strides[0],
           to.strides[0],
@@ -136,7 +137,7 @@ Index execute(const Backend& backend, const ReduceRunsJob& job) {
   const Context& context = backend.context;
   const SegmentReduction& values = job.values;
   check_arguments(context.call, job);
-  const Index size = job.keys.size, room = lesser(job.room, size);
+  const Index size = job.keys.size, room = min_of(job.room, size);
   Selector heads;
   Ids offsets;
   const auto take = [&](Arena& arena) {

@@ -85,9 +85,9 @@ class LaneSorter {
     const Scratch scratch(backend_, plan.bytes);
     Arena arena = scratch.arena();
     take(arena);
-    const Loan loan(context, arena.take(0), plan.sort_bytes);
+    const NestedScratch nested(context, arena.take(0), plan.sort_bytes);
     const auto copy = [&](const Strided& from, const Strided& to) {
-      if (from.data != to.data) dispatch<Space>(loan.unchecked(), CopyJob{from, to});
+      if (from.data != to.data) dispatch<Space>(nested.unchecked(), CopyJob{from, to});
     };
 
     copy(keys_, flat_keys_);
@@ -99,7 +99,7 @@ class LaneSorter {
                                            job_.descending});
     }
     for (Index first = 0; first < size_; first += apart_ ? length_ : size_) {
-      dispatch<Space>(loan.context(), sort_from(first));
+      dispatch<Space>(nested.context(), sort_from(first));
     }
     if (!job_.numbers()) copy(flat_keys_, keys_);
     copy(flat_values_, values_);
@@ -163,15 +163,15 @@ void execute(const Backend& backend, const SortLanesJob& job) {
   if (length > short_group) {
     LaneSorter<Backend>(backend, job).run();
   } else if (admit(backend.context, 0)) {
-    Place origin;
+    OffsetPair origin;
     const Axes starts = in_memory_order(axes_of(keys.without(job.axis), values.without(job.axis)),
-                                        &Axis::a, origin);
+                                        &Axis::source, origin);
     ShortSort task{job.type,
                    job.descending,
-                   {values.data + origin.b, values.strides[job.axis], job.values.width},
+                   {values.data + origin.target, values.strides[job.axis], job.values.width},
                    job.numbers(),
                    !job.numbers()};
-    task.key.column = {keys.data + origin.a, keys.strides[job.axis], keys.width};
+    task.key.column = {keys.data + origin.source, keys.strides[job.axis], keys.width};
     sort_short(backend, task, ShortLanes{starts, length});
   }
   if (backend.context.dry_run == nullptr) backend.finish();
@@ -218,14 +218,14 @@ class SegmentSorter {
     const Scratch scratch(backend_, plan.bytes);
     Arena arena = scratch.arena();
     if (context.checked && one_by_one<Space>(count_, size_) &&
-        sort_each(Loan(context, scratch.data(), plan.bytes).context())) {
+        sort_each(NestedScratch(context, scratch.data(), plan.bytes).context())) {
       return;
     }
     const SortJob sort = take(arena);
     const Ids segments = ids_of(sort.keys.columns[0]);
     fill_rows(backend_, RowOfEntry{job_.offsets, count_}, segments, size_);
     if (job_.keys.descending) backend_.for_each(size_, NumberBackwards{segments, count_ - 1});
-    dispatch<Space>(Loan(context, arena.take(0), plan.sort_bytes).context(), sort);
+    dispatch<Space>(NestedScratch(context, arena.take(0), plan.sort_bytes).context(), sort);
   }
 
  private:
@@ -258,7 +258,7 @@ class SegmentSorter {
 
   // Each payload takes a pass, and the keys move in the last.
   void sort_short_segments() const {
-    const int passes = greater(job_.payloads.count, 1);
+    const int passes = max_of(job_.payloads.count, 1);
     for (int i = 0; i < passes; ++i) {
       const Column values = job_.payloads.count == 0 ? Column{} : job_.payloads[i];
       sort_short(

@@ -9,7 +9,7 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-struct Stage {
+struct StagingBuffer {
   // Each slice costs two launches per column, which bounds their useful number.
   static constexpr Index max_slices = 256;
 
@@ -18,32 +18,32 @@ struct Stage {
 
   // Takes what the back end likes best, or what is left of `limit`, but never too little to work.
   template <class Backend>
-  static Stage take(const Backend& backend, Arena& arena, Span<const Column> columns, Index size,
-                    std::size_t limit) {
+  static StagingBuffer take(const Backend& backend, Arena& arena, Span<const Column> columns,
+                            Index size, std::size_t limit) {
     Index widest = 0;
-    for (const Column& column : columns) widest = greater(widest, column.item_bytes());
+    for (const Column& column : columns) widest = max_of(widest, column.item_bytes());
     const auto whole_tiles = [&](Index items) {
       return ceil_div(items, Selection::tile_items) * Selection::tile_items * widest;
     };
     const std::size_t room = limit_after(limit, arena.used() + scratch_alignment);
-    Index bytes = lesser(whole_tiles(size), staging_bytes(backend, size));
+    Index bytes = min_of(whole_tiles(size), staging_bytes(backend, size));
     if (static_cast<std::size_t>(bytes) > room) {
-      bytes = greater(static_cast<Index>(room), lesser(bytes, whole_tiles(size / max_slices)));
+      bytes = max_of(static_cast<Index>(room), min_of(bytes, whole_tiles(size / max_slices)));
     }
-    bytes = greater(bytes, whole_tiles(1));
+    bytes = max_of(bytes, whole_tiles(1));
     return {arena.take(bytes), bytes};
   }
 };
 
 template <class Backend>
 void compact(const Backend& backend, const Selection& selection, Span<const Column> columns,
-             const Stage& stage) {
+             const StagingBuffer& stage) {
   for (const Column& column : columns) {
     if (column.item_bytes() == 0) continue;
     const Column staged = dense_column(stage.data, column.item_bytes());
     const Index slice = stage.bytes / staged.width / Selection::tile_items * Selection::tile_items;
     for (Index begin = 0; begin < selection.size; begin += slice) {
-      const Index end = lesser(begin + slice, selection.size);
+      const Index end = min_of(begin + slice, selection.size);
       copy_selected(backend, selection, begin, end, column, staged);
       place_staged(backend, selection, begin, end, staged, column);
     }

@@ -14,18 +14,18 @@ inline Column dense_like(const Column& column, char* data) {
   return {data, column.item_bytes(), column.width, column.cells, column.width};
 }
 
-ZIPSTRIDE_HOST_DEVICE inline void write_lane(const Lane& lane, Index i, Word value) {
-  char* at = lane.at(i);
-  if (lane.aligned && lane.width == 4) return store_as(at, static_cast<std::uint32_t>(value));
-  if (lane.aligned && lane.width == 8) return store_as(at, value);
-  write_bytes(at, lane.width, value);
+ZIPSTRIDE_HOST_DEVICE inline void write_item(const NarrowColumn& column, Index i, Word value) {
+  char* at = column.at(i);
+  if (column.aligned && column.width == 4) return store_as(at, static_cast<std::uint32_t>(value));
+  if (column.aligned && column.width == 8) return store_as(at, value);
+  write_bytes(at, column.width, value);
 }
 
-ZIPSTRIDE_HOST_DEVICE inline Word read_lane(const Lane& lane, Index i) {
-  const char* at = lane.at(i);
-  if (lane.aligned && lane.width == 4) return load_as<std::uint32_t>(at);
-  if (lane.aligned && lane.width == 8) return load_as<Word>(at);
-  return read_bytes(at, lane.width);
+ZIPSTRIDE_HOST_DEVICE inline Word read_item(const NarrowColumn& column, Index i) {
+  const char* at = column.at(i);
+  if (column.aligned && column.width == 4) return load_as<std::uint32_t>(at);
+  if (column.aligned && column.width == 8) return load_as<Word>(at);
+  return read_bytes(at, column.width);
 }
 
 // These say which item of the source goes to position i.
@@ -33,22 +33,22 @@ struct SamePosition {
   ZIPSTRIDE_HOST_DEVICE Index operator()(Index i) const { return i; }
 };
 struct ListedPosition {
-  Lane positions;
+  NarrowColumn positions;
   ZIPSTRIDE_HOST_DEVICE Index operator()(Index i) const {
-    return static_cast<Index>(read_lane(positions, i));
+    return static_cast<Index>(read_item(positions, i));
   }
 };
 
 inline namespace ZIPSTRIDE_ABI {
 
 struct NumberItem {
-  Lane lane;
-  ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const { write_lane(lane, i, i); }
+  NarrowColumn column;
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const { write_item(column, i, i); }
 };
 
 template <class Backend>
-void number_items(const Backend& backend, const Lane& lane, Index size) {
-  backend.for_each(size, NumberItem{lane});
+void number_items(const Backend& backend, const NarrowColumn& column, Index size) {
+  backend.for_each(size, NumberItem{column});
 }
 
 template <class Position>
@@ -78,9 +78,10 @@ struct CopyPiece {
     const Index within = piece - i * per_item;
     const Index cell = from.cells == 1 ? 0 : within / per_cell;
     const Index offset = (within - cell * per_cell) * width;
-    const Lane source{from.data + cell * from.cell_stride + offset, from.stride, width, true};
-    const Lane target{to.data + cell * to.cell_stride + offset, to.stride, width, true};
-    write_lane(target, i, read_lane(source, position(i)));
+    const NarrowColumn source{from.data + cell * from.cell_stride + offset, from.stride, width,
+                              true};
+    const NarrowColumn target{to.data + cell * to.cell_stride + offset, to.stride, width, true};
+    write_item(target, i, read_item(source, position(i)));
   }
 };
 
@@ -97,7 +98,7 @@ void copy_items(const Backend& backend, const Column& from, const Column& to, In
     }
     backend.for_each(size, CopyItem<Position>{from, to, position});
   } else {
-    const int width = lesser(lesser(from.alignment(), to.alignment()), 8);
+    const int width = min_of(min_of(from.alignment(), to.alignment()), 8);
     const Index per_cell = from.width / width;
     backend.for_each(size * per_cell * from.cells,
                      CopyPiece<Position>{from, to, position, width, per_cell});

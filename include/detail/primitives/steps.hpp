@@ -18,9 +18,9 @@ namespace zipstride::detail {
 
 // Runs other jobs inside part of an operation's block, so that none of them can fail to allocate
 // after the first write.
-class Loan {
+class NestedScratch {
  public:
-  Loan(const Context& context, void* space, std::size_t bytes)
+  NestedScratch(const Context& context, void* space, std::size_t bytes)
       : buffer_(space, bytes), context_(context) {
     context_.resource = ResourceRef::to(buffer_);
     context_.limit = bytes;
@@ -123,9 +123,9 @@ std::optional<std::size_t> scratch_within(const Context& context, std::size_t li
 // In a checked call: checks ids against their shape, narrows the keys' ranges, and says whether
 // they are in order. It frees its scratch before the caller takes any.
 template <class Backend>
-bool look_at_ids(const Backend& backend, const KeySet& keys) {
+bool inspect_ids(const Backend& backend, const KeySet& keys) {
   if (!backend.context.checked) return false;
-  return dispatch<typename Backend::space>(backend.context, LookJob{keys});
+  return dispatch<typename Backend::space>(backend.context, InspectKeysJob{keys});
 }
 
 template <class T>

@@ -54,7 +54,7 @@ auto arithmetic_rule() {
                 "zipstride: the accumulator and the output must be both integers or both reals");
   if constexpr (std::is_floating_point_v<Out>) {
     using P = GivenOr<Accumulator, std::common_type_t<In, Out>>;
-    return NumberRule<P>{op, Known<In>{}, sizeof(Out)};
+    return NumberRule<P>{op, TypeTag<In>{}, sizeof(Out)};
   } else {
     static_assert(std::is_integral_v<In>, "zipstride: reals cannot be reduced into integers");
     static_assert(sizeof(Wanted) >= sizeof(Out),
@@ -69,9 +69,10 @@ auto arithmetic_rule() {
     using P = std::conditional_t<sizeof(Out) <= 4, std::int32_t, std::int64_t>;
     constexpr bool flips = compares && std::is_unsigned_v<Out> && sizeof(Out) == sizeof(P);
     if constexpr (op == Arithmetic::mean) {
-      return IntegerMeanRule{Known<In>{}, sizeof(Out)};
+      return IntegerMeanRule{TypeTag<In>{}, sizeof(Out)};
     } else {
-      return NumberRule<P>{op, Known<In>{}, sizeof(Out), flips ? std::numeric_limits<P>::min() : 0};
+      return NumberRule<P>{op, TypeTag<In>{}, sizeof(Out),
+                           flips ? std::numeric_limits<P>::min() : 0};
     }
   }
 }
@@ -83,7 +84,7 @@ auto rule_for([[maybe_unused]] const Reducer& reducer) {
   if constexpr (finds_position<Reducer>) {
     static_assert(std::is_integral_v<Out> && !std::is_same_v<Out, bool> && sizeof(Out) <= 8,
                   "zipstride: ArgMin and ArgMax write positions, so the output holds integers");
-    return PositionRule{std::is_same_v<Reducer, ArgMax>, Known<In>{}, sizeof(Out)};
+    return PositionRule{std::is_same_v<Reducer, ArgMax>, TypeTag<In>{}, sizeof(Out)};
   } else if constexpr (is_one_of<Reducer, Sum, Product, Min, Max, Mean>) {
     static_assert(is_number<Out>, "zipstride: this reducer needs integers, floats or doubles");
     return arithmetic_rule<Accumulator, In, Out, Reducer>();

@@ -61,7 +61,7 @@ struct Folder {
   }
 
   ZIPSTRIDE_HOST_DEVICE void fold_items(Index first, Index head, Index end, Index cell) const {
-    const Index stop = lesser(end, first + fold_group), stride = step(head);
+    const Index stop = min_of(end, first + fold_group), stride = step(head);
     Partial result = rule.load(value(first, cell));
     for (Index i = first + stride; i < stop; i += stride) {
       result = rule.combine(result, rule.load(value(i, cell)));
@@ -77,7 +77,7 @@ struct Folder {
     if ((word & 1) == 0) {
       const Index head = heads.previous(base), end = heads.next(base);
       const Index first = head + ceil_div(base - head, fold_group) * fold_group;
-      if (first < lesser(end, base + Selection::word_items)) fold_items(first, head, end, cell);
+      if (first < min_of(end, base + Selection::word_items)) fold_items(first, head, end, cell);
     }
     const bool last = base + Selection::word_items >= heads.size;
     const Word followed_by_head = word >> 1 | (last ? 0 : heads.words[w + 1] << 63);
@@ -96,7 +96,7 @@ struct Folder {
     const Index first = head + (after - 1 - head) / group * group;
     if (first < s * span || first + span >= end) return;
     Partial result = partial(first, head, cell);
-    for (Index i = first + span; i < lesser(end, first + group); i += span) {
+    for (Index i = first + span; i < min_of(end, first + group); i += span) {
       result = rule.combine(result, partial(i, head, cell));
     }
     keep(result, first, group, head, end, cell);

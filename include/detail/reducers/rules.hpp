@@ -334,15 +334,15 @@ struct OperatorRule {
 
 // A rule in one step of an operation, whose input or output may be partial results in scratch.
 template <class Rule>
-struct Pass {
+struct RuleStage {
   using Partial = typename Rule::Partial;
   static constexpr bool has_positions = std::is_same_v<Rule, PositionRule>;
 
   Rule rule;
   bool reads_partials = false, writes_partials = false;
 
-  ZIPSTRIDE_HOST_DEVICE Pass to_partials() const { return {rule, reads_partials, true}; }
-  ZIPSTRIDE_HOST_DEVICE Pass from_partials() const { return {rule, true, writes_partials}; }
+  ZIPSTRIDE_HOST_DEVICE RuleStage to_partials() const { return {rule, reads_partials, true}; }
+  ZIPSTRIDE_HOST_DEVICE RuleStage from_partials() const { return {rule, true, writes_partials}; }
   bool reads_bits() const { return reads_partials || rule.reads_bits(); }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE

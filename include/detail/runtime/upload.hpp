@@ -20,7 +20,7 @@ template <class Backend, class T>
 void upload(const Backend& backend, Span<T> values, T* to) {
   for (int first = 0; first < values.count; first += UploadBatch<T>::capacity) {
     UploadBatch<T> batch{{}, to + first};
-    const int count = lesser(values.count - first, int{UploadBatch<T>::capacity});
+    const int count = min_of(values.count - first, int{UploadBatch<T>::capacity});
     for (int i = 0; i < count; ++i) batch.values[i] = values[first + i];
     backend.for_each(count, batch);
   }

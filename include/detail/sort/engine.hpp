@@ -1,4 +1,4 @@
-// The radix engine's entry points: check, look, choose a plan that fits, allocate, run.
+// The radix engine's entry points: check, inspect the keys, choose a plan that fits, allocate, run.
 #pragma once
 
 #include <cstddef>
@@ -24,7 +24,7 @@ namespace zipstride::detail {
 
 struct SortPlan {
   Index pieces = 1;
-  bool frugal = false;
+  bool low_memory = false;
   std::size_t bytes = 0;
 };
 
@@ -53,11 +53,11 @@ void report_outside(const Backend& backend, const KeySet& keys, Index position) 
 }
 
 template <class Backend>
-bool execute(const Backend& backend, const LookJob& job) {
+bool execute(const Backend& backend, const InspectKeysJob& job) {
   if (job.keys.size == 0) return true;
-  if (!admit(backend.context, look_bytes(backend, job.keys))) return false;
-  const Findings found = look(backend, job.keys);
-  if (found.first_outside != Findings{}.first_outside) {
+  if (!admit(backend.context, inspection_bytes(backend, job.keys))) return false;
+  const KeyStats found = inspect_keys(backend, job.keys);
+  if (found.first_outside != KeyStats{}.first_outside) {
     report_outside(backend, job.keys, static_cast<Index>(found.first_outside));
   }
   return found.sorted != 0;
@@ -69,7 +69,7 @@ void run_plan(const Backend& backend, const SortJob& job, const SortPlan& plan, 
   if (plan.pieces > 1) {
     sort_in_pieces(backend, job, ceil_div(job.keys.size, plan.pieces), arena);
   } else {
-    sort_range(backend, {job, 0, job.keys.size}, plan.frugal, arena);
+    sort_range(backend, {job, 0, job.keys.size}, plan.low_memory, arena);
   }
 }
 
@@ -77,8 +77,8 @@ void run_plan(const Backend& backend, const SortJob& job, const SortPlan& plan, 
 template <class Backend>
 SortPlan choose_plan(const Backend& backend, const SortJob& job, const Arena& held,
                      std::size_t limit) {
-  const auto measured = [&](Index pieces, bool frugal) {
-    SortPlan plan{pieces, frugal};
+  const auto measured = [&](Index pieces, bool low_memory) {
+    SortPlan plan{pieces, low_memory};
     Arena arena = held;
     run_plan(backend, job, plan, arena);
     plan.bytes = arena.request();
@@ -144,17 +144,17 @@ void execute(const Backend& backend, const SortJob& job) {
     return choose_plan(backend, keys.job(), held, limit);
   };
   const auto number = [&] {
-    if (job.permutation.width != 0) number_items(backend, lane_of(job.permutation), size);
+    if (job.permutation.width != 0) number_items(backend, narrow_column(job.permutation), size);
   };
 
   // This plan holds for any data, so its scratch is the bound.
   SortPlan plan = plan_within(context.limit);
   const std::size_t bound =
-      greater(plan.bytes, context.checked ? look_bytes(backend, job.keys) : 0);
+      max_of(plan.bytes, context.checked ? inspection_bytes(backend, job.keys) : 0);
   if (!admit(context, bound)) return;
 
   if (context.checked) {
-    if (execute(backend, LookJob{job.keys})) {
+    if (execute(backend, InspectKeysJob{job.keys})) {
       number();
       return backend.finish();
     }

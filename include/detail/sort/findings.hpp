@@ -8,7 +8,7 @@
 namespace zipstride::detail {
 
 // All bits set is the state before the look.
-struct Findings {
+struct KeyStats {
   Word first_outside = ~Word{0};  // The first item with an id outside its shape.
   Word sorted = ~Word{0};         // 0 once two neighbours are out of order.
 };

@@ -11,18 +11,18 @@
 
 namespace zipstride::detail {
 
-// Key columns, most significant first. The first `ranked` decide the order; the others are ids
-// that are only checked against their shape, and that a sort moves along.
+// Key columns, most significant first. The first `ordering_count` decide the order; the others are
+// ids that are only checked against their shape, and that a sort moves along.
 struct KeySet {
   Span<Key> columns;
-  int ranked = 0;
+  int ordering_count = 0;
   Index size = 0;
   bool descending = false;
 };
 
 // Reads the keys once, in a checked call. Narrows each key's range to what it holds, throws
 // OutOfRange for an id outside its shape, and returns whether the items are in order.
-struct LookJob {
+struct InspectKeysJob {
   using Result = bool;
   KeySet keys;
 };

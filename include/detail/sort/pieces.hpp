@@ -25,7 +25,7 @@ struct Cuts {
   Index piece_size;
   int pieces;
 
-  ZIPSTRIDE_HOST_DEVICE Index begin(Index piece) const { return lesser(piece * piece_size, size); }
+  ZIPSTRIDE_HOST_DEVICE Index begin(Index piece) const { return min_of(piece * piece_size, size); }
   ZIPSTRIDE_HOST_DEVICE Index length(Index piece) const { return begin(piece + 1) - begin(piece); }
   ZIPSTRIDE_HOST_DEVICE Index& at(Index output, Index input) const {
     return table[output * pieces + input];
@@ -98,7 +98,7 @@ struct CopySlices {
       const Index gone = cuts.at(output, input), slice = cuts.at(output + 1, input) - gone;
       const Index left = cuts.length(input) - gone;
       const Index source = taken ? piece : piece + slice, count = taken ? slice : left - slice;
-      const Index low = greater(begin, target), high = lesser(end, target + count);
+      const Index low = max_of(begin, target), high = min_of(end, target + count);
       if (low < high) f(source + low - target, low, high - low);
       piece += left;
       target += count;
@@ -107,11 +107,11 @@ struct CopySlices {
 
   // On the device, each warp takes a chunk, so that reading the cuts costs little per item.
   static constexpr Index chunk = 2048, lanes = 32;
-  int width = lesser(lesser(from.alignment(), to.alignment()), 8);
+  int width = min_of(min_of(from.alignment(), to.alignment()), 8);
 
   ZIPSTRIDE_HOST_DEVICE void operator()(Index thread) const {
     const Index begin = thread / lanes * chunk, per_cell = from.width / width;
-    for_parts(begin, lesser(begin + chunk, size), [&](Index source, Index target, Index count) {
+    for_parts(begin, min_of(begin + chunk, size), [&](Index source, Index target, Index count) {
       const CopyPiece<SamePosition> copy{from.from(source), to.from(target), {}, width, per_cell};
       for (Index i = thread % lanes; i < count * per_cell * from.cells; i += lanes) copy(i);
     });
@@ -137,7 +137,7 @@ void regroup_column(const Backend& backend, const Cuts& cuts, const Column& colu
     // Items only move towards the end, so the last window goes first.
     const Index rest = cuts.begin(output + 1);
     for (Index end = cuts.size - rest; end > 0; end -= window_size) {
-      const Index first = greater<Index>(end - window_size, 0);
+      const Index first = max_of<Index>(end - window_size, 0);
       CopySlices{cuts, output, false, column, window, first, end - first}.run(backend);
       copy_items(backend, window, column.from(rest + first), end - first, SamePosition{});
     }
@@ -152,20 +152,20 @@ void regroup_pieces(const Backend& backend, const SortJob& job, Index piece_size
   Index widest = 0, total = 0;
   for (int i = 0; i < all.column_count(); ++i) {
     if (!all.moves(i)) continue;
-    widest = greater(widest, all.column(i).item_bytes());
+    widest = max_of(widest, all.column(i).item_bytes());
     total += all.column(i).item_bytes();
   }
   const int pieces = static_cast<int>(ceil_div(all.size, piece_size));
   const Index window_size = 2 * widest <= total ? piece_size : ceil_div(piece_size, 2);
   const Cuts cuts{arena.take<Index>((pieces + 1) * pieces), all.size, piece_size, pieces};
-  Key* keys = arena.take<Key>(job.keys.ranked);
+  Key* keys = arena.take<Key>(job.keys.ordering_count);
   char* held = arena.take(piece_size * widest);
   char* window = arena.take(window_size * widest);
   if (arena.measures()) return;
 
-  upload(backend, Span<Key>{job.keys.columns.first, job.keys.ranked}, keys);
+  upload(backend, Span<Key>{job.keys.columns.first, job.keys.ordering_count}, keys);
   backend.for_each((pieces + 1) * pieces,
-                   FindCut{cuts, {keys, job.keys.ranked}, job.keys.descending});
+                   FindCut{cuts, {keys, job.keys.ordering_count}, job.keys.descending});
   for (int i = 0; i < all.column_count(); ++i) {
     if (!all.moves(i)) continue;
     const Column column = all.column(i);
@@ -181,7 +181,7 @@ void sort_in_pieces(const Backend& backend, const SortJob& job, Index piece_size
   const auto sort_each = [&] {
     for (Index first = 0; first < job.keys.size; first += piece_size) {
       Arena step = start;
-      sort_range(backend, {job, first, lesser(piece_size, job.keys.size - first)}, true, step);
+      sort_range(backend, {job, first, min_of(piece_size, job.keys.size - first)}, true, step);
       arena.cover(step);
     }
   };

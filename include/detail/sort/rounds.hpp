@@ -2,7 +2,7 @@
 //
 // Key columns are trimmed and grouped into words of up to 64 bits. Each word is one round, the
 // least significant first, in which all other columns move along; stability does the rest. Narrow
-// columns travel through the passes as lanes. The others are gathered afterwards, by a lane that
+// columns travel through the passes as parts. The others are gathered afterwards, by a column that
 // holds the old positions.
 #pragma once
 
@@ -40,34 +40,34 @@ class Round {
   Round(const SortRange& range, int end) : range_(range), begin_(end), end_(end) {
     add_fields();
     if (home_.bits == 0) return;
-    // The last lane is kept for the positions.
+    // The last column is kept for the positions.
     for (int i = 0; i < range.column_count(); ++i) {
-      const int lanes = travels(i) ? lanes_for(range.column(i)) : 0;
-      if (home_.lane_count + lanes >= max_lanes) break;
-      if (lanes != 0) add_lanes(range.column(i), lanes);
-      lanes_end_ = i + 1;
+      const int parts = travels(i) ? parts_of(range.column(i)) : 0;
+      if (home_.carried_count + parts >= max_carried) break;
+      if (parts != 0) carry(range.column(i), parts);
+      carried_end_ = i + 1;
     }
   }
 
   int begin() const { return begin_; }
-  const Table& home() const { return home_; }
+  const SortBuffer& home() const { return home_; }
 
   // Calls f on each column that must be gathered.
   template <class F>
   void for_each_gathered(const F& f) const {
     for (int i = 0; i < range_.column_count(); ++i) {
-      if (travels(i) && (i >= lanes_end_ || lanes_for(range_.column(i)) == 0)) f(range_.column(i));
+      if (travels(i) && (i >= carried_end_ || parts_of(range_.column(i)) == 0)) f(range_.column(i));
     }
   }
 
  private:
-  // How many lanes a column splits into, or 0 if gathering it is cheaper.
-  static int lanes_for(const Column& column) {
+  // How many parts a column splits into, or 0 if gathering it is cheaper.
+  static int parts_of(const Column& column) {
     constexpr int most = 4;
     if (column.cells != 1) return 0;
     if (column.width <= 8 && (column.width & (column.width - 1)) == 0) return 1;
-    const Index lanes = column.width / lesser(column.alignment(), 8);
-    return lanes <= most ? static_cast<int>(lanes) : 0;
+    const Index parts = column.width / min_of(column.alignment(), 8);
+    return parts <= most ? static_cast<int>(parts) : 0;
   }
 
   bool in_word(int i) const {
@@ -76,7 +76,7 @@ class Round {
   bool travels(int i) const { return range_.moves(i) && !in_word(i); }
 
   void add_fields() {
-    home_.field_count = home_.widest_field = home_.lane_count = home_.bits = 0;
+    home_.field_count = home_.widest_field = home_.carried_count = home_.bits = 0;
     home_.form = KeyForm::fields;
     for (; begin_ > 0; --begin_) {
       Key key = range_.job.keys.columns[begin_ - 1];
@@ -88,59 +88,61 @@ class Round {
         home_.widest_field = home_.field_count;
       ++home_.field_count;
       home_.bits += key.bits();
-      if (key.is_float) home_.form = KeyForm::lanes;
+      if (key.is_float) home_.form = KeyForm::carried;
     }
     home_.invert = range_.job.keys.descending ? low_mask(home_.bits) : 0;
-    if (home_.form != KeyForm::lanes) return;
+    if (home_.form != KeyForm::carried) return;
     for (int i = 0; i < home_.field_count; ++i) {
-      home_.lanes[home_.lane_count++] = home_.fields[i].lane;
+      home_.carried[home_.carried_count++] = home_.fields[i].column;
     }
   }
 
-  void add_lanes(const Column& column, int lanes) {
-    const Index width = column.width / lanes;
-    for (int i = 0; i < lanes; ++i) {
-      home_.lanes[home_.lane_count++] = lane_of({column.data + i * width, column.stride, width});
+  void carry(const Column& column, int parts) {
+    const Index width = column.width / parts;
+    for (int i = 0; i < parts; ++i) {
+      home_.carried[home_.carried_count++] =
+          narrow_column({column.data + i * width, column.stride, width});
     }
   }
 
   const SortRange& range_;
-  Table home_;
+  SortBuffer home_;
   int begin_;
   int end_;
-  int lanes_end_ = 0;
+  int carried_end_ = 0;
 };
 
-// A back end's radix passes are `sort_table(backend, home, size, frugal, arena)`. It carves its
-// scratch from the arena, and stops there if the arena only measures. With `frugal` it takes no
-// more than the size of the data and its own tables, even where more would be faster.
+// A back end's radix passes are `radix_passes(backend, home, size, low_memory, arena)`. It carves
+// its scratch from the arena, and stops there if the arena only measures. With `low_memory` it
+// takes no more than the size of the data and its own tables, even where more would be faster.
 inline namespace ZIPSTRIDE_ABI {
 
 // Sorts a range, or measures its scratch. Rounds share theirs.
 template <class Backend>
-void sort_range(const Backend& backend, const SortRange& range, bool frugal, Arena& arena) {
+void sort_range(const Backend& backend, const SortRange& range, bool low_memory, Arena& arena) {
   const Arena start = arena;
-  for (int end = range.job.keys.ranked; end > 0;) {
+  for (int end = range.job.keys.ordering_count; end > 0;) {
     const Round round(range, end);
     end = round.begin();
     if (round.home().bits == 0) break;
 
     Index widest = 0;
-    round.for_each_gathered([&](const Column& c) { widest = greater(widest, c.item_bytes()); });
+    round.for_each_gathered([&](const Column& c) { widest = max_of(widest, c.item_bytes()); });
     Arena passes = start;
     if (widest == 0) {
-      sort_table(backend, round.home(), range.size, frugal, passes);
+      radix_passes(backend, round.home(), range.size, low_memory, passes);
       arena.cover(passes);
       continue;
     }
 
-    Table home = round.home();
-    const Lane positions = take_lane(passes, range.size, range.size <= UINT32_MAX ? 4 : 8);
-    home.lanes[home.lane_count++] = positions;
+    SortBuffer home = round.home();
+    const NarrowColumn positions =
+        take_narrow(passes, range.size, range.size <= UINT32_MAX ? 4 : 8);
+    home.carried[home.carried_count++] = positions;
     Arena gathering = passes;
     char* buffer = gathering.take(range.size * widest);
     if (!arena.measures()) number_items(backend, positions, range.size);
-    sort_table(backend, home, range.size, frugal, passes);
+    radix_passes(backend, home, range.size, low_memory, passes);
     arena.cover(passes);
     arena.cover(gathering);
     if (arena.measures()) continue;

@@ -28,7 +28,7 @@ struct EntryKeys {
 
   static EntryKeys of(const KeySet& keys) {
     EntryKeys result{};
-    for (int k = 0; k < keys.ranked; ++k) {
+    for (int k = 0; k < keys.ordering_count; ++k) {
       const Key& key = keys.columns[k];
       result.ids[k] = ids_of(key);
       result.base[k] = key.range.min - key.sign;

@@ -1,4 +1,4 @@
-// How a block walks the boxes of a TilePlan.
+// How a block walks the boxes of a BoxPlan.
 #pragma once
 
 #include "../../runtime/cuda/backend.cuh"
@@ -24,32 +24,32 @@ constexpr Index banks_for(Index width) { return width <= 4 ? 32 : width <= 8 ? 1
 inline constexpr int boxes_per_block = 16;
 
 // Small arrays are spread over enough blocks to fill a GPU.
-inline Index blocks_for(const TilePlan& plan) {
+inline Index blocks_for(const BoxPlan& plan) {
   const Index boxes = plan.boxes.size();
-  return greater(lesser<Index>(boxes, 384), ceil_div(boxes, boxes_per_block));
+  return max_of(min_of<Index>(boxes, 384), ceil_div(boxes, boxes_per_block));
 }
 
-inline constexpr unsigned tag_field = (1U << TilePlan::tag_bits) - 1;
+inline constexpr unsigned tag_field = (1U << BoxPlan::tag_bits) - 1;
 
 struct alignas(16) Box {
-  Place at;
+  OffsetPair at;
   Index own;
   unsigned room[2];  // Inside the array along the cut axes, or `tag_field` if all of the box is.
 };
 
 // Lists this block's boxes, so that only one warp divides, and returns their number.
-__device__ inline int list_boxes(const TilePlan& plan, const Axes* own_boxes, Box* list) {
+__device__ inline int list_boxes(const BoxPlan& plan, const Axes* own_boxes, Box* list) {
   const Index box = blockIdx.x + Index{threadIdx.x} * gridDim.x;
   const bool exists = threadIdx.x < boxes_per_block && box < plan.boxes.size();
   if (exists) {
-    const Place corner = plan.corners.place(box);
+    const OffsetPair corner = plan.corners.place(box);
     const auto room = [&](int cut, Index start) {
       const Index left = plan.cut_extents[cut] - start;
       return left < plan.cut_sides[cut] ? static_cast<unsigned>(left) : tag_field;
     };
     list[threadIdx.x] = {plan.boxes.place(box),
-                         own_boxes != nullptr ? own_boxes->place(box).a : 0,
-                         {room(0, corner.a), room(1, corner.b)}};
+                         own_boxes != nullptr ? own_boxes->place(box).source : 0,
+                         {room(0, corner.source), room(1, corner.target)}};
   }
   return __syncthreads_count(exists);
 }
@@ -63,12 +63,12 @@ struct BoxShare {
   unsigned present = 0;  // A bit for each place that a whole box has.
 
   __device__ BoxShare(const Axes& box, const Padding& padding) {
-    Place places[Count];
+    OffsetPair places[Count];
     box.locate(threadIdx.x, block_threads, places);
 #pragma unroll
     for (int k = 0; k < Count; ++k) {
-      const auto tag = static_cast<unsigned>(places[k].b);
-      offsets[k] = places[k].a;
+      const auto tag = static_cast<unsigned>(places[k].target);
+      offsets[k] = places[k].source;
       tags[k] = (tag & ~tag_field) + padding(tag & tag_field);
       if (threadIdx.x + k * block_threads < static_cast<unsigned>(box.size())) present |= 1U << k;
     }
@@ -81,13 +81,13 @@ struct BoxShare {
     if ((box.room[0] & box.room[1]) == tag_field) return present;
     // Adding `first` carries out of the first index if that is too large. Taking the tags apart
     // instead would tempt the compiler to keep all their parts in registers.
-    const unsigned first = (tag_field + 1 - box.room[0]) << TilePlan::tag_bits;
-    const unsigned second = lesser(box.room[1], 255U) << 2 * TilePlan::tag_bits;
+    const unsigned first = (tag_field + 1 - box.room[0]) << BoxPlan::tag_bits;
+    const unsigned second = min_of(box.room[1], 255U) << 2 * BoxPlan::tag_bits;
     unsigned bits = 0;
 #pragma unroll
     for (int k = 0; k < Count; ++k) {
       const bool fits =
-          tags[k] < second && ((tags[k] + first) ^ tags[k]) >> 2 * TilePlan::tag_bits == 0;
+          tags[k] < second && ((tags[k] + first) ^ tags[k]) >> 2 * BoxPlan::tag_bits == 0;
       bits |= unsigned{fits} << k;
     }
     return bits & present;
@@ -116,7 +116,7 @@ using StagedBox = SharedArray<T, Capacity + Capacity / Padding::sparsest>;
 // Brings each of this block's boxes into `staged`, and then calls `use(box)`. `load(box, share,
 // values)` fetches a thread's share; the next box's loads are under way while one is used.
 template <int Capacity, class T, class Load, class Use>
-__device__ void for_boxes(const TilePlan& plan, const Axes* own_boxes,
+__device__ void for_boxes(const BoxPlan& plan, const Axes* own_boxes,
                           StagedBox<T, Capacity>& staged, const Load& load, const Use& use) {
   __shared__ SharedArray<Box, boxes_per_block> boxes;
   const int count = list_boxes(plan, own_boxes, &boxes[0]);

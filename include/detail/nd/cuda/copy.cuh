@@ -28,11 +28,11 @@ void for_places(const CudaBackend& backend, const Axes& axes, const F& f) {
 // Calls f with the type of `unit` bytes.
 template <class F>
 void with_unit(Index unit, const F& f) {
-  if (unit == 1) return f(Known<std::uint8_t>{});
-  if (unit == 2) return f(Known<std::uint16_t>{});
-  if (unit == 4) return f(Known<std::uint32_t>{});
-  if (unit == 8) return f(Known<std::uint64_t>{});
-  f(Known<uint4>{});
+  if (unit == 1) return f(TypeTag<std::uint8_t>{});
+  if (unit == 2) return f(TypeTag<std::uint16_t>{});
+  if (unit == 4) return f(TypeTag<std::uint32_t>{});
+  if (unit == 8) return f(TypeTag<std::uint64_t>{});
+  f(TypeTag<uint4>{});
 }
 
 // Narrow units take a whole word of shared memory each, and so a bank of their own.
@@ -43,7 +43,7 @@ using Banked = std::conditional_t<sizeof(Unit) < 4, std::uint32_t, Unit>;
 struct EveryPlace {
   Axes axes;
   ZIPSTRIDE_HOST_DEVICE Index size() const { return axes.size(); }
-  __device__ bool find(Index i, Place& place) const {
+  __device__ bool find(Index i, OffsetPair& place) const {
     place = axes.place(i);
     return true;
   }
@@ -58,7 +58,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
   constexpr Index tile = block_threads * direct_batch;
   for (Index first = blockIdx.x * tile + threadIdx.x; first < route.size();
        first += gridDim.x * tile) {
-    Place places[direct_batch];
+    OffsetPair places[direct_batch];
     bool found[direct_batch];
     Unit units[direct_batch] = {};
 #pragma unroll
@@ -68,11 +68,11 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
     }
 #pragma unroll
     for (int k = 0; k < direct_batch; ++k) {
-      if (found[k]) units[k] = load_as<Unit>(from + places[k].a);
+      if (found[k]) units[k] = load_as<Unit>(from + places[k].source);
     }
 #pragma unroll
     for (int k = 0; k < direct_batch; ++k) {
-      if (found[k]) store_as(to + places[k].b, units[k]);
+      if (found[k]) store_as(to + places[k].target, units[k]);
     }
   }
 }
@@ -90,21 +90,21 @@ void copy_directly(const CudaBackend& backend, const CopyPlan& plan, Index unit,
 // A thread divides only once, to find its share, and then copies it from box after box.
 template <class Unit>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads, 2)
-    tiled_copy_kernel(const char* from, char* to, const __grid_constant__ TilePlan plan) {
-  __shared__ StagedBox<Banked<Unit>, TilePlan::capacity> staged;
-  const BoxShare<TilePlan::capacity / block_threads> writes(plan.writing, plan.padding);
+    tiled_copy_kernel(const char* from, char* to, const __grid_constant__ BoxPlan plan) {
+  __shared__ StagedBox<Banked<Unit>, BoxPlan::capacity> staged;
+  const BoxShare<BoxPlan::capacity / block_threads> writes(plan.writing, plan.padding);
   const auto load = [&](const Box& box, const auto& reads, auto& units) {
-    const char* const first = from + box.at.a;
+    const char* const first = from + box.at.source;
     reads.for_some(reads.inside(box),
                    [&](int k) { units[k] = load_as<Unit>(first + reads.offsets[k]); });
   };
   const auto store = [&](const Box& box) {
-    char* const first = to + box.at.b;
+    char* const first = to + box.at.target;
     writes.for_some(writes.inside(box), [&](int k) {
       store_as(first + writes.offsets[k], static_cast<Unit>(staged[writes.slot(k)]));
     });
   };
-  for_boxes<TilePlan::capacity, Banked<Unit>>(plan, nullptr, staged, load, store);
+  for_boxes<BoxPlan::capacity, Banked<Unit>>(plan, nullptr, staged, load, store);
 }
 
 template <class Backend, IfCuda<Backend> = 0>
@@ -117,7 +117,7 @@ void run_copy(const Backend& backend, const CopyPlan& plan) {
   if (plan.across() == 0)
     return copy_directly(backend, plan, unit, EveryPlace{plan.in_units(unit)});
 
-  const TilePlan tiles = TilePlanner(plan.in_units(unit)).copy_plan(banks_for(unit));
+  const BoxPlan tiles = BoxPlanner(plan.in_units(unit)).copy_plan(banks_for(unit));
   with_unit(unit, [&](auto type) {
     backend.launch(tiled_copy_kernel<typename decltype(type)::type>, blocks_for(tiles),
                    block_threads, plan.from, plan.to, tiles);
@@ -134,15 +134,15 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
   const int x = threadIdx.x % tile, first_row = threadIdx.x / tile;
   for (Index task = blockIdx.x; task < tasks; task += gridDim.x) {
     const Index matrix = task / tiles.size();
-    const Place corner = tiles.place(task - matrix * tiles.size());
-    if (corner.a > corner.b) continue;
-    char* const data = squares.data + squares.batch.place(matrix).a;
+    const OffsetPair corner = tiles.place(task - matrix * tiles.size());
+    if (corner.source > corner.target) continue;
+    char* const data = squares.data + squares.batch.place(matrix).source;
     const auto for_elements = [&](const auto& f) {
 #pragma unroll
       for (int k = 0; k < 2 * tile / rows; ++k) {
         const int half = k % 2, y = first_row + k / 2 * rows;
-        const Index i = (half == 0 ? corner.a : corner.b) + y;
-        const Index j = (half == 0 ? corner.b : corner.a) + x;
+        const Index i = (half == 0 ? corner.source : corner.target) + y;
+        const Index j = (half == 0 ? corner.target : corner.source) + x;
         if (i < squares.side && j < squares.side)
           f(data + i * squares.far + j * squares.near, half, y);
       }
@@ -150,7 +150,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
     for_elements([&](char* at, int half, int y) { staged[half][y][x] = load_as<Unit>(at); });
     __syncthreads();
     for_elements([&](char* at, int half, int y) {
-      if (half == 0 || corner.a != corner.b)
+      if (half == 0 || corner.source != corner.target)
         store_as(at, static_cast<Unit>(staged[1 - half][x][y]));
     });
     __syncthreads();
@@ -174,7 +174,8 @@ void transpose_squares(const Backend& backend, Squares squares) {
 
 inline bool is_pitched(const CopyPlan& plan, int i) {
   const Axis& axis = plan.axes[i];
-  return lesser(axis.a, axis.b) >= plan.run && greater(axis.a, axis.b) <= INT_MAX;
+  return min_of(axis.source, axis.target) >= plan.run &&
+         max_of(axis.source, axis.target) <= INT_MAX;
 }
 
 // Leaves a copy to the runtime, as few pitched copies as possible.
@@ -189,12 +190,12 @@ inline void transfer(const CudaBackend& backend, const CopyPlan& plan) {
   const Axes rest = plan.axes.without(chosen);
   const Stream stream = backend.context.stream;
   for (Index i = 0; i < rest.size(); ++i) {
-    const Place at = rest.place(i);
-    backend.check(
-        chosen == 0
-            ? cudaMemcpyAsync(plan.to + at.b, plan.from + at.a, plan.run, cudaMemcpyDefault, stream)
-            : cudaMemcpy2DAsync(plan.to + at.b, rows.b, plan.from + at.a, rows.a, plan.run,
-                                rows.extent, cudaMemcpyDefault, stream));
+    const OffsetPair at = rest.place(i);
+    backend.check(chosen == 0 ? cudaMemcpyAsync(plan.to + at.target, plan.from + at.source,
+                                                plan.run, cudaMemcpyDefault, stream)
+                              : cudaMemcpy2DAsync(plan.to + at.target, rows.target,
+                                                  plan.from + at.source, rows.source, plan.run,
+                                                  rows.extent, cudaMemcpyDefault, stream));
   }
 }
 
@@ -207,7 +208,7 @@ inline Strided packed_like(const Strided& host, Index& origin, Index& bytes) {
     int next = -1;
     for (int i = 0; i < host.rank(); ++i) {
       if ((done >> i & 1) != 0 || host.strides[i] == 0) continue;
-      if (next < 0 || spread(host.strides[i]) < spread(host.strides[next])) next = i;
+      if (next < 0 || stride_order(host.strides[i]) < stride_order(host.strides[next])) next = i;
     }
     if (next < 0) return packed;
     done |= 1U << next;

@@ -9,24 +9,24 @@ namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
 template <class P>
-inline constexpr int box_capacity = sizeof(P) <= 16 ? TilePlan::capacity : block_threads;
+inline constexpr int box_capacity = sizeof(P) <= 16 ? BoxPlan::capacity : block_threads;
 
 // The first slots of a thread's lanes, not padded. A box has at most half its capacity in lanes.
 template <class P>
-using LaneShare = BoxShare<greater(box_capacity<P> / block_threads / 2, 1)>;
+using LaneShare = BoxShare<max_of(box_capacity<P> / block_threads / 2, 1)>;
 
 template <class P>
 LanePlan plan_lanes(const Lanes& lanes) {
   const Index capacity = box_capacity<P> / (lanes.along.extent == 1 ? 2 : 1);
-  return TilePlanner(lanes, capacity).lane_plan(banks_for(sizeof(P)));
+  return BoxPlanner(lanes, capacity).lane_plan(banks_for(sizeof(P)));
 }
 
 template <class Rule, class Staged, class Use>
-__device__ void for_lane_boxes(const Pass<Rule>& pass, const char* from, const LanePlan& plan,
+__device__ void for_lane_boxes(const RuleStage<Rule>& pass, const char* from, const LanePlan& plan,
                                Staged& staged, const Use& use) {
   using P = typename Rule::Partial;
   const auto load = [&](const Box& box, const auto& reads, auto& values) {
-    const char* const first = from + box.at.a;
+    const char* const first = from + box.at.source;
     const unsigned inside = reads.inside(box);
     pass.with_reader([&](const auto read) {
       reads.for_some(inside, [&](int k) { values[k] = read(first + reads.offsets[k]); });
@@ -45,7 +45,7 @@ struct LaneTotals {
 template <class Rule>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads,
                                                    (resident_blocks<typename Rule::Partial, 3>))
-    reduce_lanes_kernel(const __grid_constant__ Pass<Rule> pass, const LaneTotals task,
+    reduce_lanes_kernel(const __grid_constant__ RuleStage<Rule> pass, const LaneTotals task,
                         const __grid_constant__ LanePlan plan) {
   using P = typename Rule::Partial;
   __shared__ StagedBox<P, box_capacity<P>> staged;
@@ -86,13 +86,13 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads,
 
 // @pre The plan has one reduced axis, which fits a box.
 template <class Rule>
-void reduce_lanes(const CudaBackend& backend, const Pass<Rule>& pass, const ReducePlan& plan) {
+void reduce_lanes(const CudaBackend& backend, const RuleStage<Rule>& pass, const ReducePlan& plan) {
   const Axis& along = plan.reduced[0];
-  Lanes lanes{{along.extent, along.a, 0}};
-  for (const Axis& axis : plan.kept) lanes.add(axis, axis.b);
+  Lanes lanes{{along.extent, along.source, 0}};
+  for (const Axis& axis : plan.kept) lanes.add(axis, axis.target);
   const LanePlan boxes = plan_lanes<typename Rule::Partial>(lanes);
   backend.launch(reduce_lanes_kernel<Rule>, blocks_for(boxes.tiles), block_threads, pass,
-                 LaneTotals{plan.from, plan.to, plan.position, along.b, plan.count}, boxes);
+                 LaneTotals{plan.from, plan.to, plan.position, along.target, plan.count}, boxes);
 }
 
 template <class P>
@@ -106,7 +106,7 @@ struct LaneScans {
 
 template <class Rule, class P = typename Rule::Partial>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads, (resident_blocks<P, 2>))
-    scan_lanes_kernel(const __grid_constant__ Pass<Rule> pass, const LaneScans<P> task,
+    scan_lanes_kernel(const __grid_constant__ RuleStage<Rule> pass, const LaneScans<P> task,
                       const __grid_constant__ LanePlan plan) {
   __shared__ StagedBox<P, box_capacity<P>> staged;
   const LaneShare<P> lanes(plan.starts, Padding{});
@@ -130,7 +130,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads, (resident_bloc
       });
     });
     __syncthreads();
-    char* const first = task.to + box.at.b;
+    char* const first = task.to + box.at.target;
     pass.with_writer([&](const auto write) {
       writes.for_some(inside,
                       [&](int k) { write(first + writes.offsets[k], staged[writes.slot(k)], 1); });
@@ -144,7 +144,7 @@ inline Index scan_piece(const CudaBackend& /*backend*/, const Axes& /*kept*/, co
 }
 
 template <class Rule, class P>
-void scan_lanes(const CudaBackend& backend, const Pass<Rule>& pass, const ScanPlan<P>& plan,
+void scan_lanes(const CudaBackend& backend, const RuleStage<Rule>& pass, const ScanPlan<P>& plan,
                 Arena& arena) {
   if (arena.measures()) return;
   const LanePlan boxes = plan_lanes<P>(plan.lanes);

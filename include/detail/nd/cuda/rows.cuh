@@ -40,11 +40,11 @@ struct RowRoute {
 
   ZIPSTRIDE_HOST_DEVICE Index size() const { return map.count * units.size(); }
 
-  __device__ bool find(Index unit, Place& place) const {
+  __device__ bool find(Index unit, OffsetPair& place) const {
     const Index i = per_row(unit), row = map.indices[i];
     if (!map.has(row) || (map.scatters && winners[row] != static_cast<Winner>(i))) return false;
-    const Place start = map.place(i, row), within = units.place(unit - i * units.size());
-    place = {start.a + within.a, start.b + within.b};
+    const OffsetPair start = map.place(i, row), within = units.place(unit - i * units.size());
+    place = {start.source + within.source, start.target + within.target};
     return true;
   }
 };

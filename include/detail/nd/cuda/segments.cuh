@@ -23,14 +23,14 @@ struct SegmentTree {
   ZIPSTRIDE_HOST_DEVICE int team_bits(int level, Index size, Index segments) const {
     if (!shared) return 0;
     if (level != 0) return 3;
-    return lesser(greater(bit_width(size) - bit_width(segments) - 4, 0), 5);
+    return min_of(max_of(bit_width(size) - bit_width(segments) - 4, 0), 5);
   }
 };
 
 // Makes the nodes of `level`, or the results if that is 0.
 template <class Rule>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
-    segments_kernel(const __grid_constant__ Pass<Rule> pass,
+    segments_kernel(const __grid_constant__ RuleStage<Rule> pass,
                     const __grid_constant__ SegmentPlan plan,
                     const __grid_constant__ SegmentTree tree, int level) {
   using P = typename Rule::Partial;
@@ -42,7 +42,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
   for (Index first = Index{blockIdx.x} * teams; first < tasks; first += Index{gridDim.x} * teams) {
     const Index task = first + (threadIdx.x >> team_bits);
     const Index row = tree.per_row(task), column = task - row * columns;
-    const Place at = plan.columns.place(column);
+    const OffsetPair at = plan.columns.place(column);
     Index begin = 0, end = 0;
     if (task < tasks && level == 0) {
       begin = plan.offset(row);
@@ -66,22 +66,22 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
       const int count =
           static_cast<int>(((node_fits(l + 1) ? next_node(l + 1) : end) - done) >> shift);
       const Index stride = l == 0 ? plan.from_stride : columns * Index{sizeof(P)};
-      const char* const from = l == 0 ? plan.from + at.a : tree.nodes[l] + column * sizeof(P);
+      const char* const from = l == 0 ? plan.from + at.source : tree.nodes[l] + column * sizeof(P);
       const Index start = (done >> shift) + member;
       const int own = (count - member + team - 1) >> team_bits;
 #pragma unroll 1
       for (int j = 0; j < own; j += fold_batch) {
         const Index index = start + j * team, apart = team * stride;
         share.add_batch(l == 0 ? pass : pass.from_partials(), from + index * stride, own - j,
-                        [&](int k) { return Place{k * apart, index + k * team}; });
+                        [&](int k) { return OffsetPair{k * apart, index + k * team}; });
       }
-      live = greater(live, count);
+      live = max_of(live, count);
       done += Index{count} << shift;
     }
     fold_team(pass, member, team, 1, live, share.total);
 
     if (task >= tasks || member != 0) continue;
-    char* const to = plan.to + at.b + row * plan.to_stride;
+    char* const to = plan.to + at.target + row * plan.to_stride;
     if (level != 0) {
       if (share.has_total) store_as(tree.nodes[level] + task * sizeof(P), share.total);
     } else if (share.has_total) {
@@ -98,8 +98,8 @@ void execute(const CudaBackend& backend, const FoldSegmentsJob<Rule>& job) {
   const Index columns = plan.columns.size();
   SegmentTree tree{{}, 0, Divisor(columns), false};
   // A team does not keep the order of the values.
-  tree.shared =
-      Rule::built_in && (columns == 1 || spread(plan.from_stride) < spread(plan.columns[0].a));
+  tree.shared = Rule::built_in && (columns == 1 || stride_order(plan.from_stride) <
+                                                       stride_order(plan.columns[0].source));
   const auto nodes = [&](int level) { return plan.size / tree.span(level) * columns; };
   while (tree.levels < tree.most_levels && nodes(tree.levels + 1) != 0) {
     ++tree.levels;
@@ -109,7 +109,7 @@ void execute(const CudaBackend& backend, const FoldSegmentsJob<Rule>& job) {
   const auto launch = [&](int level, Index tasks) {
     const Index threads = tasks << tree.team_bits(level, plan.size, plan.segments);
     backend.launch(segments_kernel<Rule>, ceil_div(threads, block_threads), block_threads,
-                   Pass<Rule>{job.rule}, plan, tree, level);
+                   RuleStage<Rule>{job.rule}, plan, tree, level);
   };
   for (int level = 1; level <= tree.levels; ++level) launch(level, nodes(level));
   launch(0, plan.segments * columns);

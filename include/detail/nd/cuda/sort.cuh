@@ -15,7 +15,7 @@ inline constexpr int sort_tile = block_threads * sort_batch;
 
 // The item in one slot of a tile.
 struct Member {
-  Place at;
+  OffsetPair at;
   int index = 0, length = 0;  // Within its group. An unused slot has no length.
 };
 
@@ -30,7 +30,8 @@ struct LaneTiles {
   LaneTiles(const ShortSort& task, const ShortLanes& all)
       : lanes(all),
         per_tile(static_cast<int>(sort_tile / all.length / 8 * 8)),
-        step(spread(all.starts[0].a) < spread(task.key.column.stride) ? per_tile : 1) {}
+        step(stride_order(all.starts[0].source) < stride_order(task.key.column.stride) ? per_tile
+                                                                                       : 1) {}
 
   ZIPSTRIDE_HOST_DEVICE Index size() const { return ceil_div(lanes.starts.size(), per_tile); }
 
@@ -43,10 +44,11 @@ struct LaneTiles {
       const int index = step == 1 ? inner : outer;
       const Index lane = tile * per_tile + (step == 1 ? outer : inner);
       if (slot_of(k) >= per_tile * length || lane >= lanes.starts.size()) continue;
-      const Place at = lanes.starts.place(lane);
-      members[k] = {{at.a + index * task.key.column.stride, at.b + index * task.values.stride},
-                    index,
-                    length};
+      const OffsetPair at = lanes.starts.place(lane);
+      members[k] = {
+          {at.source + index * task.key.column.stride, at.target + index * task.values.stride},
+          index,
+          length};
     }
   }
 };
@@ -74,7 +76,7 @@ struct SegmentTiles {
     for (Index s = bounds[0] + threadIdx.x; s < bounds[1]; s += block_threads) {
       const Index begin = segments.offsets[s], end = segments.offsets[s + 1];
       if (begin < top || begin >= top + items || end <= begin + 1) continue;
-      if (end > lesser(begin + short_group, segments.size)) continue;
+      if (end > min_of(begin + short_group, segments.size)) continue;
       const int first = static_cast<int>(begin - top), length = static_cast<int>(end - begin);
       for (int i = 0; i < length; ++i) marks[first + i] = length << 8 | i;
     }
@@ -89,7 +91,7 @@ struct SegmentTiles {
 };
 
 // Sets each item to the one `shifts` items later. The whole block must call this.
-template <Index Place::* Offset>
+template <Index OffsetPair::* Offset>
 __device__ void move_members(const Column& column, const Member (&members)[sort_batch],
                              const int (&shifts)[sort_batch], int unit) {
   for (Index cell = 0; cell < column.cells; ++cell) {
@@ -128,7 +130,8 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
 #pragma unroll
       for (int k = 0; k < sort_batch; ++k) {
         if (members[k].length == 0) continue;
-        raw[k] = load_as<typename decltype(type)::type>(task.key.column.data + members[k].at.a);
+        raw[k] =
+            load_as<typename decltype(type)::type>(task.key.column.data + members[k].at.source);
       }
     });
 #pragma unroll
@@ -155,14 +158,15 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
     int shifts[sort_batch];
 #pragma unroll
     for (int k = 0; k < sort_batch; ++k) {
-      const int source = lesser<unsigned>(sources[slot_of(k)], members[k].length - 1);
+      const int source = min_of<unsigned>(sources[slot_of(k)], members[k].length - 1);
       shifts[k] = members[k].length == 0 ? 0 : source - members[k].index;
       if (!task.numbers || members[k].length == 0) continue;
-      Ids{task.values.data, 1, static_cast<int>(task.values.width)}.set(members[k].at.b, source);
+      Ids{task.values.data, 1, static_cast<int>(task.values.width)}.set(members[k].at.target,
+                                                                        source);
     }
-    if (!task.numbers) move_members<&Place::b>(task.values, members, shifts, value_unit);
+    if (!task.numbers) move_members<&OffsetPair::target>(task.values, members, shifts, value_unit);
     if (task.moves_keys)
-      move_members<&Place::a>(task.key.column, members, shifts, task.key.width());
+      move_members<&OffsetPair::source>(task.key.column, members, shifts, task.key.width());
   }
 }
 
@@ -172,7 +176,7 @@ void sort_short(const Backend& backend, const ShortSort& task, const Groups& gro
   using Tiles = std::conditional_t<lanes, LaneTiles, SegmentTiles>;
   const Tiles tiles(task, groups);
   // The strides between lanes are multiples of the values' width.
-  const int unit = lesser(task.values.alignment(), 8);
+  const int unit = min_of(task.values.alignment(), 8);
   backend.launch(
       task.key.width() <= 4 ? sort_short_kernel<true, Tiles> : sort_short_kernel<false, Tiles>,
       tiles.size(), block_threads, task, tiles, unit);

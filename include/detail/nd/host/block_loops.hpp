@@ -25,21 +25,22 @@ struct BlockLoops {
   static constexpr Index line = Commutes && size <= 8 ? cache_line / size : 1;
 
   // A strip has at most 256 rows, so sums of bytes fit 16 bits.
-  using Lane = std::conditional_t<size == 1 && Commutes, std::uint16_t, P>;
+  using Accumulator = std::conditional_t<size == 1 && Commutes, std::uint16_t, P>;
 
   static P read(const char* at) { return ReadAs<T, P>{}(at); }
 
   // `ahead` leads to what will be read soon.
   static void strip(const Operator& op, const char* from, Index pitch, Index rows, Index ahead,
                     P* out) {
-    Lane totals[line];
+    Accumulator totals[line];
     prefetch(from, ahead);
-    for (Index j = 0; j < line; ++j) totals[j] = ReadAs<T, Lane>{}(from + j * size);
+    for (Index j = 0; j < line; ++j) totals[j] = ReadAs<T, Accumulator>{}(from + j * size);
     for (Index i = 1; i < rows; ++i) {
       const char* const row = from + i * pitch;
       prefetch(row, ahead);
       ZIPSTRIDE_DETAIL_SIMD
-      for (Index j = 0; j < line; ++j) totals[j] = op(totals[j], ReadAs<T, Lane>{}(row + j * size));
+      for (Index j = 0; j < line; ++j)
+        totals[j] = op(totals[j], ReadAs<T, Accumulator>{}(row + j * size));
     }
     for (Index j = 0; j < line; ++j) out[j] = totals[j];
   }
@@ -138,7 +139,7 @@ struct BandSearch {
   static constexpr Index most_columns = 2048;
   bool along;
   Index pitch;
-  Axis rows;  // Positions ascend or descend with `b`.
+  Axis rows;  // Positions ascend or descend with `target`.
 
   Index band() const { return along ? 256 : 8; }
 
@@ -148,9 +149,9 @@ struct BandSearch {
     T best[most_columns], found[most_columns];
     const auto count = static_cast<std::int32_t>(ceil_div(rows.extent, band()));
     for (std::int32_t k = 0; k < count; ++k) {
-      const std::int32_t b = rows.b < 0 ? count - 1 - k : k;
-      (along ? Loops::along : Loops::down)({}, from + b * band() * rows.a, pitch,
-                                           lesser(band(), rows.extent - b * band()), columns,
+      const std::int32_t b = rows.target < 0 ? count - 1 - k : k;
+      (along ? Loops::along : Loops::down)({}, from + b * band() * rows.source, pitch,
+                                           min_of(band(), rows.extent - b * band()), columns,
                                            k == 0 ? best : found);
       for (Index j = 0; j < columns && k == 0; ++j) bands[j] = b;
       for (Index j = 0; j < columns && k != 0; ++j) {

@@ -20,10 +20,11 @@ inline namespace ZIPSTRIDE_ABI {
 template <class F>
 void for_places(const HostBackend& backend, const Axes& axes, const F& f) {
   backend.for_ranges(axes.size(), [&](Index first, Index last) {
-    axes.for_runs(first, last, [&](const Place start, const Index length) {
+    axes.for_runs(first, last, [&](const OffsetPair start, const Index length) {
       const F local = f;
       const Axis step = axes[0];
-      for (Index i = 0; i < length; ++i) local({start.a + i * step.a, start.b + i * step.b});
+      for (Index i = 0; i < length; ++i)
+        local({start.source + i * step.source, start.target + i * step.target});
     });
   });
 }
@@ -44,7 +45,8 @@ void with_size(Index size, const F& f) {
 
 template <class Size>
 void copy_along(const char* from, char* to, const Axis axis, const Size size) {
-  for (Index i = 0; i < axis.extent; ++i) std::memcpy(to + i * axis.b, from + i * axis.a, size);
+  for (Index i = 0; i < axis.extent; ++i)
+    std::memcpy(to + i * axis.target, from + i * axis.source, size);
 }
 
 #if defined(__SSE2__)
@@ -95,7 +97,7 @@ class TurnedTile {
 
   void read(const char* from, Index pitch, Index rows, Index columns) {
     constexpr Index side = 16 / size, line = cache_line / size;
-    constexpr Index ahead = greater<Index>(8, side);  // No hardware prefetcher follows short rows.
+    constexpr Index ahead = max_of<Index>(8, side);  // No hardware prefetcher follows short rows.
     const Index whole_rows = rows / side * side, whole_columns = columns / side * side;
     for (Index y = 0; y < whole_rows; y += side) {
       const Index later =
@@ -142,10 +144,11 @@ void for_tiles(const HostBackend& backend, const CopyPlan& plan, int across, Ind
   for_tasks(backend, down * along * outer.size(), plan.axes.size(), [&](Index first, Index last) {
     for (Index tile = first; tile < last; ++tile) {
       const Index left = tile % along * width, band = tile / along % down * height - skew;
-      const Index top = greater<Index>(band, 0);
-      const Place at = outer.place(tile / along / down);
-      f(Place{at.a + top * y.a + left * x.a, at.b + top * y.b + left * x.b},
-        lesser(band + height, y.extent) - top, lesser(width, x.extent - left));
+      const Index top = max_of<Index>(band, 0);
+      const OffsetPair at = outer.place(tile / along / down);
+      f(OffsetPair{at.source + top * y.source + left * x.source,
+                   at.target + top * y.target + left * x.target},
+        min_of(band + height, y.extent) - top, min_of(width, x.extent - left));
     }
     end_streaming();
   });
@@ -158,10 +161,10 @@ void copy_turned(const HostBackend& backend, const CopyPlan& plan, int across) {
   const bool streaming = plan.axes.size() * size >= cached_bytes;
   const auto skew = static_cast<Index>(reinterpret_cast<std::uintptr_t>(plan.to) % cache_line);
   for_tiles(backend, plan, across, Tile::height, Tile::width, streaming ? skew / size : 0,
-            [&](Place at, Index rows, Index columns) {
+            [&](OffsetPair at, Index rows, Index columns) {
               Tile tile;
-              tile.read(plan.from + at.a, plan.axes[0].a, rows, columns);
-              tile.write(plan.to + at.b, plan.axes[across].b, rows, columns, streaming);
+              tile.read(plan.from + at.source, plan.axes[0].source, rows, columns);
+              tile.write(plan.to + at.target, plan.axes[across].target, rows, columns, streaming);
             });
 }
 
@@ -170,13 +173,13 @@ template <class Size>
 void copy_in_tiles(const HostBackend& backend, const CopyPlan& plan, int across, Size size) {
   constexpr Index side = 32, items = side * side;
   const Axis y = plan.axes[0], x = plan.axes[across];
-  for_tiles(backend, plan, across, items / lesser(x.extent, side), items / lesser(y.extent, side),
-            0, [&](Place at, Index rows, Index columns) {
-              Axis inner{rows, y.a, y.b}, outer{columns, x.a, x.b};
+  for_tiles(backend, plan, across, items / min_of(x.extent, side), items / min_of(y.extent, side),
+            0, [&](OffsetPair at, Index rows, Index columns) {
+              Axis inner{rows, y.source, y.target}, outer{columns, x.source, x.target};
               if (rows < columns) std::swap(inner, outer);
               for (Index i = 0; i < outer.extent; ++i) {
-                copy_along(plan.from + at.a + i * outer.a, plan.to + at.b + i * outer.b, inner,
-                           size);
+                copy_along(plan.from + at.source + i * outer.source,
+                           plan.to + at.target + i * outer.target, inner, size);
               }
             });
 }
@@ -193,15 +196,16 @@ void run_copy(const Backend& backend, const CopyPlan& plan) {
     const int across = plan.across();
     if constexpr (!std::is_same_v<decltype(size), Index>) {
       constexpr Index bytes = decltype(size)::value;
-      if (across != 0 && axes[0].b == bytes && axes[across].a == bytes &&
-          lesser(axes[0].extent, axes[across].extent) >= 16) {
+      if (across != 0 && axes[0].target == bytes && axes[across].source == bytes &&
+          min_of(axes[0].extent, axes[across].extent) >= 16) {
         return copy_turned<bytes>(backend, plan, across);
       }
     }
     if (across != 0) return copy_in_tiles(backend, plan, across, size);
     for_tasks(backend, axes.size(), axes.size() * ceil_div(size, 8), [&](Index first, Index last) {
-      axes.for_runs(first, last, [&](Place at, Index length) {
-        copy_along(plan.from + at.a, plan.to + at.b, {length, axes[0].a, axes[0].b}, size);
+      axes.for_runs(first, last, [&](OffsetPair at, Index length) {
+        copy_along(plan.from + at.source, plan.to + at.target,
+                   {length, axes[0].source, axes[0].target}, size);
       });
     });
   });
@@ -245,11 +249,11 @@ void transpose_squares(const Backend& backend, const Squares& squares) {
         // Bands are taken from both ends in turn, so that shares of the triangle are equal.
         const Index turn = task % along;
         const Index top = (turn % 2 == 0 ? turn / 2 : along - 1 - turn / 2) * tile;
-        char* const matrix = squares.data + squares.batch.place(task / along).a;
+        char* const matrix = squares.data + squares.batch.place(task / along).source;
         for (Index left = top; left < squares.side; left += tile) {
           swap_tiles(squares, matrix + top * squares.far + left * squares.near,
                      matrix + left * squares.far + top * squares.near,
-                     lesser(tile, squares.side - top), lesser(tile, squares.side - left), size);
+                     min_of(tile, squares.side - top), min_of(tile, squares.side - left), size);
         }
       }
     });

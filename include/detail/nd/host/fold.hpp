@@ -19,23 +19,24 @@ inline namespace ZIPSTRIDE_ABI {
 // The values that fit the first-level cache beside their source.
 inline constexpr Index block_values = 4096;
 
-// Converts a matrix into a dense one. The strides `b` are steps of the position.
+// Converts a matrix into a dense one. The strides `target` are steps of the position.
 template <class Rule, class P>
-void read_matrix(const Pass<Rule>& pass, const char* from, Index position, Axis inner, Axis outer,
-                 P* __restrict__ to) {
-  if (!pass.has_positions && outer.a == inner.extent * inner.a) {
+void read_matrix(const RuleStage<Rule>& pass, const char* from, Index position, Axis inner,
+                 Axis outer, P* __restrict__ to) {
+  if (!pass.has_positions && outer.source == inner.extent * inner.source) {
     inner.extent *= outer.extent;
     outer.extent = 1;
   }
   pass.with_reader([&](const auto read) {
     for (Index i = 0; i < outer.extent; ++i, to += inner.extent) {
-      const char* const line = from + i * outer.a;
-      if (!pass.has_positions && inner.a == read.width) {
+      const char* const line = from + i * outer.source;
+      if (!pass.has_positions && inner.source == read.width) {
         for (Index j = 0; j < inner.extent; ++j) to[j] = read(line + j * read.width);
         continue;
       }
       for (Index j = 0; j < inner.extent; ++j) {
-        to[j] = pass.placed(read(line + j * inner.a), position + i * outer.b + j * inner.b);
+        to[j] = pass.placed(read(line + j * inner.source),
+                            position + i * outer.target + j * inner.target);
       }
     }
   });
@@ -43,7 +44,7 @@ void read_matrix(const Pass<Rule>& pass, const char* from, Index position, Axis 
 
 // Writes `size` results, each of `count` values. After `streaming`, `end_streaming` must follow.
 template <class Rule, class P>
-void write_line(const Pass<Rule>& pass, const P* __restrict__ values, Index size, Index count,
+void write_line(const RuleStage<Rule>& pass, const P* __restrict__ values, Index size, Index count,
                 char* to, Index stride, bool streaming = false) {
   pass.with_writer([=](const auto write) {
     constexpr Index width = decltype(write)::width, most = 4096 / width;
@@ -54,7 +55,7 @@ void write_line(const Pass<Rule>& pass, const P* __restrict__ values, Index size
     char staged[most * width];
     const bool streams = streaming && size * width >= 16 * cache_line;
     for (Index done = 0; done < size; done += most) {
-      const Index part = lesser(most, size - done);
+      const Index part = min_of(most, size - done);
       char* const target = streams ? staged : to + done * width;
       for (Index j = 0; j < part; ++j) write(target + j * width, values[done + j], count);
       if (streams) stream_out(staged, to + done * width, part * width);
@@ -63,8 +64,8 @@ void write_line(const Pass<Rule>& pass, const P* __restrict__ values, Index size
 }
 
 template <class Rule, class P>
-void combine_lines(const Pass<Rule>& pass, P* __restrict__ earlier, const P* __restrict__ later,
-                   Index size) {
+void combine_lines(const RuleStage<Rule>& pass, P* __restrict__ earlier,
+                   const P* __restrict__ later, Index size) {
   pass.rule.with_operator([=](const auto& op) {
     for (Index j = 0; j < size; ++j) earlier[j] = op(earlier[j], later[j]);
   });
@@ -78,21 +79,22 @@ struct Blocking {
   Index stride;  // Between columns.
 
   Blocking(const Axis& rows, const Axis& columns)
-      : along(columns.extent == 1 || spread(rows.a) < spread(columns.a)), stride(columns.a) {
+      : along(columns.extent == 1 || stride_order(rows.source) < stride_order(columns.source)),
+        stride(columns.source) {
     if (along) {
-      height = rows.a == 1 ? block_values : 512;
+      height = rows.source == 1 ? block_values : 512;
       width = rows.extent > height
                   ? 1
-                  : lesser(columns.extent, block_values / greater<Index>(rows.extent, 2));
+                  : min_of(columns.extent, block_values / max_of<Index>(rows.extent, 2));
     } else {
-      width = lesser(columns.extent, BandSearch::most_columns);
+      width = min_of(columns.extent, BandSearch::most_columns);
       height = width < 8 ? 256 : width <= 128 ? 32 : 8;
     }
   }
 
   // The values that a MatrixFolder needs for up to `rows` rows, its result included.
   Index space(Index rows) const { return buffer(rows) + (bit_width(rows) + 3) * width; }
-  Index buffer(Index rows) const { return lesser(lesser(rows, height) * width, block_values); }
+  Index buffer(Index rows) const { return min_of(min_of(rows, height) * width, block_values); }
 };
 
 template <class Rule>
@@ -100,7 +102,7 @@ class MatrixFolder {
  public:
   using P = typename Rule::Partial;
 
-  MatrixFolder(const Pass<Rule>& pass, const Blocking& blocking, Index most_rows, P* space)
+  MatrixFolder(const RuleStage<Rule>& pass, const Blocking& blocking, Index most_rows, P* space)
       : pass_(pass),
         blocking_(blocking),
         buffer_(space),
@@ -110,14 +112,14 @@ class MatrixFolder {
   P* top() const { return top_; }
 
   void fold(const char* from, Index position, const Axis& rows, Index columns, P* out) const {
-    if constexpr (Pass<Rule>::has_positions) {
+    if constexpr (RuleStage<Rule>::has_positions) {
       if (find_positions(from, position, rows, columns, out)) return;
     }
     if (rows.extent <= blocking_.height) return fold_block(from, position, rows, columns, out);
     const Index half = ceil_div(rows.extent, 2 * blocking_.height) * blocking_.height;
-    fold(from, position, {half, rows.a, rows.b}, columns, out);
-    fold(from + half * rows.a, position + half * rows.b, {rows.extent - half, rows.a, rows.b},
-         columns, out + blocking_.width);
+    fold(from, position, {half, rows.source, rows.target}, columns, out);
+    fold(from + half * rows.source, position + half * rows.target,
+         {rows.extent - half, rows.source, rows.target}, columns, out + blocking_.width);
     combine_lines(pass_, out, out + blocking_.width, columns);
   }
 
@@ -127,8 +129,9 @@ class MatrixFolder {
     const Index length = rows[0].extent;
     const Index first_run = first / length, last_run = (last - 1) / length;
     if (first_run == last_run) {
-      const Place at = rows.place(first);
-      return fold(from + at.a, position + at.b, {last - first, rows[0].a, rows[0].b}, columns, out);
+      const OffsetPair at = rows.place(first);
+      return fold(from + at.source, position + at.target,
+                  {last - first, rows[0].source, rows[0].target}, columns, out);
     }
     const Index middle = (first_run + last_run + 1) / 2 * length;
     fold(from, position, rows, first, middle, columns, out);
@@ -138,8 +141,8 @@ class MatrixFolder {
 
  private:
   // Between neighbours in the direction that should be contiguous, and in the other.
-  Index step(const Axis& rows) const { return blocking_.along ? rows.a : blocking_.stride; }
-  Index pitch(const Axis& rows) const { return blocking_.along ? blocking_.stride : rows.a; }
+  Index step(const Axis& rows) const { return blocking_.along ? rows.source : blocking_.stride; }
+  Index pitch(const Axis& rows) const { return blocking_.along ? blocking_.stride : rows.source; }
 
   template <class T, class Operator>
   void run_loops(const Operator& op, const char* from, Index apart, Index rows, Index columns,
@@ -158,7 +161,7 @@ class MatrixFolder {
   bool sum_widening(const char* from, const Axis& rows, Index columns, P* out) const {
     if constexpr (std::is_same_v<Rule, NumberRule<P>> && sizeof(T) < sizeof(P) &&
                   std::is_integral_v<T> == std::is_integral_v<P>) {
-      if (pass_.rule.adds() && pass_.rule.in.kind == AnyNumber(Known<T>{}).kind &&
+      if (pass_.rule.adds() && pass_.rule.in.kind == AnyNumber(TypeTag<T>{}).kind &&
           step(rows) == sizeof(T)) {
         run_loops<T>(Add{}, from, pitch(rows), rows.extent, columns, out);
         return true;
@@ -170,7 +173,7 @@ class MatrixFolder {
   void fold_block(const char* from, Index position, const Axis& rows, Index columns, P* out) const {
     const bool along = blocking_.along;
     // Thin rows with gaps would be added in one long chain.
-    if (along || blocking_.width >= 8 || rows.a == columns * blocking_.stride) {
+    if (along || blocking_.width >= 8 || rows.source == columns * blocking_.stride) {
       if (pass_.reads_bits() && step(rows) == sizeof(P)) {
         return fold_partials(from, pitch(rows), rows.extent, columns, out);
       }
@@ -180,9 +183,9 @@ class MatrixFolder {
     }
     const Index most = block_values / round_up_to_power(rows.extent);
     for (Index j = 0; j < columns; j += most) {
-      const Axis part{lesser(most, columns - j), blocking_.stride, 0};
+      const Axis part{min_of(most, columns - j), blocking_.stride, 0};
       const Axis &inner = along ? rows : part, &outer = along ? part : rows;
-      read_matrix(pass_, from + j * part.a, position, inner, outer, buffer_);
+      read_matrix(pass_, from + j * part.source, position, inner, outer, buffer_);
       fold_partials(reinterpret_cast<const char*>(buffer_), inner.extent * sizeof(P), rows.extent,
                     part.extent, out + j);
     }
@@ -205,15 +208,15 @@ class MatrixFolder {
     });
     for (Index j = 0; found && j < columns; ++j) {
       const Index top = bands[j] * search.band();
-      const Axis band{lesser(search.band(), rows.extent - top), rows.a, rows.b};
-      read_matrix(pass_, from + top * rows.a + j * blocking_.stride, position + top * rows.b, band,
-                  {}, buffer_);
+      const Axis band{min_of(search.band(), rows.extent - top), rows.source, rows.target};
+      read_matrix(pass_, from + top * rows.source + j * blocking_.stride,
+                  position + top * rows.target, band, {}, buffer_);
       out[j] = std::accumulate(buffer_ + 1, buffer_ + band.extent, buffer_[0], Better{});
     }
     return found;
   }
 
-  Pass<Rule> pass_;
+  RuleStage<Rule> pass_;
   Blocking blocking_;
   P* buffer_;
   P* top_;
@@ -235,14 +238,14 @@ class ColumnTiles {
       : extent_(axes[axis].extent), width_(width) {
     for (int i = 0; i < count; ++i) {
       const Index side = i == axis ? width : 1, tiles = ceil_div(axes[i].extent, side);
-      starts_.add({tiles, side * axes[i].a, side * axes[i].b});
+      starts_.add({tiles, side * axes[i].source, side * axes[i].target});
       corners_.add({tiles, i == axis ? side : 0, 0});
     }
   }
 
   Index size() const { return starts_.size(); }
-  Place start(Index tile) const { return starts_.place(tile); }
-  Index columns(Index tile) const { return lesser(width_, extent_ - corners_.place(tile).a); }
+  OffsetPair start(Index tile) const { return starts_.place(tile); }
+  Index columns(Index tile) const { return min_of(width_, extent_ - corners_.place(tile).source); }
 
  private:
   Axes starts_, corners_;

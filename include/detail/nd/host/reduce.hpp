@@ -11,7 +11,7 @@ inline namespace ZIPSTRIDE_ABI {
 // A task takes a tile of results. If those are few, it takes only a chunk of their values; chunks
 // depend on the shape alone, so that every thread count gives the same bits.
 template <class Rule>
-void reduce_planned(const HostBackend& backend, const Pass<Rule>& pass, const ReducePlan& plan,
+void reduce_planned(const HostBackend& backend, const RuleStage<Rule>& pass, const ReducePlan& plan,
                     Arena& arena) {
   using P = typename Rule::Partial;
   constexpr Index enough_tasks = 128, least_task = 1 << 16;
@@ -20,9 +20,9 @@ void reduce_planned(const HostBackend& backend, const Pass<Rule>& pass, const Re
       ColumnTiles::best_axis(plan.kept.begin(), plan.kept.count(), plan.reduced[0].extent);
   const Blocking blocking(plan.reduced[0], plan.kept[axis]);
   const ColumnTiles tiles(plan.kept.begin(), plan.kept.count(), axis, blocking.width);
-  const Index wanted = ceil_div(lesser(enough_tasks, ceil_div(items, least_task)), tiles.size());
+  const Index wanted = ceil_div(min_of(enough_tasks, ceil_div(items, least_task)), tiles.size());
   // A BandSearch reads one band of each chunk again, so its chunks are long.
-  const Index unit = pass.has_positions ? greater<Index>(blocking.height, 2048) : blocking.height;
+  const Index unit = pass.has_positions ? max_of<Index>(blocking.height, 2048) : blocking.height;
   const Index chunk = ceil_div(rows, wanted * unit) * unit;
   const Index chunks = ceil_div(rows, chunk), tasks = chunks * tiles.size();
 
@@ -30,16 +30,16 @@ void reduce_planned(const HostBackend& backend, const Pass<Rule>& pass, const Re
   const Workspaces<P> spaces(backend, arena, tasks, items, blocking.space(rows));
   if (arena.measures()) return;
   const auto write = [&](const P* results, Index tile) {
-    write_line(pass, results, tiles.columns(tile), plan.count, plan.to + tiles.start(tile).b,
-               plan.kept[axis].b, plan.kept.size() * Index{sizeof(P)} >= cached_bytes);
+    write_line(pass, results, tiles.columns(tile), plan.count, plan.to + tiles.start(tile).target,
+               plan.kept[axis].target, plan.kept.size() * Index{sizeof(P)} >= cached_bytes);
   };
   spaces.run([&](Index first, Index last, P* space) {
     const MatrixFolder<Rule> folder(pass, blocking, rows, space);
     for (Index task = first; task < last; ++task) {
       const Index tile = task % tiles.size(), top = task / tiles.size() * chunk;
       const Index columns = tiles.columns(tile);
-      folder.fold(plan.from + tiles.start(tile).a, plan.position, plan.reduced, top,
-                  lesser(top + chunk, rows), columns, folder.top());
+      folder.fold(plan.from + tiles.start(tile).source, plan.position, plan.reduced, top,
+                  min_of(top + chunk, rows), columns, folder.top());
       if (chunks == 1) {
         write(folder.top(), tile);
       } else {

@@ -29,8 +29,8 @@ void move_rows(const Backend& backend, const RowMap& rows, const CopyPlan& plan,
                 for (Index i = map.scatters ? 0 : first; i < end; ++i) {
                   const Index row = map.indices[i];
                   if (map.scatters && (row < first || row >= last)) continue;
-                  const Place at = map.place(i, row);
-                  move(from + at.a, to + at.b);
+                  const OffsetPair at = map.place(i, row);
+                  move(from + at.source, to + at.target);
                 }
               });
   };
@@ -39,8 +39,9 @@ void move_rows(const Backend& backend, const RowMap& rows, const CopyPlan& plan,
       return for_rows([size](const char* from, char* to) { std::memcpy(to, from, size); });
     }
     for_rows([&](const char* from, char* to) {
-      plan.axes.for_runs(0, plan.axes.size(), [&](Place at, Index length) {
-        copy_along(from + at.a, to + at.b, {length, plan.axes[0].a, plan.axes[0].b}, size);
+      plan.axes.for_runs(0, plan.axes.size(), [&](OffsetPair at, Index length) {
+        copy_along(from + at.source, to + at.target,
+                   {length, plan.axes[0].source, plan.axes[0].target}, size);
       });
     });
   });

@@ -14,8 +14,9 @@ inline constexpr Index scan_width = 1024;
 // The longest lanes that `scan_lanes` should be given. Cutting them costs a second reading, which
 // pays only if there is too little else for threads to share.
 inline Index scan_piece(const HostBackend& /*backend*/, const Axes& kept, const Axis& along) {
-  const Index together =
-      spread(kept[0].a) < spread(along.a) ? lesser(kept[0].extent, scan_width) : 1;
+  const Index together = stride_order(kept[0].source) < stride_order(along.source)
+                             ? min_of(kept[0].extent, scan_width)
+                             : 1;
   return kept.size() >= 8 * together ? along.extent : ceil_div(1 << 16, together);
 }
 
@@ -44,16 +45,16 @@ void scan_block(const Operator& op, P* __restrict__ values, Index rows, Index co
 }
 
 template <class Rule, class P>
-void scan_lanes(const HostBackend& backend, const Pass<Rule>& pass, const ScanPlan<P>& plan,
+void scan_lanes(const HostBackend& backend, const RuleStage<Rule>& pass, const ScanPlan<P>& plan,
                 Arena& arena) {
   const Lanes& lanes = plan.lanes;
   const Axis rows = lanes.along;
   const int axis = ColumnTiles::best_axis(lanes.across.data(), lanes.count, rows.extent);
   const Axis across = lanes.across[axis];
-  const bool along = across.extent == 1 || spread(rows.a) < spread(across.a);
+  const bool along = across.extent == 1 || stride_order(rows.source) < stride_order(across.source);
   const Index width =
-      lesser(across.extent, along ? greater<Index>(block_values / rows.extent, 1) : scan_width);
-  const Index height = lesser(rows.extent, block_values / width);
+      min_of(across.extent, along ? max_of<Index>(block_values / rows.extent, 1) : scan_width);
+  const Index height = min_of(rows.extent, block_values / width);
 
   Array<Axis, Axes::capacity> own = lanes.across;
   for (int i = 0; i < lanes.count; ++i) own[i] = {own[i].extent, lanes.own[i], 0};
@@ -68,30 +69,31 @@ void scan_lanes(const HostBackend& backend, const Pass<Rule>& pass, const ScanPl
   spaces.run([&](Index first, Index last, P* totals) {
     P* const block = totals + width;
     for (Index tile = first; tile < last; ++tile) {
-      const Place at = tiles.start(tile);
-      const Axis columns{tiles.columns(tile), across.a, across.b};
+      const OffsetPair at = tiles.start(tile);
+      const Axis columns{tiles.columns(tile), across.source, across.target};
       if (plan.carries != nullptr) {
-        read_matrix(pass.from_partials(), plan.carries + own_tiles.start(tile).a, 0,
-                    {columns.extent, own[axis].a, 0}, {}, totals);
+        read_matrix(pass.from_partials(), plan.carries + own_tiles.start(tile).source, 0,
+                    {columns.extent, own[axis].source, 0}, {}, totals);
       } else if (plan.initial != nullptr) {
         std::fill_n(totals, columns.extent, *plan.initial);
       }
       for (Index top = 0; top < rows.extent; top += height) {
-        const Axis band{lesser(height, rows.extent - top), rows.a, rows.b};
+        const Axis band{min_of(height, rows.extent - top), rows.source, rows.target};
         Axis inner = along ? band : columns, outer = along ? columns : band;
-        read_matrix(pass, plan.from + at.a + top * rows.a, 0, inner, outer, block);
+        read_matrix(pass, plan.from + at.source + top * rows.source, 0, inner, outer, block);
         const bool carried = top > 0 || plan.carries != nullptr || plan.initial != nullptr;
         pass.rule.with_operator([&](const auto& op) {
           scan_block(op, block, band.extent, columns.extent, along, carried, plan.exclusive,
                      totals);
         });
-        if (outer.b == inner.extent * inner.b) {
+        if (outer.target == inner.extent * inner.target) {
           inner.extent *= outer.extent;
           outer.extent = 1;
         }
         for (Index i = 0; i < outer.extent; ++i) {
           write_line(pass, block + i * inner.extent, inner.extent, 1,
-                     plan.to + at.b + top * rows.b + i * outer.b, inner.b, streaming);
+                     plan.to + at.target + top * rows.target + i * outer.target, inner.target,
+                     streaming);
         }
       }
     }

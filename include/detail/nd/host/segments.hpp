@@ -47,10 +47,10 @@ class SegmentCells {
   void fold_cell(const MatrixFolder<Rule>& folder, Index task) const {
     const Index cell = task / tiles_.size(), tile = task % tiles_.size();
     const Index columns = tiles_.columns(tile), top = cell * cell_items, bottom = top + cell_items;
-    const Place at = tiles_.start(tile);
+    const OffsetPair at = tiles_.start(tile);
     const auto fold = [&](Index begin, Index end) {
-      folder.fold(plan_.from + at.a + begin * plan_.from_stride, begin,
-                  Axis{lesser(end, bottom) - begin, plan_.from_stride, 1}, columns, folder.top());
+      folder.fold(plan_.from + at.source + begin * plan_.from_stride, begin,
+                  Axis{min_of(end, bottom) - begin, plan_.from_stride, 1}, columns, folder.top());
       return folder.top();
     };
     const Index first = first_segment(cell), last = first_segment(cell + 1);
@@ -64,13 +64,13 @@ class SegmentCells {
         begin = plan_.offsets[segment];
       }
       end = plan_.offsets[segment + 1];
-      char* const to = plan_.to + at.b + segment * plan_.to_stride;
+      char* const to = plan_.to + at.target + segment * plan_.to_stride;
       if (end > bottom) {
         std::copy_n(fold(begin, end), columns, leaving(task));
       } else if (end > begin) {
-        write_line(pass_, fold(begin, end), columns, end - begin, to, plan_.columns[0].b);
+        write_line(pass_, fold(begin, end), columns, end - begin, to, plan_.columns[0].target);
       } else {
-        for (Index j = 0; j < columns; ++j) plan_.if_empty.write(to + j * plan_.columns[0].b);
+        for (Index j = 0; j < columns; ++j) plan_.if_empty.write(to + j * plan_.columns[0].target);
       }
     }
   }
@@ -112,11 +112,12 @@ class SegmentCells {
       }
     }
     write_line(pass_, part(0), columns, end - begin,
-               plan_.to + tiles_.start(tile).b + segment * plan_.to_stride, plan_.columns[0].b);
+               plan_.to + tiles_.start(tile).target + segment * plan_.to_stride,
+               plan_.columns[0].target);
   }
 
   const SegmentPlan& plan_;
-  Pass<Rule> pass_;
+  RuleStage<Rule> pass_;
   Blocking blocking_;
   ColumnTiles tiles_;
   Index cells_;

@@ -16,13 +16,13 @@ class GroupBatch {
  public:
   explicit GroupBatch(const ShortSort& task) : task_(task) {}
 
-  void add(Place start, int length) {
+  void add(OffsetPair start, int length) {
     if (size_ + length > capacity) flush();
     const Index key_step = task_.key.column.stride, value_step = task_.values.stride;
     const int first = size_;
     for (int i = 0; i < length; ++i) {
-      keys_[first + i] = start.a + i * key_step;
-      values_[first + i] = start.b + i * value_step;
+      keys_[first + i] = start.source + i * key_step;
+      values_[first + i] = start.target + i * value_step;
     }
     size_ += length;
     lengths_[groups_++] = length;
@@ -105,7 +105,7 @@ class GroupBatch {
     for (Index cell = 0; cell < column.cells; ++cell) {
       for (Index done = 0; done < column.width; done += piece) {
         char* const data = column.data + cell * column.cell_stride + done;
-        with_size(lesser(piece, column.width - done), [&, count = size_](auto size) {
+        with_size(min_of(piece, column.width - done), [&, count = size_](auto size) {
           for (int i = 0; i < count; ++i) {
             std::memcpy(held + targets_[i] * size, data + offsets[i], size);
           }
@@ -126,9 +126,10 @@ void sort_short(const Backend& backend, const ShortSort& task, const ShortLanes&
   const Axes& starts = lanes.starts;
   for_tasks(backend, starts.size(), starts.size() * lanes.length, [&](Index first, Index last) {
     GroupBatch batch(task);
-    starts.for_runs(first, last, [&](Place at, Index count) {
+    starts.for_runs(first, last, [&](OffsetPair at, Index count) {
       for (Index i = 0; i < count; ++i) {
-        batch.add({at.a + i * starts[0].a, at.b + i * starts[0].b}, static_cast<int>(lanes.length));
+        batch.add({at.source + i * starts[0].source, at.target + i * starts[0].target},
+                  static_cast<int>(lanes.length));
       }
     });
     batch.flush();

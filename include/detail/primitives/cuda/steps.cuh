@@ -50,10 +50,10 @@ struct UnitCopy {
   Index units;  // Per item.
 
   static UnitCopy between(Column from, Column to) {
-    const Index cells = greater(from.cells, to.cells);
+    const Index cells = max_of(from.cells, to.cells);
     from = split_cells(from, cells);
     to = split_cells(to, cells);
-    const int unit = lesser(from.alignment(), to.alignment());
+    const int unit = min_of(from.alignment(), to.alignment());
     return {from, to, unit, from.width / unit, from.item_bytes() / unit};
   }
 

@@ -37,7 +37,7 @@ void with_width(Index width, const F& f) {
 // Calls f(from, to) with one-cell columns. One side may have whole rows as single cells.
 template <class F>
 void for_cells(Column from, Column to, const F& f) {
-  const Index cells = greater(from.cells, to.cells);
+  const Index cells = max_of(from.cells, to.cells);
   from = split_cells(from, cells);
   to = split_cells(to, cells);
   if (from.width == 0) return;
@@ -110,7 +110,7 @@ inline void fill_offsets(const HostBackend& backend, Ids rows, Index size, Ids o
   const int parts = backend.threads_for(size + extent);
   HostBackend::parallel(parts, [=](int part) {
     for (Index first = part * block; first < extent; first += parts * block) {
-      const Index last = lesser(first + block, extent);
+      const Index last = min_of(first + block, extent);
       const Index begin = rows.count_up_to(first - 1, size), end = rows.count_up_to(last - 1, size);
       for (Index row = first; row < last; ++row) offsets.set(row + 1, 0);
       with_width(rows.width, [&](auto row_width) {
@@ -119,7 +119,7 @@ inline void fill_offsets(const HostBackend& backend, Ids rows, Index size, Ids o
         });
       });
       for (Index row = first, so_far = begin; row < last; ++row) {
-        so_far = greater(so_far, offsets[row + 1]);
+        so_far = max_of(so_far, offsets[row + 1]);
         offsets.set(row + 1, so_far);
       }
     }
@@ -131,7 +131,7 @@ inline void fill_rows(const HostBackend& backend, RowOfEntry row_of, Ids rows, I
   if (size == 0) return;
   backend.for_ranges(size, [=](Index entry, Index end) {
     for (Index row = row_of(entry); entry < end; ++row) {
-      const Index stop = lesser(end, row_of.offsets[row + 1]);
+      const Index stop = min_of(end, row_of.offsets[row + 1]);
       for (; entry < stop; ++entry) rows.set(entry, row);
     }
   });

@@ -20,7 +20,7 @@ inline constexpr int for_each_threads = 256;
 
 // Kernels stride over their work, so any grid covers it.
 constexpr unsigned grid_for(Index blocks) {
-  return static_cast<unsigned>(lesser<Index>(blocks, 1 << 30));
+  return static_cast<unsigned>(min_of<Index>(blocks, 1 << 30));
 }
 
 template <class F>

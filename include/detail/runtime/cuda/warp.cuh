@@ -24,7 +24,7 @@ __device__ __forceinline__ unsigned warp_sum(unsigned value) {
 }
 __device__ __forceinline__ unsigned warp_min(unsigned value) {
   for (int step = 1; step < warp_threads; step *= 2) {
-    value = lesser(value, __shfl_xor_sync(all_lanes, value, step));
+    value = min_of(value, __shfl_xor_sync(all_lanes, value, step));
   }
   return value;
 }

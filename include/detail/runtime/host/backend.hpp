@@ -30,7 +30,7 @@ inline namespace ZIPSTRIDE_ABI {
 
 // Where share `part` of `parts` nearly equal shares of `size` items begins.
 constexpr Index share_begin(Index size, Index part, Index parts) {
-  return size / parts * part + lesser(part, size % parts);
+  return size / parts * part + min_of(part, size % parts);
 }
 
 struct HostBackend {
@@ -48,7 +48,7 @@ struct HostBackend {
 #if defined(_OPENMP)
     if (items < 2 * grain) return 1;
     const Index threads = context.threads > 0 ? context.threads : omp_get_max_threads();
-    return static_cast<int>(lesser(threads, items / grain));
+    return static_cast<int>(min_of(threads, items / grain));
 #else
     return 1;
 #endif

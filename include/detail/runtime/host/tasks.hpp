@@ -34,7 +34,7 @@ inline constexpr Index cached_bytes = 16 << 20;
 // Writes whole cache lines without reading them first. `end_streaming` must follow.
 inline void stream_out(const char* from, char* to, Index bytes) {
   const auto head = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % cache_line);
-  Index done = lesser(head, bytes);
+  Index done = min_of(head, bytes);
   if (done != 0) std::memcpy(to, from, done);
   for (; done + cache_line <= bytes; done += cache_line) {
     for (Index i = done; i < done + cache_line; i += 16) {
@@ -55,7 +55,7 @@ inline void end_streaming() {}
 // Calls f(first, last) on disjoint ranges of `tasks`, which together cover `items` items.
 template <class F>
 void for_tasks(const HostBackend& backend, Index tasks, Index items, const F& f) {
-  const int parts = static_cast<int>(lesser<Index>(backend.threads_for(items), tasks));
+  const int parts = static_cast<int>(min_of<Index>(backend.threads_for(items), tasks));
   if (parts == 0) return;
   HostBackend::parallel(parts, [&](int part) {
     f(share_begin(tasks, part, parts), share_begin(tasks, part + 1, parts));
@@ -68,7 +68,7 @@ class Workspaces {
  public:
   Workspaces(const HostBackend& backend, Arena& arena, Index tasks, Index items, Index size)
       : tasks_(tasks),
-        parts_(static_cast<int>(lesser<Index>(backend.threads_for(items), tasks))),
+        parts_(static_cast<int>(min_of<Index>(backend.threads_for(items), tasks))),
         size_(ceil_div(size, cache_line) * cache_line),
         first_(arena.take<T>(parts_ * size_)) {}
 

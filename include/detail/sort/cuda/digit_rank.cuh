@@ -34,7 +34,7 @@ struct Digit {
 
 // A number for each of a thread's digit values.
 template <class T>
-struct alignas(lesser<int>(16, thread_digits * sizeof(T))) PerDigit {
+struct alignas(min_of<int>(16, thread_digits * sizeof(T))) PerDigit {
   T of[thread_digits];
 
   // The thread's part of an array with one number for each digit value.

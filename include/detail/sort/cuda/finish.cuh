@@ -56,7 +56,7 @@ class TileSort {
       __syncthreads();
     } else {
       // Coarse bins begin at multiples of their width, so that none straddles two rows.
-      int shift = greater(bit_width(max - min) - place_bits, 1);
+      int shift = max_of(bit_width(max - min) - place_bits, 1);
       if ((max >> shift) - (min >> shift) >= tile_items) ++shift;
       find_fine_bins(words, shift, static_cast<unsigned>(min >> shift), ranks);
       while (count_fine_bins(ranks) > tuning.most_comparisons * share_.size()) {
@@ -123,8 +123,8 @@ class TileSort {
     min = ~W{0};
     max = 0;
     share_.for_items([&](int k) {
-      min = lesser(min, words[k]);
-      max = greater(max, words[k]);
+      min = min_of(min, words[k]);
+      max = max_of(max, words[k]);
     });
     min = warp_min(min);
     max = warp_max(max);
@@ -275,26 +275,26 @@ struct TileList {
 
 template <class Backend, class Columns>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks)
-    finish_kernel(const __grid_constant__ Tables tables, const TileList list) {
+    finish_kernel(const __grid_constant__ SortBuffers buffers, const TileList list) {
   using W = typename Columns::Word;
   __shared__ typename TileSort<W>::Storage shared;
   const int count = list.tiles == nullptr ? 1 : *list.count;
   for (int t = blockIdx.x; t < count; t += gridDim.x) {
     const Tile tile = list.tiles == nullptr ? list.only : list.tiles[t];
-    const Table& from = tables.table[tile.where.table];
+    const SortBuffer& from = buffers.buffer[tile.where.buffer];
     const TileShare share(tile.size);
     W words[thread_items] = {};
     load_words<Columns>(from, tile.first, share, words);
-    prefetch_lanes(from, tile.first, tile.size);
+    prefetch_carried(from, tile.first, tile.size);
     if (tuning.prefetch && t + list.ahead < count) {
       const Tile later = list.tiles[t + list.ahead];
-      prefetch_words(tables.table[later.where.table], later.first, later.size);
+      prefetch_words(buffers.buffer[later.where.buffer], later.first, later.size);
     }
 
     int ranks[thread_items] = {};
     TileSort<W>(shared, tile.size).sort(words, ranks);
     move_tile<Columns>(
-        from, tile.first, tables.table[Tables::home], tile.first + share.first, share, ranks,
+        from, tile.first, buffers.buffer[SortBuffers::home], tile.first + share.first, share, ranks,
         shared.staged, Word{tile.where.high} << half_word_bits, [] {}, InOrder{});
     __syncthreads();
   }

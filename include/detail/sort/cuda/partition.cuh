@@ -14,7 +14,7 @@ inline namespace ZIPSTRIDE_ABI {
 
 template <class Backend, class Columns>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks)
-    count_kernel(const __grid_constant__ Tables tables, const WorkLists work) {
+    count_kernel(const __grid_constant__ SortBuffers buffers, const WorkLists work) {
   using W = typename Columns::Word;
   __shared__ unsigned counts[max_digits];
   const Digit digit = work.digit;
@@ -29,7 +29,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks
       const TileShare share(stripe.size);
       if (!share.has(0)) continue;
       W words[thread_items] = {};
-      load_words<Columns>(tables.table[bucket.where.table], bucket.first + stripe.tile, share,
+      load_words<Columns>(buffers.buffer[bucket.where.buffer], bucket.first + stripe.tile, share,
                           words, static_cast<W>(digit.mask()));
       share.for_items([&](int k) { atomicAdd(&counts[digit.of(words[k])], 1); });
     }
@@ -85,12 +85,12 @@ struct Parts {
     return end;
   }
 
-  // Hands on the parts of a bucket, which by then lie in `table`. Small neighbours share a tile.
+  // Hands on the parts of a bucket, which by then lie in `buffer`. Small neighbours share a tile.
   __device__ __forceinline__ void pass_on(const WorkLists& work, const Bucket& bucket,
-                                          short table) {
+                                          short buffer) {
     const Digit digit = work.digit;
     // A tile's words share their `high` bits.
-    const int stored = work.narrow ? lesser(half_word_bits - digit.shift, digit.bits) : digit.bits;
+    const int stored = work.narrow ? min_of(half_word_bits - digit.shift, digit.bits) : digit.bits;
     __syncthreads();
 #pragma unroll 1
     for (int d = thread_index(); d < digit.count(); d += tile_threads) {
@@ -108,10 +108,10 @@ struct Parts {
     for (int run = thread_index(); run < runs; run += tile_threads) {
       const int d = run_begins[run];
       const Index first = bucket.first + bounds[d], size = bounds[run_end[d]] - bounds[d];
-      const Whereabouts where{table, static_cast<std::uint16_t>(bucket.where.high | d >> stored)};
+      const Whereabouts where{buffer, static_cast<std::uint16_t>(bucket.where.high | d >> stored)};
       if (size > tile_items && digit.shift != 0) {
         work.add_bucket(first, size, where);
-      } else if (size != 0 && (digit.shift != 0 || table != Tables::home)) {
+      } else if (size != 0 && (digit.shift != 0 || buffer != SortBuffers::home)) {
         work.add_tiles(first, size, where);
       }
     }
@@ -120,13 +120,13 @@ struct Parts {
 
 template <class Backend, class Columns>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks)
-    scatter_kernel(const __grid_constant__ Tables tables, const WorkLists work) {
+    scatter_kernel(const __grid_constant__ SortBuffers buffers, const WorkLists work) {
   using W = typename Columns::Word;
   using Offset = typename Columns::Offset;
   __shared__ union {
     alignas(16) WarpCounts counts;
     W words[tile_items];
-    Word lanes[tile_items];
+    Word carried[tile_items];
     Parts<Offset> parts;
   } shared;
   __shared__ DigitScan<int>::TempStorage rank_scan;
@@ -139,8 +139,8 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks
   for (int s = blockIdx.x; s < work.stripe_count(); s += gridDim.x) {
     const Bucket bucket = work.bucket_of(s);
     const int number = s - bucket.first_stripe;
-    const Table& from = tables.table[bucket.where.table];
-    const Table& to = tables.table[tables.after(bucket.where.table)];
+    const SortBuffer& from = buffers.buffer[bucket.where.buffer];
+    const SortBuffer& to = buffers.buffer[buffers.after(bucket.where.buffer)];
     Stripe<Offset> stripe(bucket, number);
 
     DigitTotals<Offset> totals(work, bucket, number);
@@ -154,7 +154,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks
       if (digit.has_own()) PerDigit<Offset>::own(shared.parts.bounds) = positions;
       if (thread_index() == 0)
         shared.parts.bounds[digit.count()] = static_cast<Offset>(bucket.size);
-      shared.parts.pass_on(work, bucket, splits ? &to - tables.table : bucket.where.table);
+      shared.parts.pass_on(work, bucket, splits ? &to - buffers.buffer : bucket.where.buffer);
     }
     positions.add(totals.before);
     if (digit.has_own()) {
@@ -167,20 +167,20 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks
       const TileShare share(stripe.size);
       W words[thread_items] = {};
       load_words<Columns>(from, tile, share, words);
-      prefetch_lanes(from, tile, stripe.size);
+      prefetch_carried(from, tile, stripe.size);
       stripe.next();
       prefetch_words(from, bucket.first + stripe.tile, stripe.size);
       __syncthreads();
 
       int ranks[thread_items] = {};
-      rank_by_digit(words, digit, to.lane_count != 0, share, ranks, shared.counts, rank_scan,
+      rank_by_digit(words, digit, to.carried_count != 0, share, ranks, shared.counts, rank_scan,
                     [&](const PerDigit<int>& begins, const PerDigit<int>& sizes) {
                       PerDigit<Offset> origin = PerDigit<Offset>::own(origins);
                       PerDigit<short> end = PerDigit<short>::own(ends);
                       for (int i = 0; i < thread_digits; ++i) {
                         origin.of[i] += end.of[i] - begins.of[i];
                         end.of[i] =
-                            static_cast<short>(lesser(begins.of[i] + sizes.of[i], share.size()));
+                            static_cast<short>(min_of(begins.of[i] + sizes.of[i], share.size()));
                       }
                       PerDigit<Offset>::own(origins) = origin;
                       PerDigit<short>::own(ends) = end;

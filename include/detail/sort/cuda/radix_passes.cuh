@@ -24,21 +24,21 @@ class LevelPlan {
       : striping(Striping::of(size, resident_blocks)), size_(size) {
     const int wanted = bit_width((size * tuning.parts_per_tile - 1) / tile_items);
     for (int shift = bits; shift > 0; ++levels) {
-      const int wide = levels < 2 ? lesser((wanted + 1 - levels) / 2, max_digit_bits) : 0;
-      const int width = lesser(greater(wide, tuning.digit_bits), shift);
+      const int wide = levels < 2 ? min_of((wanted + 1 - levels) / 2, max_digit_bits) : 0;
+      const int width = min_of(max_of(wide, tuning.digit_bits), shift);
       shift -= width;
-      digits[levels] = {shift, greater(width, 2)};
+      digits[levels] = {shift, max_of(width, 2)};
     }
   }
 
   // Every bucket is larger than a tile.
   Index buckets(int level) const {
     const int known = level == 0 ? 0 : digits[0].shift + digits[0].bits - digits[level - 1].shift;
-    return lesser(size_ / tile_items, Index{1} << lesser(known, 62));
+    return min_of(size_ / tile_items, Index{1} << min_of(known, 62));
   }
   Index stripes(int level) const {
     if (level == 0) return striping.stripes_of(size_);
-    return lesser(size_ / tile_items, long_stripes() + buckets(level));
+    return min_of(size_ / tile_items, long_stripes() + buckets(level));
   }
   // Only a bucket of more than one group has any.
   Index groups() const { return 2 * long_stripes() / tuning.group_stripes; }
@@ -48,7 +48,7 @@ class LevelPlan {
 
   Index stripe_counts() const {
     Index most = 0;
-    for (int l = 0; l < levels; ++l) most = greater(most, stripes(l) << digits[l].bits);
+    for (int l = 0; l < levels; ++l) most = max_of(most, stripes(l) << digits[l].bits);
     return most;
   }
   // Those of the levels before `level`.
@@ -70,29 +70,29 @@ class LevelPlan {
 
 // Whether words can drop their first digit and halve in width. There must then be room for two
 // spare places, because only the finish restores the digit.
-inline bool can_narrow(const Table& home, Digit first) {
+inline bool can_narrow(const SortBuffer& home, Digit first) {
   return home.form == KeyForm::fields && home.bits > half_word_bits &&
          first.shift <= half_word_bits && key_width(home) >= 2 * int{sizeof(HalfWord)};
 }
 
 template <class Backend>
-void finish_tiles(const Backend& backend, const Tables& tables, bool dense, int bits, Index blocks,
-                  const TileList& list) {
+void finish_tiles(const Backend& backend, const SortBuffers& buffers, bool dense, int bits,
+                  Index blocks, const TileList& list) {
   const auto kernel = instance_for(
       dense, bits, [](auto instance) { return finish_kernel<Backend, decltype(instance)>; });
-  backend.launch(kernel, blocks, tile_threads, tables, list);
+  backend.launch(kernel, blocks, tile_threads, buffers, list);
 }
 
 template <class Backend>
-void partition_sort(const Backend& backend, const Table& home, Index size, Arena& arena) {
+void partition_sort(const Backend& backend, const SortBuffer& home, Index size, Arena& arena) {
   const LevelPlan bound(home.bits, size, LevelPlan::most_resident_blocks);
   const int levels = bound.levels;
   const bool narrow = can_narrow(home, bound.digits[0]);
   // Dense kernels take no spare words of less than 4 bytes.
   const int stored_bits = narrow           ? half_word_bits
-                          : is_dense(home) ? greater(home.bits, half_word_bits)
+                          : is_dense(home) ? max_of(home.bits, half_word_bits)
                                            : home.bits;
-  const Tables tables = carve_tables(home, size, arena, stored_bits);
+  const SortBuffers buffers = carve_buffers(home, size, arena, stored_bits);
 
   WorkLists work{};
   for (Level* level : {&work.level, &work.next}) {
@@ -107,7 +107,7 @@ void partition_sort(const Backend& backend, const Table& home, Index size, Arena
   auto* const group_counts = arena.take<unsigned>(bound.group_counts(levels));
   if (arena.measures()) return;
 
-  const Index resident = lesser<Index>(backend.multiprocessors() * tuning.tile_blocks,
+  const Index resident = min_of<Index>(backend.multiprocessors() * tuning.tile_blocks,
                                        LevelPlan::most_resident_blocks);
   const LevelPlan plan(home.bits, size, resident);
   const auto* const zeros_end = reinterpret_cast<char*>(group_counts + plan.group_counts(levels));
@@ -115,49 +115,50 @@ void partition_sort(const Backend& backend, const Table& home, Index size, Arena
                                 zeros_end - reinterpret_cast<char*>(work.tile_count),
                                 backend.context.stream));
   work.striping = plan.striping;
-  work.root = plan.striping.cut(0, size, {Tables::home, 0});
+  work.root = plan.striping.cut(0, size, {SortBuffers::home, 0});
   work.narrow = narrow;
-  const bool dense = is_dense(home) && is_dense(tables.table[1]) && size <= UINT32_MAX;
+  const bool dense = is_dense(home) && is_dense(buffers.buffer[1]) && size <= UINT32_MAX;
   for (int level = 0; level < levels; ++level) {
     work.next.totals = totals + level;
     work.group_counts = group_counts + plan.group_counts(level);
     work.digit = plan.digits[level];
     // Deep levels are mostly empty, so they get fewer blocks, which stride.
-    const Index blocks = level < 2 ? plan.stripes(level) : lesser(plan.stripes(level), resident);
+    const Index blocks = level < 2 ? plan.stripes(level) : min_of(plan.stripes(level), resident);
     instance_for(dense, level == 0 ? home.bits : stored_bits, [&](auto instance) {
-      backend.launch(count_kernel<Backend, decltype(instance)>, blocks, tile_threads, tables, work);
-      backend.launch(scatter_kernel<Backend, decltype(instance)>, blocks, tile_threads, tables,
+      backend.launch(count_kernel<Backend, decltype(instance)>, blocks, tile_threads, buffers,
+                     work);
+      backend.launch(scatter_kernel<Backend, decltype(instance)>, blocks, tile_threads, buffers,
                      work);
     });
     std::swap(work.level, work.next);
   }
-  finish_tiles(backend, tables, dense, stored_bits, size / tile_items * 3 / 2,
+  finish_tiles(backend, buffers, dense, stored_bits, size / tile_items * 3 / 2,
                {work.tiles, work.tile_count, static_cast<int>(resident), {}});
 }
 
 // On 32-bit words CUB moves about as few bytes as the partition does at best, whatever the keys
 // are. On large inputs it must also keep its buffers within the size of the data.
-inline bool cub_is_better(const Table& home, Index size) {
+inline bool cub_is_better(const SortBuffer& home, Index size) {
   if (!cub_can_carry(home) || size > INT32_MAX) return false;
   if (size <= tile_items) return size > tile_items / 2 && home.bits <= tuning.short_word_bits;
   if (size < tuning.partition_from) return true;
-  const int lanes = home.lane_count == 0 ? 0 : home.lanes[0].width;
-  const int buffers =
-      (lent_keys(home, 4) != nullptr ? 1 : 2) + (lanes == 0                     ? 0
-                                                 : lent_values(home) != nullptr ? 1
-                                                                                : 2);
-  return home.bits <= half_word_bits && 4 * buffers <= key_width(home) + lanes;
+  const int carried = home.carried_count == 0 ? 0 : home.carried[0].width;
+  const int needed = (lent_keys(home, 4) != nullptr ? 1 : 2) + (carried == 0                   ? 0
+                                                                : lent_values(home) != nullptr ? 1
+                                                                                               : 2);
+  return home.bits <= half_word_bits && 4 * needed <= key_width(home) + carried;
 }
 
 template <class Backend, IfCuda<Backend> = 0>
-void sort_table(const Backend& backend, const Table& home, Index size, bool frugal, Arena& arena) {
-  if (!frugal && cub_is_better(home, size)) {
+void radix_passes(const Backend& backend, const SortBuffer& home, Index size, bool low_memory,
+                  Arena& arena) {
+  if (!low_memory && cub_is_better(home, size)) {
     packed_sort(backend, home, static_cast<int>(size), arena);
   } else if (size > tile_items) {
     partition_sort(backend, home, size, arena);
   } else if (!arena.measures()) {
-    finish_tiles(backend, Tables{{home}, 1}, is_dense(home), home.bits, 1,
-                 {nullptr, nullptr, 1, {0, static_cast<int>(size), {Tables::home, 0}}});
+    finish_tiles(backend, SortBuffers{{home}, 1}, is_dense(home), home.bits, 1,
+                 {nullptr, nullptr, 1, {0, static_cast<int>(size), {SortBuffers::home, 0}}});
   }
 }
 

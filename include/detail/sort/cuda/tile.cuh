@@ -34,16 +34,16 @@ struct AnyColumns {
   using Offset = Index;
 };
 
-inline bool is_dense(const Lane& lane) {
-  return lane.aligned && lane.width >= 4 && lane.stride == lane.width;
+inline bool is_dense(const NarrowColumn& column) {
+  return column.aligned && column.width >= 4 && column.stride == column.width;
 }
 
-inline bool is_dense(const Table& table) {
-  return table.form != KeyForm::lanes &&
-         std::all_of(table.fields, table.fields + table.field_count,
-                     [](const Field& field) { return is_dense(field.lane); }) &&
-         std::all_of(table.lanes, table.lanes + table.lane_count,
-                     [](const Lane& lane) { return is_dense(lane); });
+inline bool is_dense(const SortBuffer& buffer) {
+  return buffer.form != KeyForm::carried &&
+         std::all_of(buffer.fields, buffer.fields + buffer.field_count,
+                     [](const Field& field) { return is_dense(field.column); }) &&
+         std::all_of(buffer.carried, buffer.carried + buffer.carried_count,
+                     [](const NarrowColumn& column) { return is_dense(column); });
 }
 
 // Returns pick(columns) for the best instance that takes words of `bits` bits.
@@ -115,38 +115,38 @@ using TileShare = Share<thread_items>;
 
 using Bytes = char;  // Stands for a misaligned item, which must be taken apart.
 
-// Calls f(unit, stride, each) with a value of the type in which the lane's items can be accessed.
+// Calls f(unit, stride, each) with a value of the type in which the column's items can be accessed.
 // `each` is the loop over the share.
 template <class Columns, int Items, class F>
-__device__ __forceinline__ void with_access(const Lane& lane, const Share<Items>& share,
+__device__ __forceinline__ void with_access(const NarrowColumn& column, const Share<Items>& share,
                                             const F& f) {
   const auto each = [&](const auto& g) { share.for_items(g); };
   if constexpr (Columns::dense) {
-    lane.width == 4 ? f(HalfWord{}, Index{4}, each) : f(Word{}, Index{8}, each);
+    column.width == 4 ? f(HalfWord{}, Index{4}, each) : f(Word{}, Index{8}, each);
   } else {
     const auto each_slowly = [&](const auto& g) { share.for_items_slowly(g); };
-    const int width = lane.aligned ? lane.width : 0;
-    if (width == 4) return f(HalfWord{}, lane.stride, each);
-    if (width == 8) return f(Word{}, lane.stride, each);
-    if (width == 2) return f(std::uint16_t{}, lane.stride, each_slowly);
-    if (width == 1) return f(std::uint8_t{}, lane.stride, each_slowly);
-    f(Bytes{}, lane.stride, each_slowly);
+    const int width = column.aligned ? column.width : 0;
+    if (width == 4) return f(HalfWord{}, column.stride, each);
+    if (width == 8) return f(Word{}, column.stride, each);
+    if (width == 2) return f(std::uint16_t{}, column.stride, each_slowly);
+    if (width == 1) return f(std::uint8_t{}, column.stride, each_slowly);
+    f(Bytes{}, column.stride, each_slowly);
   }
 }
 
 // Calls take(k, value) for the share's items of the tile that begins at item `tile`. A `T` of 32
 // bits gets an item's low half.
 template <class Columns, class T, int Items, class Take>
-__device__ __forceinline__ void read_items(const Lane& lane, Index tile, const Share<Items>& share,
-                                           const Take& take) {
-  with_access<Columns>(lane, share, [&](auto unit, Index stride, const auto& each) {
+__device__ __forceinline__ void read_items(const NarrowColumn& column, Index tile,
+                                           const Share<Items>& share, const Take& take) {
+  with_access<Columns>(column, share, [&](auto unit, Index stride, const auto& each) {
     using Unit = decltype(unit);
     using Read = std::conditional_t<sizeof(Unit) < sizeof(T), Unit, T>;
-    const char* at = lane.data + (tile + share.first) * stride;
+    const char* at = column.data + (tile + share.first) * stride;
     const Index step = Columns::dense ? stride * warp_threads : opaque(stride * warp_threads);
     each([&](int k) {
       constexpr bool misaligned = std::is_same_v<Unit, Bytes>;
-      take(k, static_cast<T>(misaligned ? read_bytes(at, lane.width) : load_as<Read>(at)));
+      take(k, static_cast<T>(misaligned ? read_bytes(at, column.width) : load_as<Read>(at)));
       at += step;
     });
   });
@@ -154,21 +154,22 @@ __device__ __forceinline__ void read_items(const Lane& lane, Index tile, const S
 
 // Slots without an item are left as they are.
 template <class Columns, class T, int Items>
-__device__ __forceinline__ void load_lane(const Lane& lane, Index tile, const Share<Items>& share,
-                                          T (&values)[Items]) {
-  read_items<Columns, T>(lane, tile, share, [&](int k, T value) { values[k] = value; });
+__device__ __forceinline__ void load_column(const NarrowColumn& column, Index tile,
+                                            const Share<Items>& share, T (&values)[Items]) {
+  read_items<Columns, T>(column, tile, share, [&](int k, T value) { values[k] = value; });
 }
 
 // Sets item first + target(k) to value(k).
 template <class Columns, int Items, class Target, class Value>
-__device__ __forceinline__ void store_lane(const Lane& lane, Index first, const Share<Items>& share,
-                                           const Target& target, const Value& value) {
-  with_access<Columns>(lane, share, [&](auto unit, Index stride, const auto& each) {
+__device__ __forceinline__ void store_column(const NarrowColumn& column, Index first,
+                                             const Share<Items>& share, const Target& target,
+                                             const Value& value) {
+  with_access<Columns>(column, share, [&](auto unit, Index stride, const auto& each) {
     using Unit = decltype(unit);
-    char* const data = opaque(lane.data + first * stride);
+    char* const data = opaque(column.data + first * stride);
     __builtin_assume(__isGlobal(data));
     if constexpr (std::is_same_v<Unit, Bytes>) {
-      const int width = lane.width;
+      const int width = column.width;
       each([&](int k) { write_bytes(data + target(k) * stride, width, value(k)); });
     } else {
       each([&](int k) { store_as(data + target(k) * stride, static_cast<Unit>(value(k))); });
@@ -182,20 +183,20 @@ struct InOrder {
 };
 
 // Asks L2 for a tile of a column, so that the loads to come wait less.
-__device__ __forceinline__ void prefetch_lane(const Lane& lane, Index tile, int size) {
+__device__ __forceinline__ void prefetch_column(const NarrowColumn& column, Index tile, int size) {
   const int item = thread_index() * thread_items;
   if (!tuning.prefetch || item >= size) return;
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(lane.at(tile + item)));
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(column.at(tile + item)));
 }
 
-__device__ __forceinline__ void prefetch_words(const Table& table, Index tile, int size) {
+__device__ __forceinline__ void prefetch_words(const SortBuffer& buffer, Index tile, int size) {
 #pragma unroll 1
-  for (int f = 0; f < table.field_count; ++f) prefetch_lane(table.fields[f].lane, tile, size);
+  for (int f = 0; f < buffer.field_count; ++f) prefetch_column(buffer.fields[f].column, tile, size);
 }
 
-__device__ __forceinline__ void prefetch_lanes(const Table& table, Index tile, int size) {
+__device__ __forceinline__ void prefetch_carried(const SortBuffer& buffer, Index tile, int size) {
 #pragma unroll 1
-  for (int l = 0; l < table.lane_count; ++l) prefetch_lane(table.lanes[l], tile, size);
+  for (int l = 0; l < buffer.carried_count; ++l) prefetch_column(buffer.carried[l], tile, size);
 }
 
 // Replaces the bits of floats or doubles by their ordinals.
@@ -207,7 +208,7 @@ __device__ __forceinline__ void to_ordinals(Word (&values)[Items], int width, bo
 
 // Packs the share's words, which must be 0 before. Only the bits in `wanted` need to be right.
 template <class Columns, class W, int Items>
-__device__ __forceinline__ void load_words(const Table& table, Index tile,
+__device__ __forceinline__ void load_words(const SortBuffer& buffer, Index tile,
                                            const Share<Items>& share, W (&words)[Items],
                                            W wanted = ~W{0}) {
   if (!share.has(0)) return;
@@ -221,21 +222,21 @@ __device__ __forceinline__ void load_words(const Table& table, Index tile,
   if constexpr (Columns::dense) {
     // Only one field can have more than 32 bits. It goes straight into the words, as a packed word
     // does, so that the others need no more than half words beside them.
-    const Field& widest = table.fields[table.widest_field];
-    const bool packed = table.form == KeyForm::word;
+    const Field& widest = buffer.fields[buffer.widest_field];
+    const bool packed = buffer.form == KeyForm::word;
     const bool wide = sizeof(W) == sizeof(Word) && widest.mask > UINT32_MAX && is_wanted(widest);
-    if (packed || wide) load_lane<Columns>(widest.lane, tile, share, words);
+    if (packed || wide) load_column<Columns>(widest.column, tile, share, words);
     if (packed) return;
     if (wide) share.for_slots([&](int k) { words[k] = trimmed(widest, words[k]) << widest.shift; });
   }
 #pragma unroll 1
-  for (int f = 0; f < table.field_count; ++f) {
-    const Field field = table.fields[f];
+  for (int f = 0; f < buffer.field_count; ++f) {
+    const Field field = buffer.fields[f];
     if (!is_wanted(field)) continue;
     if constexpr (Columns::dense) {
       if (sizeof(W) == sizeof(Word) && field.mask > UINT32_MAX) continue;
       HalfWord values[Items] = {};
-      load_lane<Columns>(field.lane, tile, share, values);
+      load_column<Columns>(field.column, tile, share, values);
       // A multiply-add shifts and joins in one instruction.
       const HalfWord factor = opaque(1U << field.shift % half_word_bits);
       if (sizeof(W) == sizeof(HalfWord) || field.shift < half_word_bits) {
@@ -247,59 +248,60 @@ __device__ __forceinline__ void load_words(const Table& table, Index tile,
       }
     } else {
       Word values[Items] = {};
-      load_lane<Columns>(field.lane, tile, share, values);
-      if (table.form == KeyForm::word) return share.for_slots([&](int k) { words[k] = values[k]; });
-      if (field.is_float) to_ordinals(values, field.lane.width, table.invert != 0);
+      load_column<Columns>(field.column, tile, share, values);
+      if (buffer.form == KeyForm::word)
+        return share.for_slots([&](int k) { words[k] = values[k]; });
+      if (field.is_float) to_ordinals(values, field.column.width, buffer.invert != 0);
       share.for_slots([&](int k) { words[k] |= trimmed(field, values[k]) << field.shift; });
     }
   }
-  if (table.invert == 0) return;
-  share.for_slots([&](int k) { words[k] ^= static_cast<W>(table.invert); });
+  if (buffer.invert == 0) return;
+  share.for_slots([&](int k) { words[k] ^= static_cast<W>(buffer.invert); });
 }
 
 // Unpacks word(k) into item first + target(k). `missing` holds bits that all the words have, but
 // that word(k) lacks.
 template <class Columns, int Items, class Target, class WordAt>
-__device__ __forceinline__ void store_words(const Table& table, Index first,
+__device__ __forceinline__ void store_words(const SortBuffer& buffer, Index first,
                                             const Share<Items>& share, const Target& target,
                                             const WordAt& word, Word missing = 0) {
-  if (table.form == KeyForm::lanes || !share.has(0)) return;
-  if (Columns::dense && table.form == KeyForm::word) {
-    return store_lane<Columns>(table.fields[0].lane, first, share, target, word);
+  if (buffer.form == KeyForm::carried || !share.has(0)) return;
+  if (Columns::dense && buffer.form == KeyForm::word) {
+    return store_column<Columns>(buffer.fields[0].column, first, share, target, word);
   }
-  const Word invert = table.form == KeyForm::word ? 0 : table.invert ^ missing;
+  const Word invert = buffer.form == KeyForm::word ? 0 : buffer.invert ^ missing;
 #pragma unroll 1
-  for (int f = 0; f < table.field_count; ++f) {
-    const Field& field = table.fields[f];
+  for (int f = 0; f < buffer.field_count; ++f) {
+    const Field& field = buffer.fields[f];
     const Word base = field.base, mask = field.mask;
     const int shift = field.shift;
     const Word flip = opaque(invert >> shift & mask);
-    store_lane<Columns>(field.lane, first, share, target,
-                        [&](int k) { return ((Word{word(k)} >> shift & mask) ^ flip) + base; });
+    store_column<Columns>(field.column, first, share, target,
+                          [&](int k) { return ((Word{word(k)} >> shift & mask) ^ flip) + base; });
   }
 }
 
 // Writes out a ranked tile whose words the threads have just staged, each at its rank. What lies
 // at the share's place k goes to item first + target(k); `prepare` may find those targets, once all
-// words are staged. Each lane follows the same way through `staged`, which has room for a tile of
+// words are staged. Each column follows the same way through `staged`, which has room for a tile of
 // 64-bit values. The whole tile of a column is read before any of it is written.
 template <class Columns, class W, class Prepare, class Target>
-__device__ __forceinline__ void move_tile(const Table& from, Index tile, const Table& to,
+__device__ __forceinline__ void move_tile(const SortBuffer& from, Index tile, const SortBuffer& to,
                                           Index first, const TileShare& share,
                                           const int (&ranks)[thread_items], W* staged, Word missing,
                                           const Prepare& prepare, const Target& target) {
-  // The loads of a first lane of 4 bytes are under way while the words are stored.
-  const bool ahead = Columns::dense && to.lane_count != 0 && to.lanes[0].width == 4;
+  // The loads of a first column of 4 bytes are under way while the words are stored.
+  const bool ahead = Columns::dense && to.carried_count != 0 && to.carried[0].width == 4;
   HalfWord early[thread_items] = {};
   __syncthreads();
   prepare();
-  if (ahead) load_lane<Columns>(from.lanes[0], tile, share, early);
+  if (ahead) load_column<Columns>(from.carried[0], tile, share, early);
   store_words<Columns>(
       to, first, share, target, [&](int k) { return staged[share.place(k)]; }, missing);
   const auto store_staged = [&](int l, const auto* values) {
     __syncthreads();
-    store_lane<Columns>(to.lanes[l], first, share, target,
-                        [&](int k) { return values[share.place(k)]; });
+    store_column<Columns>(to.carried[l], first, share, target,
+                          [&](int k) { return values[share.place(k)]; });
   };
   if (ahead) {
     auto* const values = reinterpret_cast<HalfWord*>(staged);
@@ -308,15 +310,15 @@ __device__ __forceinline__ void move_tile(const Table& from, Index tile, const T
     store_staged(0, values);
   }
 #pragma unroll 1
-  for (int l = ahead; l < to.lane_count; ++l) {
+  for (int l = ahead; l < to.carried_count; ++l) {
     auto* const values = reinterpret_cast<Word*>(staged);
     if constexpr (Columns::dense) {
       __syncthreads();
-      read_items<Columns, Word>(from.lanes[l], tile, share,
+      read_items<Columns, Word>(from.carried[l], tile, share,
                                 [&](int k, Word value) { values[opaque(ranks[k])] = value; });
     } else {
       Word loaded[thread_items] = {};
-      load_lane<Columns>(from.lanes[l], tile, share, loaded);
+      load_column<Columns>(from.carried[l], tile, share, loaded);
       __syncthreads();
       share.for_items([&](int k) { values[opaque(ranks[k])] = loaded[k]; });
     }

@@ -50,7 +50,7 @@ struct SortTuning {
   int pack_threads = 64;
   int pack_items = 16;
 
-  int look_threads = 128;
+  int inspect_threads = 128;
 };
 
 constexpr SortTuning chosen_tuning() {

@@ -14,7 +14,7 @@ inline namespace ZIPSTRIDE_ABI {
 // Where some items lie. Narrow spare places hold only the low half of a word. The rest lies in the
 // first digit, and so is the same throughout a bucket or tile, which keeps it in `high`.
 struct Whereabouts {
-  short table;
+  short buffer;
   std::uint16_t high;
 };
 
@@ -65,14 +65,14 @@ struct Striping {
   static Striping of(Index size, Index resident_blocks) {
     const Index least = ceil_div(size, resident_blocks * tuning.stripes_per_block * tile_items);
     // The counts of a group must fit 32 bits.
-    const Index most = greater(resident_blocks, ceil_div(size * tuning.group_stripes, 1 << 30));
+    const Index most = max_of(resident_blocks, ceil_div(size * tuning.group_stripes, 1 << 30));
     return {static_cast<unsigned>(least), static_cast<unsigned>(most)};
   }
 
   // In 32 bits, because a wider division is a function call that spills registers.
   ZIPSTRIDE_HOST_DEVICE int stripes_of(Index size) const {
     const unsigned stripes = static_cast<unsigned>(size / tile_items) / least_tiles;
-    return static_cast<int>(lesser(greater(stripes, 1U), most_stripes));
+    return static_cast<int>(min_of(max_of(stripes, 1U), most_stripes));
   }
 
   ZIPSTRIDE_HOST_DEVICE Bucket cut(Index first, Index size, Whereabouts where) const {
@@ -124,7 +124,7 @@ struct WorkLists {
     Tile* tile = tiles + atomicAdd(tile_count, static_cast<int>(ceil_div(size, tile_items)));
 #pragma unroll 1
     for (Index done = 0; done < size; done += tile_items) {
-      *tile++ = {first + done, static_cast<int>(lesser<Index>(size - done, tile_items)), where};
+      *tile++ = {first + done, static_cast<int>(min_of<Index>(size - done, tile_items)), where};
     }
   }
 };
@@ -138,17 +138,17 @@ struct Stripe {
 
   __device__ Stripe(const Bucket& bucket, int number) {
     const int longer = bucket.longer_stripes, skew = number == 0 ? bucket.skew() : 0;
-    tile = Offset(number * bucket.stripe_tiles + lesser(number, longer)) * tile_items -
+    tile = Offset(number * bucket.stripe_tiles + min_of(number, longer)) * tile_items -
            bucket.skew() + skew;
     const int room = (bucket.stripe_tiles + (number < longer)) * tile_items - skew;
-    left = static_cast<int>(lesser<Offset>(room, static_cast<Offset>(bucket.size) - tile));
-    size = lesser(left, tile_items - skew);
+    left = static_cast<int>(min_of<Offset>(room, static_cast<Offset>(bucket.size) - tile));
+    size = min_of(left, tile_items - skew);
     left -= size;
   }
 
   __device__ void next() {
     tile += size;
-    size = lesser(left, tile_items);
+    size = min_of(left, tile_items);
     left -= size;
   }
 };

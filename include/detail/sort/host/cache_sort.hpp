@@ -125,19 +125,19 @@ struct CacheSort {
   }
 
   // Sorts items [first, first + size) of `from` into the same places of `home`.
-  void operator()(const Table& from, const Table& home, Index first, Index size) const {
+  void operator()(const SortBuffer& from, const SortBuffer& home, Index first, Index size) const {
     const auto same = [](Index i) { return i; };
     const Field& key = from.fields[0];
-    if (home.lane_count == 0 && from.form == KeyForm::word && key.lane.width == 4) {
+    if (home.carried_count == 0 && from.form == KeyForm::word && key.column.width == 4) {
       // The spare place holds narrow words, which are sorted where they lie.
-      auto* low = reinterpret_cast<std::uint32_t*>(key.lane.at(first));
+      auto* low = reinterpret_cast<std::uint32_t*>(key.column.at(first));
       sort_items(low, reinterpret_cast<std::uint32_t*>(spare), size, 0);
       return store_words(home, first, size, same,
                          [low, prefix = key.base](Index i) { return prefix | low[i]; });
     }
 
     load_words(from, first, size, words);
-    if (home.lane_count == 0) {
+    if (home.carried_count == 0) {
       sort_items(words, spare, size, 0);
       return store_words(home, first, size, same, [w = words](Index i) { return w[i]; });
     }
@@ -147,9 +147,9 @@ struct CacheSort {
       return [=](Index i) { return values[order[i] & low_mask(position_bits)]; };
     };
     store_words(home, first, size, same, ranked(words));
-    for (int l = 0; l < home.lane_count; ++l) {
-      read_block(from.lanes[l], first, size, [out = spare](Index i, Word v) { out[i] = v; });
-      write_block(home.lanes[l], first, size, same, ranked(spare));
+    for (int l = 0; l < home.carried_count; ++l) {
+      read_block(from.carried[l], first, size, [out = spare](Index i, Word v) { out[i] = v; });
+      write_block(home.carried[l], first, size, same, ranked(spare));
     }
   }
 };

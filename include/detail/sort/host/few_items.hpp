@@ -40,16 +40,16 @@ class FewItems {
 
     const auto rank = [&ranks](Index i) { return ranks[i]; };
     const auto move = [&](const Column& column) {
-      const Lane lane = lane_of(column);
-      read_block(lane, 0, size, [&words](Index i, Word value) { words[i] = value; });
-      write_block(lane, 0, size, rank, [&words](Index i) { return words[i]; });
+      const NarrowColumn narrow = narrow_column(column);
+      read_block(narrow, 0, size, [&words](Index i, Word value) { words[i] = value; });
+      write_block(narrow, 0, size, rank, [&words](Index i) { return words[i]; });
     };
     for (int k = 0; k < job.keys.columns.count && !job.keep_keys; ++k) {
       move(job.keys.columns[k].column);
     }
     for (const Column& payload : job.payloads) move(payload);
     if (job.permutation.width != 0) {
-      write_block(lane_of(job.permutation), 0, size, rank, [](Index i) { return i; });
+      write_block(narrow_column(job.permutation), 0, size, rank, [](Index i) { return i; });
     }
     return true;
   }
@@ -62,7 +62,7 @@ class FewItems {
     bool outside = false;
     for (int k = keys.columns.count - 1; k >= 0; --k) {
       const Key& key = keys.columns[k];
-      const int bits = k < keys.ranked ? key.bits() : 0;
+      const int bits = k < keys.ordering_count ? key.bits() : 0;
       if (used + bits > 64) return false;
       const Word mask = low_mask(bits), invert = keys.descending ? mask : 0;
       const auto add = [&, range = key.range, shift = used % 64](Index i, Word ordinal) {

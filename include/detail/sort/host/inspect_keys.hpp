@@ -17,10 +17,10 @@ inline namespace ZIPSTRIDE_ABI {
 // Calls f(ordinal), where ordinal(i) is that of item first + i, in the key's own width.
 template <class F>
 void with_ordinals(const Key& key, bool descending, Index first, const F& f) {
-  const Lane lane = lane_of(key.column);
-  with_lane_type(lane, [&](auto zero, auto stride) {
+  const NarrowColumn column = narrow_column(key.column);
+  with_column_type(column, [&](auto zero, auto stride) {
     using T = decltype(zero);
-    const auto bits = [data = lane.at(first), stride](Index i) {
+    const auto bits = [data = column.at(first), stride](Index i) {
       return load_as<T>(data + i * stride);
     };
     if constexpr (sizeof(T) >= 4) {
@@ -48,27 +48,27 @@ inline KeyRange range_of(const Key& key, bool descending, Index first, Index cou
     for (Index i = 0; i < quarter; ++i) {
       const T a = value(i), b = value(i + quarter);
       const T c = value(i + 2 * quarter), d = value(i + 3 * quarter);
-      min = lesser(min, lesser(lesser(a, b), lesser(c, d)));
-      max = greater(max, greater(greater(a, b), greater(c, d)));
+      min = min_of(min, min_of(min_of(a, b), min_of(c, d)));
+      max = max_of(max, max_of(max_of(a, b), max_of(c, d)));
     }
     for (Index i = 4 * quarter; i < count; ++i) {
-      min = lesser(min, value(i));
-      max = greater(max, value(i));
+      min = min_of(min, value(i));
+      max = max_of(max, value(i));
     }
     range = {min, max};
   });
   return range;
 }
 
-// Items are looked at in blocks that stay in the first-level cache.
-inline constexpr Index look_block = 1024;
+// Items are inspected in blocks that stay in the first-level cache.
+inline constexpr Index inspect_block = 1024;
 
 // Whether each of the items (first, first + count] follows the one before it. Keys are taken from
 // the least significant, without a branch, so that the loops vectorise.
 inline bool block_in_order(const KeySet& keys, Index first, Index count) {
-  unsigned descents[look_block];
+  unsigned descents[inspect_block];
   std::fill_n(descents, count, 0);
-  for (int k = keys.ranked - 1; k >= 0; --k) {
+  for (int k = keys.ordering_count - 1; k >= 0; --k) {
     with_ordinals(keys.columns[k], keys.descending, first, [&](const auto value) {
       const Index low = keys.descending ? 1 : 0, high = 1 - low;
       for (Index i = 0, n = count; i < n; ++i) {
@@ -80,30 +80,32 @@ inline bool block_in_order(const KeySet& keys, Index first, Index count) {
   return std::accumulate(descents, descents + count, 0U) == 0;
 }
 
-inline std::size_t look_bytes(const HostBackend& /*backend*/, const KeySet& /*keys*/) { return 0; }
+inline std::size_t inspection_bytes(const HostBackend& /*backend*/, const KeySet& /*keys*/) {
+  return 0;
+}
 
-inline Findings look(const HostBackend& backend, const KeySet& keys) {
-  Findings found;
+inline KeyStats inspect_keys(const HostBackend& backend, const KeySet& keys) {
+  KeyStats found;
   std::mutex merging;
   for (Key& key : keys.columns) key.range = {~Word{0}, 0};
   backend.for_ranges(keys.size, [&](Index begin, Index end) {
     // Both steps read one stretch, so the second finds it in the cache.
     bool sorted = true;
     for (Index first = begin, count = 0; first < end; first += count) {
-      count = lesser(end - first, 32 * look_block);
-      const Index last = lesser(first + count, keys.size - 1);
-      for (Index at = first; sorted && at < last; at += look_block) {
-        sorted = block_in_order(keys, at, lesser(last - at, look_block));
+      count = min_of(end - first, 32 * inspect_block);
+      const Index last = min_of(first + count, keys.size - 1);
+      for (Index at = first; sorted && at < last; at += inspect_block) {
+        sorted = block_in_order(keys, at, min_of(last - at, inspect_block));
       }
       for (Key& key : keys.columns) {
         const KeyRange range = range_of(key, keys.descending, first, count);
         const std::lock_guard<std::mutex> lock(merging);
-        key.range = {lesser(key.range.min, range.min), greater(key.range.max, range.max)};
+        key.range = {min_of(key.range.min, range.min), max_of(key.range.max, range.max)};
         if (!sorted) found.sorted = 0;
         if (contains(key.allowed, range.min) && contains(key.allowed, range.max)) continue;
         read_ordinals(key, keys.descending, first, count, [&](Index i, Word value) {
           if (contains(key.allowed, value)) return;
-          found.first_outside = lesser<Word>(found.first_outside, first + i);
+          found.first_outside = min_of<Word>(found.first_outside, first + i);
         });
       }
     }

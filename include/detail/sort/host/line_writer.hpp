@@ -1,4 +1,4 @@
-// Scatters to a spare lane a whole cache line at a time.
+// Scatters to a spare column a whole cache line at a time.
 //
 // A plain store first reads the line that it will overwrite. Here each bucket's items collect in a
 // line of their own, which is then written past the cache.
@@ -20,14 +20,14 @@ inline namespace ZIPSTRIDE_ABI {
 struct LineWriter {
   static constexpr Index line = 64;
 
-  Lane lane;
+  NarrowColumn column;
   char* lines;          // One for each bucket.
   const Index* starts;  // Each bucket's first item. The line before may be another writer's.
 
-  static bool suits([[maybe_unused]] const Lane& lane) {
+  static bool suits([[maybe_unused]] const NarrowColumn& column) {
 #if defined(__SSE2__)
-    return lane.width >= 4 && lane.stride == lane.width &&
-           reinterpret_cast<std::uintptr_t>(lane.data) % line == 0;
+    return column.width >= 4 && column.stride == column.width &&
+           reinterpret_cast<std::uintptr_t>(column.data) % line == 0;
 #else
     return false;
 #endif
@@ -35,7 +35,7 @@ struct LineWriter {
 
   // Sets item targets[i], which is the next of bucket digits[i], to values[i].
   void write(Index count, const unsigned* digits, const Index* targets, const Word* values) const {
-    if (lane.width == 4) return write_as<std::uint32_t>(count, digits, targets, values);
+    if (column.width == 4) return write_as<std::uint32_t>(count, digits, targets, values);
     write_as<Word>(count, digits, targets, values);
   }
 
@@ -58,7 +58,7 @@ struct LineWriter {
       // A line leaves only when the next begins: read at once, it would wait for its last store.
       if (__builtin_expect(slot == 0, 0)) {
         if (target - items >= starts[d]) {
-          stream(lane.data + (target - items) * width, own + d * line);
+          stream(column.data + (target - items) * width, own + d * line);
         } else {
           write_part(d, target);
         }
@@ -70,8 +70,8 @@ struct LineWriter {
   // Writes what bucket d has of the line that holds item end - 1.
   void write_part(Index d, Index end) const {
     if (end == starts[d]) return;
-    const Index from = greater((end - 1) * lane.width / line * line, starts[d] * lane.width);
-    std::memcpy(lane.data + from, lines + d * line + from % line, end * lane.width - from);
+    const Index from = max_of((end - 1) * column.width / line * line, starts[d] * column.width);
+    std::memcpy(column.data + from, lines + d * line + from % line, end * column.width - from);
   }
 
   static void stream([[maybe_unused]] char* to, [[maybe_unused]] const char* from) {

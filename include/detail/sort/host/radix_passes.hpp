@@ -15,27 +15,28 @@ inline namespace ZIPSTRIDE_ABI {
 
 class HostRadix {
  public:
-  HostRadix(const HostBackend& backend, const Table& home, Index size, bool frugal, Arena& arena)
+  HostRadix(const HostBackend& backend, const SortBuffer& home, Index size, bool low_memory,
+            Arena& arena)
       : backend_(backend), size_(size), threads_(backend.threads_for(size)) {
     // Beyond this, the threads' own tables would break the documented bound on scratch.
-    threads_ = static_cast<int>(lesser<Index>(threads_, greater<Index>(size >> 17, 8)));
+    threads_ = static_cast<int>(min_of<Index>(threads_, max_of<Index>(size >> 17, 8)));
     // The threads' cache buffers add up to a twentieth of the smallest edge list's size, if that
     // leaves them large enough to be of use.
     capacity_ = std::clamp(size / (Index{60} * threads_), least_capacity, CacheSort::most_items);
-    if (size <= capacity_ || (threads_ == 1 && !frugal && size <= CacheSort::most_items)) {
+    if (size <= capacity_ || (threads_ == 1 && !low_memory && size <= CacheSort::most_items)) {
       capacity_ = size;
-      tables_.table[Tables::home] = home;
+      buffers_.buffer[SortBuffers::home] = home;
     } else {
       // A spare place need not store the first digit, which the bucket implies.
-      tables_ = carve_tables(home, size, arena, home.bits - digit_for(size, home.bits));
+      buffers_ = carve_buffers(home, size, arena, home.bits - digit_for(size, home.bits));
       positions_ = arena.take<Index>(threads_ > 1 ? threads_ * most_buckets : 0);
       waiting_ = arena.take<Waiting>(size / capacity_);
     }
-    buffers_ = arena.take<Word>(3 * capacity_ * threads_);
+    caches_ = arena.take<Word>(3 * capacity_ * threads_);
   }
 
   void run() const {
-    const Bucket all{0, size_, 0, tables_.table[Tables::home].bits, Tables::home};
+    const Bucket all{0, size_, 0, buffers_.buffer[SortBuffers::home].bits, SortBuffers::home};
     for (Waiting* list = sort_shared(all, nullptr); list != nullptr;) {
       list = sort_shared(Bucket(list->bucket), list->next);
     }
@@ -55,7 +56,7 @@ class HostRadix {
     Index first, size;
     Word prefix;  // The bits that they agree in.
     int bits;
-    int table;
+    int buffer;
   };
 
   // A bucket after its partition. Part d ends at ends[d], where the next begins.
@@ -64,11 +65,11 @@ class HostRadix {
     Index first, count;
     Word prefix;
     int bits;
-    int table;
+    int buffer;
 
     Bucket operator[](Index d) const {
       const Index begin = d == 0 ? first : ends[d - 1];
-      return {begin, ends[d] - begin, prefix | Word(d) << bits, bits, table};
+      return {begin, ends[d] - begin, prefix | Word(d) << bits, bits, buffer};
     }
   };
 
@@ -83,32 +84,32 @@ class HostRadix {
     return &(waiting_[bucket.first / capacity_] = {bucket, list});
   }
 
-  Table source(const Bucket& bucket) const {
-    Table from = tables_.table[bucket.table];
+  SortBuffer source(const Bucket& bucket) const {
+    SortBuffer from = buffers_.buffer[bucket.buffer];
     if (from.form == KeyForm::word) from.fields[0].base = bucket.prefix;
     return from;
   }
 
   int digit_for(Index size, int bits) const {
-    const int wanted = bit_width((size - 1) / lesser(best_bucket, capacity_ / 2));
+    const int wanted = bit_width((size - 1) / min_of(best_bucket, capacity_ / 2));
     return bits <= digit_bits ? bits : std::clamp(wanted, least_digit_bits, digit_bits);
   }
 
-  static void count_digits(const Table& from, Index begin, Index end, int shift, Word mask,
+  static void count_digits(const SortBuffer& from, Index begin, Index end, int shift, Word mask,
                            Index* counts) {
     std::fill_n(counts, mask + 1, 0);
     // Mostly the digit lies within the top field, and then nothing need be packed.
     if (const Field& top = from.fields[from.field_count - 1];
         from.form == KeyForm::fields && from.invert == 0 && shift >= top.shift) {
       const int down = shift - top.shift;
-      return read_block(top.lane, begin, end - begin,
+      return read_block(top.column, begin, end - begin,
                         [=, base = top.base, bits = top.mask >> down & mask](Index, auto value) {
                           ++counts[Word{static_cast<decltype(value)>(value - base)} >> down & bits];
                         });
     }
     Word words[block];
     for (Index first = begin; first < end; first += block) {
-      const Index count = lesser(end - first, block);
+      const Index count = min_of(end - first, block);
       load_words(from, first, count, words, mask << shift);
       if (first + 3 * block <= end) prefetch_words(from, first + 2 * block, block, mask << shift);
       for (Index i = 0; i < count; ++i) ++counts[words[i] >> shift & mask];
@@ -116,80 +117,80 @@ class HostRadix {
   }
 
   // Asking for each bucket's next line ahead of time hides the miss on its first store.
-  static auto ahead_of(const Lane& lane, const Index* targets) {
-    return [targets, data = lane.data, stride = lane.stride](Index i) {
+  static auto ahead_of(const NarrowColumn& column, const Index* targets) {
+    return [targets, data = column.data, stride = column.stride](Index i) {
       __builtin_prefetch(data + targets[i] * stride + 64, 1, 2);
       return targets[i];
     };
   }
 
-  static void scatter(const Table& from, const Table& to, Index begin, Index end, int shift,
-                      Word mask, Index* positions) {
+  static void scatter(const SortBuffer& from, const SortBuffer& to, Index begin, Index end,
+                      int shift, Word mask, Index* positions) {
     Word words[block];
     Index targets[block];
     const auto word = [w = words](Index i) { return w[i]; };
     for (Index first = begin; first < end; first += block) {
-      const Index count = lesser(end - first, block);
+      const Index count = min_of(end - first, block);
       load_words(from, first, count, words);
       if (first + 3 * block <= end) prefetch_words(from, first + 2 * block, block);
       for (Index i = 0; i < count; ++i) targets[i] = positions[words[i] >> shift & mask]++;
-      store_words(to, 0, count, ahead_of(to.fields[0].lane, targets), word);
-      for (int l = 0; l < to.lane_count; ++l) {
-        read_block(from.lanes[l], first, count, [w = words](Index i, Word v) { w[i] = v; });
-        write_block(to.lanes[l], 0, count, ahead_of(to.lanes[l], targets), word);
+      store_words(to, 0, count, ahead_of(to.fields[0].column, targets), word);
+      for (int l = 0; l < to.carried_count; ++l) {
+        read_block(from.carried[l], first, count, [w = words](Index i, Word v) { w[i] = v; });
+        write_block(to.carried[l], 0, count, ahead_of(to.carried[l], targets), word);
       }
     }
   }
 
   // Whether scatter_lines can write `to`, with its lines in a thread's idle cache buffers.
-  bool streams(const Table& to, Index size, Index buckets) const {
+  bool streams(const SortBuffer& to, Index size, Index buckets) const {
     const Index room = 3 * capacity_ * Index{sizeof(Word)};
     return size >= streams_from && to.form == KeyForm::word &&
-           buckets * (LineWriter::line * (to.lane_count + 1) + Index{sizeof(Index)}) <= room &&
-           LineWriter::suits(to.fields[0].lane) &&
-           std::all_of(to.lanes, to.lanes + to.lane_count, LineWriter::suits);
+           buckets * (LineWriter::line * (to.carried_count + 1) + Index{sizeof(Index)}) <= room &&
+           LineWriter::suits(to.fields[0].column) &&
+           std::all_of(to.carried, to.carried + to.carried_count, LineWriter::suits);
   }
 
-  static void scatter_lines(const Table& from, const Table& to, Index begin, Index end, int shift,
-                            Word mask, Index* positions, Word* room) {
+  static void scatter_lines(const SortBuffer& from, const SortBuffer& to, Index begin, Index end,
+                            int shift, Word mask, Index* positions, Word* room) {
     const auto buckets = static_cast<Index>(mask + 1);
     auto* starts = reinterpret_cast<Index*>(room);
     std::copy_n(positions, buckets, starts);
-    const auto writer = [&](int l) {  // The key is lane -1.
+    const auto writer = [&](int l) {  // The key is column -1.
       char* lines = reinterpret_cast<char*>(room + buckets) + (l + 1) * buckets * LineWriter::line;
-      return LineWriter{l < 0 ? to.fields[0].lane : to.lanes[l], lines, starts};
+      return LineWriter{l < 0 ? to.fields[0].column : to.carried[l], lines, starts};
     };
     Word words[block];
     Index targets[block];
     unsigned digits[block];
     for (Index first = begin; first < end; first += block) {
-      const Index count = lesser(end - first, block);
+      const Index count = min_of(end - first, block);
       load_words(from, first, count, words);
       if (first + 3 * block <= end) prefetch_words(from, first + 2 * block, block);
       for (Index i = 0; i < count; ++i) digits[i] = static_cast<unsigned>(words[i] >> shift & mask);
       for (Index i = 0; i < count; ++i) targets[i] = positions[digits[i]]++;
       writer(-1).write(count, digits, targets, words);
-      for (int l = 0; l < to.lane_count; ++l) {
-        read_block(from.lanes[l], first, count, [w = words](Index i, Word v) { w[i] = v; });
+      for (int l = 0; l < to.carried_count; ++l) {
+        read_block(from.carried[l], first, count, [w = words](Index i, Word v) { w[i] = v; });
         writer(l).write(count, digits, targets, words);
       }
     }
-    for (int l = -1; l < to.lane_count; ++l) writer(l).finish(buckets, positions);
+    for (int l = -1; l < to.carried_count; ++l) writer(l).finish(buckets, positions);
   }
 
   // Threads that scatter into the same fresh huge page would each have one cleared for them. They
   // take stretches in turn, because one CPU may get its pages many times faster than another.
-  void touch_pages(const Table& spare, int threads) const {
+  void touch_pages(const SortBuffer& spare, int threads) const {
     constexpr Index stretch = HostResource::huge_page / 4;
     std::atomic<Index> next{0};
     HostBackend::parallel(threads, [&](int) {
       for (Index first = 0; (first = next.fetch_add(stretch)) < size_;) {
-        const auto touch = [&](const Lane& lane) {
-          const Index end = lesser(first + stretch, size_) * lane.width;
-          for (Index at = first * lane.width; at < end; at += 4096) lane.data[at] = 0;
+        const auto touch = [&](const NarrowColumn& column) {
+          const Index end = min_of(first + stretch, size_) * column.width;
+          for (Index at = first * column.width; at < end; at += 4096) column.data[at] = 0;
         };
-        if (spare.form == KeyForm::word) touch(spare.fields[0].lane);
-        std::for_each(spare.lanes, spare.lanes + spare.lane_count, touch);
+        if (spare.form == KeyForm::word) touch(spare.fields[0].column);
+        std::for_each(spare.carried, spare.carried + spare.carried_count, touch);
       }
     });
   }
@@ -201,7 +202,7 @@ class HostRadix {
     const int digit = digit_for(bucket.size, bucket.bits);
     const int shift = bucket.bits - digit;
     const Word mask = low_mask(digit);
-    const Table from = source(bucket);
+    const SortBuffer from = source(bucket);
 
     const auto share = [&](int t) { return bucket.first + share_begin(bucket.size, t, threads); };
     HostBackend::parallel(threads, [&](int t) {
@@ -209,7 +210,7 @@ class HostRadix {
     });
 
     Index* const ends = positions + (threads - 1) * most_buckets;
-    Parts parts{ends, bucket.first, Index{1} << digit, bucket.prefix, shift, bucket.table};
+    Parts parts{ends, bucket.first, Index{1} << digit, bucket.prefix, shift, bucket.buffer};
     Index next = bucket.first;
     for (Index d = 0; d < parts.count; ++d) {
       const Index begin = next;
@@ -220,35 +221,35 @@ class HostRadix {
       return parts;
     }
 
-    parts.table = tables_.after(bucket.table);
-    const Table& to = tables_.table[parts.table];
-    if (threads > 1 && bucket.size == size_ && bucket.table == Tables::home)
+    parts.buffer = buffers_.after(bucket.buffer);
+    const SortBuffer& to = buffers_.buffer[parts.buffer];
+    if (threads > 1 && bucket.size == size_ && bucket.buffer == SortBuffers::home)
       touch_pages(to, threads);
     const bool by_lines = streams(to, bucket.size, parts.count);
     HostBackend::parallel(threads, [&](int t) {
       Index* own_positions = positions + t * most_buckets;
       if (!by_lines) return scatter(from, to, share(t), share(t + 1), shift, mask, own_positions);
       scatter_lines(from, to, share(t), share(t + 1), shift, mask, own_positions,
-                    buffers_ + 3 * capacity_ * (thread + t));
+                    caches_ + 3 * capacity_ * (thread + t));
     });
     return parts;
   }
 
   // Brings home a bucket whose words are all equal.
   void bring_home(const Bucket& bucket) const {
-    if (bucket.table == Tables::home) return;
-    const Table from = source(bucket);
-    const Table& home = tables_.table[Tables::home];
+    if (bucket.buffer == SortBuffers::home) return;
+    const SortBuffer from = source(bucket);
+    const SortBuffer& home = buffers_.buffer[SortBuffers::home];
     Word words[block];
     const auto same = [](Index i) { return i; };
     const auto word = [w = words](Index i) { return w[i]; };
     for (Index first = bucket.first, end = first + bucket.size; first < end; first += block) {
-      const Index count = lesser(end - first, block);
+      const Index count = min_of(end - first, block);
       load_words(from, first, count, words);
       store_words(home, first, count, same, word);
-      for (int l = 0; l < home.lane_count; ++l) {
-        read_block(from.lanes[l], first, count, [w = words](Index i, Word v) { w[i] = v; });
-        write_block(home.lanes[l], first, count, same, word);
+      for (int l = 0; l < home.carried_count; ++l) {
+        read_block(from.carried[l], first, count, [w = words](Index i, Word v) { w[i] = v; });
+        write_block(home.carried[l], first, count, same, word);
       }
     }
   }
@@ -260,9 +261,9 @@ class HostRadix {
     } else if (bucket.size > capacity_) {
       return false;
     } else if (bucket.size != 0) {
-      Word* buffer = buffers_ + 3 * capacity_ * thread;
-      const CacheSort sort{buffer, buffer + capacity_, buffer + 2 * capacity_};
-      sort(source(bucket), tables_.table[Tables::home], bucket.first, bucket.size);
+      Word* cache = caches_ + 3 * capacity_ * thread;
+      const CacheSort sort{cache, cache + capacity_, cache + 2 * capacity_};
+      sort(source(bucket), buffers_.buffer[SortBuffers::home], bucket.first, bucket.size);
     }
     return true;
   }
@@ -281,21 +282,21 @@ class HostRadix {
 
   // Returns the list with the parts that are left for all threads to share in turn.
   Waiting* sort_shared(const Bucket& bucket, Waiting* list) const {
-    const int threads = lesser(backend_.threads_for(bucket.size), threads_);
+    const int threads = min_of(backend_.threads_for(bucket.size), threads_);
     if (threads == 1) {
       sort_alone(bucket, 0);
       return list;
     }
     if (bucket.bits == 0) {
       backend_.for_ranges(bucket.size, [&](Index begin, Index end) {
-        bring_home({bucket.first + begin, end - begin, bucket.prefix, 0, bucket.table});
+        bring_home({bucket.first + begin, end - begin, bucket.prefix, 0, bucket.buffer});
       });
       return list;
     }
 
     const Parts parts = partition(bucket, 0, threads, positions_);
     // A part this large would keep one thread busy after the others have finished.
-    const Index large = greater(bucket.size / (8 * threads), 4 * HostBackend::grain);
+    const Index large = max_of(bucket.size / (8 * threads), 4 * HostBackend::grain);
     static_assert(4 * HostBackend::grain >= CacheSort::most_items);
     std::atomic<Index> next{0};
     HostBackend::parallel(threads, [&](int thread) {
@@ -313,15 +314,15 @@ class HostRadix {
   Index size_;
   int threads_;
   Index capacity_;  // The most items that a thread sorts in its cache buffers.
-  Tables tables_;
+  SortBuffers buffers_;
   Index* positions_ = nullptr;  // Per thread and digit.
   Waiting* waiting_ = nullptr;
-  Word* buffers_;
+  Word* caches_;
 };
 
-inline void sort_table(const HostBackend& backend, const Table& home, Index size, bool frugal,
-                       Arena& arena) {
-  const HostRadix radix(backend, home, size, frugal, arena);
+inline void radix_passes(const HostBackend& backend, const SortBuffer& home, Index size,
+                         bool low_memory, Arena& arena) {
+  const HostRadix radix(backend, home, size, low_memory, arena);
   if (!arena.measures()) radix.run();
 }
 
