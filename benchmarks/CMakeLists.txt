@@ -46,7 +46,7 @@ function(sort_variant name tuning)
   file(CONFIGURE OUTPUT ${unit} CONTENT "#undef ZIPSTRIDE_COMPILED
 #define ZIPSTRIDE_DETAIL_BUILDING
 #define ZIPSTRIDE_DETAIL_TUNING ${tuning}
-#include \"${PROJECT_SOURCE_DIR}/src/compiled/sort.cu\"\n")
+#include \"${PROJECT_SOURCE_DIR}/src/compiled/sort.cpp\"\n")
   zipstride_program(variant_${name} EXCLUDE_FROM_ALL sort_cuda.cpp ${unit})
   target_link_libraries(variant_${name} PRIVATE zipstride_peers benchmark::benchmark ${CMAKE_DL_LIBS})
   target_include_directories(variant_${name} SYSTEM PRIVATE ${ZIPSTRIDE_SIMULATOR_DIR})

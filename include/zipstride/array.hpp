@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/base/check.hpp"
+#include "../detail/base/error.hpp"
 #include "../detail/base/values.hpp"
 #include "types.hpp"
 

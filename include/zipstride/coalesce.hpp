@@ -11,7 +11,8 @@
 /// After `InvalidArgument`, `OutOfRange` or `std::bad_alloc` the data is unchanged.
 #pragma once
 
-#include "../detail/graph/arguments.hpp"
+#include "../detail/graph/jobs.hpp"
+#include "../detail/reducers/arguments.hpp"
 #include "reducers.hpp"
 #include "sort_coo.hpp"
 
@@ -49,12 +50,12 @@ namespace detail {
 
 template <class Exec, class Output>
 void add_output(CoalesceJob& job, const DuplicateCounts<Output>& counts) {
-  job.counts = id_output<Exec>("coalesce", "duplicate counts", counts.view, job.keys.size);
+  job.counts = id_output<Exec>(counts.view);
 }
 
 template <class Exec, class Output>
 void add_output(CoalesceJob& job, const EntryMap<Output>& map) {
-  job.entry_map = id_output<Exec>("coalesce", "items of the entry map", map.view, job.keys.size);
+  job.entry_map = id_output<Exec>(map.view);
 }
 
 template <class Exec, class Other>
@@ -78,7 +79,7 @@ Index run_coalesce(const Exec& exec, const char* call, CoalesceJob job, const Gr
   job.reductions = span_of(reductions);
   job.count = count_output<Exec>(outputs...);
   (add_output<Exec>(job, outputs), ...);
-  return dispatch<typename Exec::space>(context_of(exec, call), job);
+  return run_job(exec, call, job);
 }
 
 // Coalesces a copy of `in`, with its mirror images if `job.mirrored`, in `out`.
@@ -87,11 +88,7 @@ Index coalesce_copy(const Exec& exec, const char* call, CoalesceJob job, const I
                     const Out& out, const Reducer& reducer, const Count&... count) {
   require_space<Exec, In>();
   require_writable(out.row(), out.col());
-  require_output_for(call, in, out, in.size() * (job.mirrored ? 2 : 1));
-  if (in.shape() != out.shape()) {
-    fail<InvalidArgument>(call, "the input's shape is ", in.shape(), ", but the output's is ",
-                          out.shape());
-  }
+  require_output_for(in, out);
   auto source = id_keys_of(in), keys = id_keys_of(out);
   const auto source_payloads = payload_columns(in);
   job.keys = key_set(keys, out.size(), Order::ascending);
@@ -142,9 +139,6 @@ detail::CountResult<Exec> symmetrize(const Exec& exec, const Coo<In...>& in, con
                                      const Count&... count) {
   using Loops = detail::CoalesceJob::Loops;
   detail::only_count<Exec>(count...);
-  if (in.shape()[0] != in.shape()[1]) {
-    detail::fail<InvalidArgument>("symmetrize", "the shape ", in.shape(), " is not square");
-  }
   detail::CoalesceJob job;
   job.mirrored = true;
   if (loops == SelfLoops::keep) job.loops = Loops::halved;

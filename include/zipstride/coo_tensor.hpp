@@ -142,7 +142,7 @@ void sort_coo(const Exec& exec, const CooTensor<Views...>& tensor) {
   detail::SortJob job;
   job.keys = detail::tensor_keys(tensor, keys);
   job.payloads = detail::span_of(payloads);
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, "sort_coo"), job);
+  detail::run_job(exec, "sort_coo", job);
 }
 
 /// Sorts the entries in place and merges duplicates, like `coalesce` on a `Coo`.

@@ -61,7 +61,7 @@ void copy(const Exec& exec, const View<T, Rank, From>& from, const View<U, ToRan
                                                       : Way::to_device;
   detail::dispatch<Space>(
       detail::context_of(exec, "copy"),
-      detail::nd::CopyJob{detail::nd::strided_of(from), detail::nd::output_of(to), way});
+      detail::nd::CopyJob{detail::strided_of(from), detail::output_of(to), way});
 }
 
 /// Transposes a matrix, or each matrix in the last two axes of a batch. To transpose square
@@ -72,9 +72,8 @@ template <class Exec, class T, int Rank, class From, class U, int ToRank, class 
 void transpose(const Exec& exec, const View<T, Rank, From>& in, const View<U, ToRank, To>& out) {
   detail::require_space<Exec, View<T, Rank, From>, View<U, ToRank, To>>();
   detail::nd::require_same_elements<T, U>();
-  detail::dispatch<typename Exec::space>(
-      detail::context_of(exec, "transpose"),
-      detail::nd::TransposeJob{detail::nd::strided_of(in), detail::nd::output_of(out)});
+  detail::run_job(exec, "transpose",
+                  detail::nd::TransposeJob{detail::strided_of(in), detail::output_of(out)});
 }
 
 /// Returns the transpose as a new row-major array, from the resource of `exec`.
@@ -108,8 +107,7 @@ template <class Exec, class T, int Rank, class Memory, Style style, detail::IfEx
 template <class Exec, class T, int Rank, class Space, detail::IfExecutor<Exec> = 0>
 void fill(const Exec& exec, const View<T, Rank, Space>& out, const std::remove_cv_t<T>& value) {
   detail::require_space<Exec, View<T, Rank, Space>>();
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, "fill"),
-                                         detail::nd::FillJob{detail::nd::output_of(out), &value});
+  detail::run_job(exec, "fill", detail::nd::FillJob{detail::output_of(out), &value});
 }
 
 /// Writes `start + i * step` to position `i` in row-major order. Integers wrap around; floats are
@@ -119,7 +117,8 @@ void iota(const Exec& exec, const View<T, Rank, Space>& out, std::remove_cv_t<T>
           std::remove_cv_t<T> step = 1) {
   detail::require_space<Exec, View<T, Rank, Space>>();
   static_assert(!std::is_same_v<T, bool>, "zipstride::iota: bool cannot count");
-  detail::nd::IotaJob job{detail::nd::output_of(out), detail::nd::TypeTag<std::remove_cv_t<T>>{}};
+  detail::nd::IotaJob job{detail::output_of(out), detail::DType::of<T>()};
+  static_assert(detail::is_number<T>, "zipstride: this call needs integers, floats or doubles");
   if constexpr (std::is_integral_v<T>) {
     job.integer_start = static_cast<detail::Word>(Index(start));
     job.integer_step = static_cast<detail::Word>(Index(step));
@@ -127,7 +126,7 @@ void iota(const Exec& exec, const View<T, Rank, Space>& out, std::remove_cv_t<T>
     job.real_start = start;
     job.real_step = step;
   }
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, "iota"), job);
+  detail::run_job(exec, "iota", job);
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -9,13 +9,15 @@
 
 #include <utility>
 
-#include "../detail/graph/arguments.hpp"
+#include "../detail/graph/jobs.hpp"
+#include "../detail/reducers/arguments.hpp"
+#include "segmented_sort.hpp"
 #include "sort_coo.hpp"
 
 #if !defined(ZIPSTRIDE_COMPILED)
 #include "../detail/graph/compress.hpp"
-#include "../detail/graph/degrees.hpp"
 #include "../detail/graph/expand.hpp"
+#include "../detail/graph/sorted.hpp"
 #endif
 
 namespace zipstride {
@@ -79,47 +81,34 @@ EdgeIds(Output) -> EdgeIds<Output>;
 
 namespace detail {
 
-template <class... Views>
-Offsets offsets_of(const Csr<Views...>& matrix) {
-  return {ids_of(matrix.offsets()), matrix.num_rows()};
-}
-
 template <class Exec>
-void add_option(const char* /*call*/, CompressJob& job, CsrOrder order) {
+void add_option(CompressJob& job, CsrOrder order) {
   if (order == CsrOrder::input) job.keys.ordering_count = 1;
 }
 
 template <class Exec, class Output>
-void add_option(const char* call, CompressJob& job, const EdgeIds<Output>& ids) {
-  job.edge_ids = id_output<Exec>(call, "edge ids", ids.view, job.keys.size);
-}
-
-inline void require_offsets_for(const char* call, Index offsets, const Key& key) {
-  if (offsets - 1 != key.extent) {
-    fail<InvalidArgument>(call, "there are ", offsets, " offsets, but ", key.extent, " ", key.name,
-                          "s need one more than that number");
-  }
+void add_option(CompressJob& job, const EdgeIds<Output>& ids) {
+  job.edge_ids = id_output<Exec>(ids.view);
 }
 
 inline namespace ZIPSTRIDE_ABI {
 
 template <class Exec, class In, class Out, class... Options>
-void compress(const Exec& exec, const char* call, Span<Key> keys, const Offsets& source,
-              const In& in, const Out& out, const Options&... options) {
+void compress(const Exec& exec, const char* call, Span<Key> keys, const Ids& source, const In& in,
+              const Out& out, const Options&... options) {
   require_space<Exec, In, Out>();
   require_writable(out.offsets(), out.indices());
-  require_output_for(call, in, out, in.size());
-  require_offsets_for(call, out.offsets().size(), keys[0]);
+  require_output_for(in, out);
   const auto payloads = payload_columns(in), payloads_out = payload_columns(out);
   CompressJob job{{keys, keys.count, in.size()},
                   source,
                   span_of(payloads),
-                  offsets_of(out),
+                  ids_of(out.offsets()),
                   ids_of(out.indices()),
                   span_of(payloads_out),
                   {}};
-  (add_option<Exec>(call, job, options), ...);
-  dispatch<typename Exec::space>(context_of(exec, call), job);
+  (add_option<Exec>(job, options), ...);
+  run_job(exec, call, job);
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -160,17 +149,16 @@ void csr_to_coo(const Exec& exec, const Csr<In...>& in, const Coo<Out...>& out) 
   constexpr const char* call = "csr_to_coo";
   detail::require_space<Exec, Csr<In...>, Coo<Out...>>();
   detail::require_writable(out.row(), out.col());
-  detail::require_output_for(call, in, out, in.size());
-  detail::require_offsets_for(call, in.offsets().size(), detail::id_keys_of(out)[0]);
+  detail::require_output_for(in, out);
   detail::Key indices = detail::id_key_of(in.indices(), out.shape()[1], "column");
   const auto payloads = detail::payload_columns(in), payloads_out = detail::payload_columns(out);
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, call),
-                                         detail::ExpandJob{detail::offsets_of(in),
-                                                           {{&indices, 1}, 1, in.size()},
-                                                           detail::span_of(payloads),
-                                                           detail::ids_of(out.row()),
-                                                           detail::ids_of(out.col()),
-                                                           detail::span_of(payloads_out)});
+  detail::run_job(exec, call,
+                  detail::ExpandJob{detail::ids_of(in.offsets()),
+                                    {{&indices, 1}, 1, in.size()},
+                                    detail::span_of(payloads),
+                                    detail::id_keys_of(out)[0],
+                                    detail::ids_of(out.col()),
+                                    detail::span_of(payloads_out)});
 }
 
 /// Sorts the entries of each row by column, in place and stably.
@@ -180,15 +168,10 @@ void csr_to_coo(const Exec& exec, const Csr<In...>& in, const Coo<Out...>& out) 
 /// @throws InvalidArgument if the offsets do not ascend from 0 to the number of entries.
 template <class Exec, class... Views, detail::IfExecutor<Exec> = 0>
 void sort_csr(const Exec& exec, const Csr<Views...>& matrix) {
-  detail::require_space<Exec, Csr<Views...>>();
-  detail::require_writable(matrix.indices());
   detail::require_writable_payloads(matrix);
-  detail::Key indices = detail::key_of(matrix.indices());
   const auto payloads = detail::payload_columns(matrix);
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, "sort_csr"),
-                                         detail::SortCsrJob{detail::offsets_of(matrix),
-                                                            {{&indices, 1}, 1, matrix.size()},
-                                                            detail::span_of(payloads)});
+  detail::nd::run_sort_segments(exec, "sort_csr", matrix.indices(), detail::span_of(payloads),
+                                matrix.offsets(), Order::ascending, {});
 }
 
 /// Writes the CSR offsets for `rows`, which ascend. There is one more offset than the matrix has
@@ -200,14 +183,9 @@ template <class Exec, class Rows, class Offsets, detail::IfExecutor<Exec> = 0>
 void offsets_from_sorted(const Exec& exec, const Rows& rows, const Offsets& offsets) {
   detail::require_space<Exec, Rows, Offsets>();
   detail::require_writable(offsets);
-  if (offsets.size() == 0) {
-    detail::fail<InvalidArgument>("offsets_from_sorted",
-                                  "there are no offsets, but n rows need n + 1");
-  }
   detail::Key key = detail::id_key_of(rows, offsets.size() - 1, "row");
-  detail::dispatch<typename Exec::space>(
-      detail::context_of(exec, "offsets_from_sorted"),
-      detail::CountIdsJob{{{&key, 1}, 1, rows.size()}, detail::ids_of(offsets), true});
+  detail::run_job(exec, "offsets_from_sorted",
+                  detail::OffsetsJob{{{&key, 1}, 1, rows.size()}, detail::ids_of(offsets)});
 }
 
 /// Writes the transpose of `in` to `out`, whose offsets give the number of columns of `in`. The
@@ -222,7 +200,8 @@ template <class Exec, class... In, class... Out, class... Output, detail::IfExec
 void transpose(const Exec& exec, const Csr<In...>& in, const Csr<Out...>& out,
                const EdgeIds<Output>&... edge_ids) {
   detail::Key key = detail::id_key_of(in.indices(), out.num_rows(), "column");
-  detail::compress(exec, "transpose", {&key, 1}, detail::offsets_of(in), in, out, edge_ids...);
+  detail::compress(exec, "transpose", {&key, 1}, detail::ids_of(in.offsets()), in, out,
+                   edge_ids...);
 }
 
 /// Sorts `edges` in place by (column, row), and returns them as the sorted transpose: the same

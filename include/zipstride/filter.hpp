@@ -12,8 +12,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/graph/arguments.hpp"
+#include "../detail/graph/jobs.hpp"
 #include "../detail/primitives/predicate.hpp"
+#include "../detail/reducers/arguments.hpp"
 #include "sort_coo.hpp"
 
 #if !defined(ZIPSTRIDE_COMPILED)
@@ -34,8 +35,7 @@ CountResult<Exec> run_filter(const Exec& exec, const char* call, FilterJob job, 
   job.ids = key_set(ids, edges.size(), Order::ascending);
   job.columns = span_of(columns);
   job.count = only_count<Exec>(count...);
-  return static_cast<CountResult<Exec>>(
-      dispatch<typename Exec::space>(context_of(exec, call), job));
+  return static_cast<CountResult<Exec>>(run_job(exec, call, job));
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -58,10 +58,6 @@ detail::CountResult<Exec> remove_edges(const Exec& exec, const Coo<Views...>& ed
                                        const View<T, 1, Space>& mask, const Count&... count) {
   static_assert(std::is_integral_v<T>, "zipstride::remove_edges: a mask holds bools or integers");
   detail::require_space<Exec, View<T, 1, Space>>();
-  if (mask.size() != edges.size()) {
-    detail::fail<InvalidArgument>("remove_edges", "the mask has ", mask.size(),
-                                  " items, but there are ", edges.size(), " edges");
-  }
   detail::FilterJob job;
   job.mask = detail::ids_of(detail::key_of(mask));
   return detail::run_filter(exec, "remove_edges", job, edges, count...);

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "../detail/base/check.hpp"
+#include "../detail/base/error.hpp"
 #include "array.hpp"
 #include "indices.hpp"
 #include "view.hpp"

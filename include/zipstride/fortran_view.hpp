@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "../detail/base/check.hpp"
+#include "../detail/base/error.hpp"
 #include "../detail/view/layout.hpp"
 #include "view.hpp"
 

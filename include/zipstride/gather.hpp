@@ -7,7 +7,7 @@
 /// Under `nosync()` indices are not checked, and a bad one moves nothing.
 #pragma once
 
-#include "../detail/nd/rows_job.hpp"
+#include "../detail/nd/copy_jobs.hpp"
 #include "../detail/runtime/dispatch.hpp"
 #include "copy.hpp"
 #include "executor.hpp"
@@ -30,8 +30,7 @@ void run_rows(const Exec& exec, const char* call, const In& in, const Positions&
   const Strided from = strided_of(in), to = output_of(out);
   check_axis(call, 0, min_of(from.rank(), to.rank()));
   const Key key = id_key_of(indices, (scatters ? to : from).extents[0], "row");
-  dispatch<typename Exec::space>(context_of(exec, call),
-                                 RowsJob{from, to, key, indices.size(), scatters});
+  run_job(exec, call, RowsJob{from, to, key, indices.size(), scatters});
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -4,6 +4,10 @@
 
 #include "csr.hpp"
 
+#if !defined(ZIPSTRIDE_COMPILED)
+#include "../detail/graph/degrees.hpp"
+#endif
+
 namespace zipstride {
 namespace detail {
 
@@ -29,9 +33,8 @@ void degrees(const Exec& exec, const Ids& ids, const Out& out) {
   detail::require_space<Exec, Ids, Out>();
   detail::require_writable(out);
   detail::Key key = detail::id_key_of(ids, out.size(), "vertex id");
-  detail::dispatch<typename Exec::space>(
-      detail::context_of(exec, "degrees"),
-      detail::CountIdsJob{{{&key, 1}, 1, ids.size()}, detail::ids_of(out), false});
+  detail::run_job(exec, "degrees",
+                  detail::DegreesJob{{{&key, 1}, 1, ids.size()}, detail::ids_of(out)});
 }
 
 /// @throws OutOfRange if an id lies outside the shape, naming the first such entry.
@@ -40,9 +43,8 @@ void validate(const Exec& exec, const Coo<Views...>& edges) {
   detail::require_checked<Exec>();
   detail::require_space<Exec, Coo<Views...>>();
   auto keys = detail::id_keys_of(edges);
-  detail::dispatch<typename Exec::space>(
-      detail::context_of(exec, "validate"),
-      detail::InspectKeysJob{detail::key_set(keys, edges.size(), Order::ascending)});
+  detail::run_job(exec, "validate",
+                  detail::InspectKeysJob{detail::key_set(keys, edges.size(), Order::ascending)});
 }
 
 /// @throws InvalidArgument if the offsets do not ascend from 0 to the number of entries.
@@ -54,9 +56,9 @@ void validate(const Exec& exec, const Csr<Views...>& matrix, Index num_cols) {
   if (num_cols < 0) detail::fail<InvalidArgument>("validate", "num_cols is ", num_cols);
   detail::Key indices = detail::id_key_of(matrix.indices(), num_cols, "column");
   detail::ExpandJob job;
-  job.offsets = detail::offsets_of(matrix);
+  job.offsets = detail::ids_of(matrix.offsets());
   job.indices = {{&indices, 1}, 1, matrix.size()};
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, "validate"), job);
+  detail::run_job(exec, "validate", job);
 }
 
 /// Whether the edges are sorted by (row, column) and have no duplicates.
@@ -66,8 +68,8 @@ template <class Exec, class... Views, detail::IfExecutor<Exec> = 0>
   detail::require_checked<Exec>();
   detail::require_space<Exec, Coo<Views...>>();
   auto keys = detail::id_keys_of(edges);
-  return detail::dispatch<typename Exec::space>(
-      detail::context_of(exec, "is_coalesced"),
+  return detail::run_job(
+      exec, "is_coalesced",
       detail::DistinctJob{detail::key_set(keys, edges.size(), Order::ascending)});
 }
 

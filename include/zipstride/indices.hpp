@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/base/check.hpp"
+#include "../detail/base/error.hpp"
 #include "array.hpp"
 #include "types.hpp"
 

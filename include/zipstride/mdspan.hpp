@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "../detail/base/check.hpp"
+#include "../detail/base/error.hpp"
 #include "view.hpp"
 
 namespace zipstride {

@@ -49,8 +49,7 @@ inline namespace ZIPSTRIDE_ABI {
 template <class Exec, detail::IfExecutor<Exec> = 0>
 void release_scratch([[maybe_unused]] const Exec& exec) {
   if constexpr (!std::is_same_v<Exec, Host>) {
-    detail::dispatch<typename Exec::space>(detail::context_of(exec, "release_scratch"),
-                                           detail::ReleaseScratchJob{});
+    detail::run_job(exec, "release_scratch", detail::ReleaseScratchJob{});
   }
 }
 

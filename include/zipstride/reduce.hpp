@@ -66,8 +66,8 @@ inline namespace ZIPSTRIDE_ABI {
 /// @par Scratch
 ///   Partial results, which are far fewer than the values; on the host also a buffer a thread.
 template <class Accumulator = void, class Exec, class T, int Rank, class From, class U, int ToRank,
-          class To, class Reducer = Sum, class Empty = detail::nd::NoValue,
-          detail::IfExecutor<Exec> = 0, detail::nd::IfReducer<Reducer, Empty> = 0>
+          class To, class Reducer = Sum, class Empty = detail::NoValue,
+          detail::IfExecutor<Exec> = 0, detail::IfReducer<Reducer, Empty> = 0>
 void reduce(const Exec& exec, const View<T, Rank, From>& in, const Indices<dynamic_rank>& axis,
             const View<U, ToRank, To>& out, const Reducer& reducer = {},
             const Empty& if_empty = {}) {
@@ -78,8 +78,8 @@ void reduce(const Exec& exec, const View<T, Rank, From>& in, const Indices<dynam
 
 /// Reduces all elements into `out`, which has rank 0.
 template <class Accumulator = void, class Exec, class T, int Rank, class From, class U, int ToRank,
-          class To, class Reducer = Sum, class Empty = detail::nd::NoValue,
-          detail::IfExecutor<Exec> = 0, detail::nd::IfReducer<Reducer, Empty> = 0>
+          class To, class Reducer = Sum, class Empty = detail::NoValue,
+          detail::IfExecutor<Exec> = 0, detail::IfReducer<Reducer, Empty> = 0>
 void reduce(const Exec& exec, const View<T, Rank, From>& in, const View<U, ToRank, To>& out,
             const Reducer& reducer = {}, const Empty& if_empty = {}) {
   detail::require_space<Exec, View<U, ToRank, To>>();
@@ -89,14 +89,13 @@ void reduce(const Exec& exec, const View<T, Rank, From>& in, const View<U, ToRan
 /// Reduces all elements, and returns the result as an `Accumulator`. By default, as in NumPy, sums
 /// and products of integers have 64 bits, their mean is a `double`, and a position is an `Index`.
 template <class Accumulator = void, class Exec, class T, int Rank, class Space, class Reducer = Sum,
-          class Empty = detail::nd::NoValue, detail::IfExecutor<Exec> = 0,
-          detail::nd::IfReducer<Reducer, Empty> = 0>
+          class Empty = detail::NoValue, detail::IfExecutor<Exec> = 0,
+          detail::IfReducer<Reducer, Empty> = 0>
 [[nodiscard]] auto reduce(const Exec& exec, const View<T, Rank, Space>& in,
                           const Reducer& reducer = {}, const Empty& if_empty = {}) {
   static_assert(!std::is_same_v<Exec, CudaNosync>,
                 "zipstride::reduce: under nosync(), pass a rank-0 view to receive the result");
-  using Result =
-      detail::nd::GivenOr<Accumulator, detail::nd::DefaultResult<std::remove_cv_t<T>, Reducer>>;
+  using Result = detail::GivenOr<Accumulator, detail::DefaultResult<std::remove_cv_t<T>, Reducer>>;
   Result result{};
   detail::nd::run_reduce<Accumulator>(exec, in, ~0U, host_view(&result), reducer, if_empty, true);
   return result;

@@ -5,7 +5,8 @@
 #include <array>
 #include <type_traits>
 
-#include "../detail/graph/arguments.hpp"
+#include "../detail/graph/jobs.hpp"
+#include "../detail/reducers/arguments.hpp"
 
 #if !defined(ZIPSTRIDE_COMPILED)
 #include "../detail/graph/renumber.hpp"
@@ -38,16 +39,14 @@ detail::CountResult<Exec> renumber(const Exec& exec, const Ids& ids, const NewId
                   "zipstride::renumber: the ids and the original ids have one type");
     return std::array{detail::key_of(views)...};
   });
-  const auto outputs = detail::apply_columns(new_ids, [&](const auto&... views) {
-    return std::array{detail::id_output<Exec>("renumber", "new ids", views, ids.size())...};
-  });
+  const auto outputs = detail::apply_columns(
+      new_ids, [&](const auto&... views) { return std::array{detail::id_output<Exec>(views)...}; });
   static_assert(std::tuple_size_v<decltype(keys)> == std::tuple_size_v<decltype(outputs)>,
                 "zipstride::renumber: give one view of new ids for each view of ids");
   const detail::RenumberJob job{detail::key_set(keys, ids.size(), Order::ascending),
-                                detail::span_of(outputs), detail::ids_of(original), original.size(),
+                                detail::span_of(outputs), detail::ids_of(original),
                                 detail::only_count<Exec>(count...)};
-  return static_cast<detail::CountResult<Exec>>(
-      detail::dispatch<typename Exec::space>(detail::context_of(exec, "renumber"), job));
+  return static_cast<detail::CountResult<Exec>>(detail::run_job(exec, "renumber", job));
 }
 
 }  // namespace ZIPSTRIDE_ABI

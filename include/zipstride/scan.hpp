@@ -66,7 +66,7 @@ template <class Accumulator = void, class Exec, class In, class Out, class Reduc
           detail::IfExecutor<Exec> = 0>
 void exclusive_scan(const Exec& exec, const In& in, int axis, const Out& out,
                     const Reducer& reducer = {}) {
-  static_assert(detail::nd::is_one_of<Reducer, Sum, Product>,
+  static_assert(detail::is_one_of<Reducer, Sum, Product>,
                 "zipstride::exclusive_scan: this reducer has no identity; pass an initial value");
   zipstride::exclusive_scan<Accumulator>(exec, in, axis, out, reducer,
                                          std::is_same_v<Reducer, Product> ? 1 : 0);

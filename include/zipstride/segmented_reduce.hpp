@@ -10,7 +10,6 @@
 #include <array>
 #include <type_traits>
 
-#include "../detail/graph/arguments.hpp"
 #include "../detail/nd/host/segments.hpp"
 #include "../detail/reducers/arguments.hpp"
 #include "executor.hpp"
@@ -63,19 +62,20 @@ inline namespace ZIPSTRIDE_ABI {
 /// or
 ///   overlaps an input or itself, or an empty segment where the reducer needs `IfEmpty`.
 template <class Accumulator = void, class Exec, class In, class OffsetView, class Out,
-          class Reducer = Sum, class Empty = detail::nd::NoValue, detail::IfExecutor<Exec> = 0,
-          detail::nd::IfReducer<Reducer, Empty> = 0>
+          class Reducer = Sum, class Empty = detail::NoValue, detail::IfExecutor<Exec> = 0,
+          detail::IfReducer<Reducer, Empty> = 0>
 void segmented_reduce(const Exec& exec, const In& in, const OffsetView& offsets, const Out& out,
                       const Reducer& reducer = {}, const Empty& if_empty = {}) {
   namespace nd = detail::nd;
   using Result = typename Out::value_type;
   constexpr const char* call = "segmented_reduce";
   detail::require_space<Exec, OffsetView>();
-  const auto rule = nd::rule_for<Accumulator, typename In::value_type, Result>(reducer);
+  const auto rule = detail::rule_for<Accumulator, typename In::value_type, Result>(reducer);
   const nd::ReduceSegmentsJob job{
-      nd::segment_reduction<Exec>(call, in, out, rule, nd::facts_for<Result, Reducer>(if_empty)),
-      detail::ids_of(offsets), offsets.size()};
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, call), job);
+      nd::segment_reduction<Exec>(call, in, out, rule,
+                                  detail::facts_for<Result, Reducer>(if_empty)),
+      detail::ids_of(offsets)};
+  detail::run_job(exec, call, job);
 }
 
 /// Reduces each run of equal neighbouring `keys` into one row of `out`, and writes its keys to
@@ -106,14 +106,13 @@ detail::CountResult<Exec> reduce_by_key(const Exec& exec, const Keys& keys, cons
   detail::require_writable_columns(keys_out);
   auto key_columns = detail::keys_of(keys);
   const auto out_columns = detail::columns_of(keys_out);
-  const auto rule = nd::rule_for<Accumulator, typename In::value_type, Result>(reducer);
+  const auto rule = detail::rule_for<Accumulator, typename In::value_type, Result>(reducer);
   const nd::ReduceRunsJob job{
       nd::segment_reduction<Exec>(call, in, out, rule,
-                                  nd::facts_for<Result, Reducer>(nd::NoValue{})),
+                                  detail::facts_for<Result, Reducer>(detail::NoValue{})),
       detail::key_set(key_columns, keys.size(), Order::ascending), detail::span_of(out_columns),
       keys_out.size(), detail::only_count<Exec>(count...)};
-  return static_cast<detail::CountResult<Exec>>(
-      detail::dispatch<typename Exec::space>(detail::context_of(exec, call), job));
+  return static_cast<detail::CountResult<Exec>>(detail::run_job(exec, call, job));
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -20,7 +20,8 @@
 #include "sort.hpp"
 
 #if !defined(ZIPSTRIDE_COMPILED)
-#include "../detail/nd/sort.hpp"
+#include "../detail/nd/sort_axis.hpp"
+#include "../detail/nd/sort_segments.hpp"
 #endif
 
 namespace zipstride {
@@ -47,9 +48,9 @@ void run_sort_segments(const Exec& exec, const char* call, const Keys& keys,
   require_space<Exec, Keys, OffsetView>();
   require_writable_columns(keys);
   auto columns = keys_of(keys);
-  dispatch<typename Exec::space>(context_of(exec, call),
-                                 SortSegmentsJob{key_set(columns, keys.size(), order), payloads,
-                                                 ids_of(offsets), offsets.size(), longest.items});
+  run_job(exec, call,
+          SortSegmentsJob{key_set(columns, keys.size(), order), payloads, ids_of(offsets),
+                          longest.items});
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -63,8 +64,7 @@ void sort(const Exec& exec, const View<T, Rank, Space>& keys, int axis,
           Order order = Order::ascending) {
   detail::require_space<Exec, View<T, Rank, Space>>();
   detail::require_writable(keys);
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, "sort"),
-                                         detail::nd::sort_lanes_job(keys, axis, order));
+  detail::run_job(exec, "sort", detail::nd::sort_lanes_job(keys, axis, order));
 }
 
 /// The same, and moves the elements of `values`, which has the shape of `keys`, with them.
@@ -76,8 +76,8 @@ void sort_by_key(const Exec& exec, const View<T, Rank, Space>& keys,
   detail::require_space<Exec, View<T, Rank, Space>, View<U, ValueRank, ValueSpace>>();
   detail::require_writable(keys);
   detail::nd::SortLanesJob job = detail::nd::sort_lanes_job(keys, axis, order);
-  job.values = detail::nd::output_of(values);
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, "sort_by_key"), job);
+  job.values = detail::output_of(values);
+  detail::run_job(exec, "sort_by_key", job);
 }
 
 /// Writes to each element of `permutation` the index along `axis` of the key that a sort would put
@@ -90,9 +90,9 @@ void argsort(const Exec& exec, const View<T, Rank, Space>& keys, int axis,
   static_assert(std::is_integral_v<U> && !std::is_same_v<U, bool> && sizeof(U) <= 8,
                 "zipstride: a permutation is a view of integers");
   detail::nd::SortLanesJob job = detail::nd::sort_lanes_job(keys, axis, order);
-  job.values = detail::nd::output_of(permutation);
+  job.values = detail::output_of(permutation);
   job.largest_position = std::numeric_limits<U>::max();
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, "argsort"), job);
+  detail::run_job(exec, "argsort", job);
 }
 
 /// Sorts the items `offsets[s]` up to `offsets[s + 1]` of `keys` in place, for each `s`. `keys` is
@@ -112,9 +112,6 @@ void segmented_sort_by_key(const Exec& exec, const Keys& keys, const Values& val
   constexpr const char* call = "segmented_sort_by_key";
   detail::require_space<Exec, Values>();
   detail::require_writable_columns(values);
-  if (const Index size = detail::as_zip(values).size(); size != keys.size()) {
-    detail::fail<InvalidArgument>(call, "there are ", keys.size(), " keys, but ", size, " values");
-  }
   const auto payloads = detail::columns_of(values);
   detail::nd::run_sort_segments(exec, call, keys, detail::span_of(payloads), offsets, order,
                                 longest);

@@ -9,6 +9,7 @@
 /// `OutOfRange` or `std::bad_alloc` the data is unchanged; after `CudaError` it is unspecified.
 #pragma once
 
+#include "../detail/data/describe.hpp"
 #include "../detail/runtime/dispatch.hpp"
 #include "../detail/sort/job.hpp"
 #include "executor.hpp"
@@ -32,7 +33,7 @@ void sort(const Exec& exec, const Keys& keys, Order order = Order::ascending) {
   auto columns = detail::keys_of(keys);
   detail::SortJob job;
   job.keys = detail::key_set(columns, keys.size(), order);
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, "sort"), job);
+  detail::run_job(exec, "sort", job);
 }
 
 /// Sorts `keys` in place, and moves `values` with them. `values` is a view or a `zip` of views of
@@ -44,16 +45,12 @@ void sort_by_key(const Exec& exec, const Keys& keys, const Values& values,
   detail::require_space<Exec, Keys, Values>();
   detail::require_writable_columns(keys);
   detail::require_writable_columns(values);
-  if (const Index size = detail::as_zip(values).size(); size != keys.size()) {
-    detail::fail<InvalidArgument>("sort_by_key", "there are ", keys.size(), " keys, but ", size,
-                                  " values");
-  }
   auto columns = detail::keys_of(keys);
   const auto payloads = detail::columns_of(values);
   detail::SortJob job;
   job.keys = detail::key_set(columns, keys.size(), order);
   job.payloads = detail::span_of(payloads);
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, "sort_by_key"), job);
+  detail::run_job(exec, "sort_by_key", job);
 }
 
 /// Writes to `permutation[i]` the position of the item that a sort would put at `i`.
@@ -65,13 +62,13 @@ void sort_by_key(const Exec& exec, const Keys& keys, const Values& values,
 template <class Exec, class Keys, class T, class Space, detail::IfExecutor<Exec> = 0>
 void argsort(const Exec& exec, const Keys& keys, const View<T, 1, Space>& permutation,
              Order order = Order::ascending) {
-  detail::require_space<Exec, Keys, View<T, 1, Space>>();
+  detail::require_space<Exec, Keys>();
   auto columns = detail::keys_of(keys);
   detail::SortJob job;
   job.keys = detail::key_set(columns, keys.size(), order);
-  job.permutation = detail::permutation_column("argsort", permutation, keys.size());
+  job.permutation = detail::id_output<Exec>(permutation);
   job.keep_keys = true;
-  detail::dispatch<typename Exec::space>(detail::context_of(exec, "argsort"), job);
+  detail::run_job(exec, "argsort", job);
 }
 
 /// Whether `sort` would leave `keys` as they are. The answer goes to the host, so there is no
@@ -83,7 +80,7 @@ template <class Exec, class Keys, detail::IfExecutor<Exec> = 0>
   detail::require_space<Exec, Keys>();
   auto columns = detail::keys_of(keys);
   const detail::InspectKeysJob job{detail::key_set(columns, keys.size(), order)};
-  return detail::dispatch<typename Exec::space>(detail::context_of(exec, "is_sorted"), job);
+  return detail::run_job(exec, "is_sorted", job);
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -5,7 +5,6 @@
 #include <array>
 #include <utility>
 
-#include "../detail/sort/host/few_edges.hpp"
 #include "coo.hpp"
 #include "sort.hpp"
 
@@ -15,37 +14,13 @@ namespace zipstride {
 enum class CooOrder { row_col, col_row, row };
 
 namespace detail {
-
-// The row and the column, with the ranges that the shape promises.
-template <class... Views>
-std::array<Key, 2> id_keys_of(const Coo<Views...>& edges) {
-  return {id_key_of(edges.row(), edges.shape()[0], "row"),
-          id_key_of(edges.col(), edges.shape()[1], "column")};
-}
-
-// Limits and bounds are the engine's, so a call with either is left to it.
-template <class... Views>
-bool sort_few_edges(const Context& context, const Coo<Views...>& edges, CooOrder order) {
-  if (context.dry_run != nullptr || context.limit != no_limit) return false;
-  return apply_columns(edges.columns(), [&](const auto& row, const auto& col, const auto&... rest) {
-    const Indices<2> shape = edges.shape();
-    return order == CooOrder::col_row
-               ? FewEdges::sort({shape[1], shape[0]}, true, col, row, rest...)
-               : FewEdges::sort(shape, order == CooOrder::row_col, row, col, rest...);
-  });
-}
-
 inline namespace ZIPSTRIDE_ABI {
 
 template <class Exec, class... Views>
 void sort_edges(const Exec& exec, const Coo<Views...>& edges, CooOrder order,
-                const Column& permutation) {
+                const Ids& permutation) {
   require_space<Exec, Coo<Views...>>();
   require_writable_columns(edges.columns());
-  if constexpr (std::is_same_v<Exec, Host>) {
-    if (permutation.width == 0 && sort_few_edges(ExecutorAccess::context(exec), edges, order))
-      return;
-  }
   std::array<Key, 2> keys = id_keys_of(edges);
   if (order == CooOrder::col_row) std::swap(keys[0], keys[1]);
   const auto columns = columns_of(edges.columns());
@@ -53,7 +28,7 @@ void sort_edges(const Exec& exec, const Coo<Views...>& edges, CooOrder order,
   job.keys = {span_of(keys), order == CooOrder::row ? 1 : 2, edges.size()};
   job.payloads = {columns.data() + 2, edges.payload_count};
   job.permutation = permutation;
-  dispatch<typename Exec::space>(context_of(exec, "sort_coo"), job);
+  run_job(exec, "sort_coo", job);
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -82,9 +57,7 @@ void sort_coo(const Exec& exec, const Coo<Views...>& edges, CooOrder order = Coo
 template <class Exec, class... Views, class T, class Space, detail::IfExecutor<Exec> = 0>
 void sort_coo(const Exec& exec, const Coo<Views...>& edges, CooOrder order,
               const View<T, 1, Space>& permutation) {
-  detail::require_space<Exec, View<T, 1, Space>>();
-  detail::sort_edges(exec, edges, order,
-                     detail::permutation_column("sort_coo", permutation, edges.size()));
+  detail::sort_edges(exec, edges, order, detail::id_output<Exec>(permutation));
 }
 
 /// Sorts by (row, column), and writes the permutation.

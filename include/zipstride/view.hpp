@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "../detail/base/check.hpp"
+#include "../detail/base/error.hpp"
 #include "../detail/view/layout.hpp"
 #include "../detail/view/view_iterator.hpp"
 #include "../detail/view/view_source.hpp"

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../detail/base/check.hpp"
+#include "../detail/base/error.hpp"
 #include "view.hpp"
 
 namespace zipstride {

@@ -83,7 +83,7 @@ class Generator {
       case Kind::batched: {
         const Index graphs = zipstride::detail::ceil_div(edges, 1024);
         const Index first = i / 1024 * vertices() / graphs;
-        const Index count = zipstride::detail::greater<Index>(vertices() / graphs, 1);
+        const Index count = zipstride::detail::max_of<Index>(vertices() / graphs, 1);
         return {first + below(count, 2 * i), first + below(count, 2 * i + 1)};
       }
       case Kind::sorted:

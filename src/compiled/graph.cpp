@@ -4,16 +4,17 @@
 #include "../../include/detail/graph/expand.hpp"
 #include "../../include/detail/graph/filter.hpp"
 #include "../../include/detail/graph/renumber.hpp"
+#include "../../include/detail/graph/sorted.hpp"
 #include "precompile.hpp"
 
-extern ZIPSTRIDE_PRECOMPILE(HostSpace, InspectKeysJob);
-extern ZIPSTRIDE_PRECOMPILE(HostSpace, SortJob);
+extern ZIPSTRIDE_PRECOMPILE(InspectKeysJob);
+extern ZIPSTRIDE_PRECOMPILE(SortJob);
 
-ZIPSTRIDE_PRECOMPILE(HostSpace, CoalesceJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, CompressJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, CountIdsJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, DistinctJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, ExpandJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, FilterJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, RenumberJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, SortCsrJob);
+ZIPSTRIDE_PRECOMPILE(CoalesceJob);
+ZIPSTRIDE_PRECOMPILE(CompressJob);
+ZIPSTRIDE_PRECOMPILE(DegreesJob);
+ZIPSTRIDE_PRECOMPILE(DistinctJob);
+ZIPSTRIDE_PRECOMPILE(ExpandJob);
+ZIPSTRIDE_PRECOMPILE(FilterJob);
+ZIPSTRIDE_PRECOMPILE(OffsetsJob);
+ZIPSTRIDE_PRECOMPILE(RenumberJob);

@@ -1,5 +1,5 @@
-// Defines the entry points that `dispatch` calls. Each .cpp file here instantiates jobs for
-// HostSpace, and each .cu file for DeviceSpace.
+// Defines the entry points that `dispatch` calls. Each .cpp file here is built twice: as C++ for
+// the host, and as CUDA for the device.
 #pragma once
 
 #include "../../include/detail/runtime/dispatch.hpp"
@@ -12,12 +12,18 @@ typename Job::Result run(const Context& context, const Job& job) {
   return run_here<Space>(context, job);
 }
 
+#if defined(__CUDACC__)
+using BuiltSpace = DeviceSpace;
+#else
+using BuiltSpace = HostSpace;
+#endif
+
 }  // namespace ZIPSTRIDE_RELEASE
 }  // namespace zipstride::detail::compiled
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are type names.
-#define ZIPSTRIDE_PRECOMPILE(Space, Job)                                      \
-  template zipstride::detail::Job::Result                                     \
-  zipstride::detail::compiled::run<zipstride::Space, zipstride::detail::Job>( \
+#define ZIPSTRIDE_PRECOMPILE(Job)                                           \
+  template zipstride::detail::Job::Result zipstride::detail::compiled::run< \
+      zipstride::detail::compiled::BuiltSpace, zipstride::detail::Job>(     \
       const zipstride::detail::Context&, const zipstride::detail::Job&)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,16 +1,17 @@
 #include "../../include/detail/nd/copy.hpp"
+#include "../../include/detail/nd/sort_segments.hpp"
 
 #include "../../include/detail/nd/rows.hpp"
-#include "../../include/detail/nd/sort.hpp"
+#include "../../include/detail/nd/sort_axis.hpp"
 #include "precompile.hpp"
 
-extern ZIPSTRIDE_PRECOMPILE(HostSpace, InspectKeysJob);
-extern ZIPSTRIDE_PRECOMPILE(HostSpace, SortJob);
+extern ZIPSTRIDE_PRECOMPILE(InspectKeysJob);
+extern ZIPSTRIDE_PRECOMPILE(SortJob);
 
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::CopyJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::TransposeJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::FillJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::IotaJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::RowsJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::SortLanesJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::SortSegmentsJob);
+ZIPSTRIDE_PRECOMPILE(nd::CopyJob);
+ZIPSTRIDE_PRECOMPILE(nd::TransposeJob);
+ZIPSTRIDE_PRECOMPILE(nd::FillJob);
+ZIPSTRIDE_PRECOMPILE(nd::IotaJob);
+ZIPSTRIDE_PRECOMPILE(nd::RowsJob);
+ZIPSTRIDE_PRECOMPILE(nd::SortLanesJob);
+ZIPSTRIDE_PRECOMPILE(nd::SortSegmentsJob);

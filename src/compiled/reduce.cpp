@@ -5,25 +5,24 @@
 #include "../../include/detail/nd/segments.hpp"
 #include "precompile.hpp"
 
-namespace rules = zipstride::detail::nd;
+#if defined(__CUDACC__)
+#include "../../include/detail/nd/cuda/segments.cuh"
+#endif
 
-extern ZIPSTRIDE_PRECOMPILE(HostSpace, nd::FillJob);
+#define ZIPSTRIDE_FOR_NUMBERS(Job)                                            \
+  ZIPSTRIDE_PRECOMPILE(nd::Job<zipstride::detail::NumberRule<float>>);        \
+  ZIPSTRIDE_PRECOMPILE(nd::Job<zipstride::detail::NumberRule<double>>);       \
+  ZIPSTRIDE_PRECOMPILE(nd::Job<zipstride::detail::NumberRule<std::int32_t>>); \
+  ZIPSTRIDE_PRECOMPILE(nd::Job<zipstride::detail::NumberRule<std::int64_t>>)
 
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ReduceJob<rules::NumberRule<float>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ReduceJob<rules::NumberRule<double>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ReduceJob<rules::NumberRule<std::int32_t>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ReduceJob<rules::NumberRule<std::int64_t>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ReduceJob<rules::IntegerMeanRule>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ReduceJob<rules::PositionRule>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::FoldSegmentsJob<rules::NumberRule<float>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::FoldSegmentsJob<rules::NumberRule<double>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::FoldSegmentsJob<rules::NumberRule<std::int32_t>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::FoldSegmentsJob<rules::NumberRule<std::int64_t>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::FoldSegmentsJob<rules::IntegerMeanRule>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::FoldSegmentsJob<rules::PositionRule>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ScanJob<rules::NumberRule<float>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ScanJob<rules::NumberRule<double>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ScanJob<rules::NumberRule<std::int32_t>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ScanJob<rules::NumberRule<std::int64_t>>);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ReduceSegmentsJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, nd::ReduceRunsJob);
+extern ZIPSTRIDE_PRECOMPILE(nd::FillJob);
+
+ZIPSTRIDE_FOR_NUMBERS(ReduceJob);
+ZIPSTRIDE_FOR_NUMBERS(FoldSegmentsJob);
+ZIPSTRIDE_FOR_NUMBERS(ScanJob);
+ZIPSTRIDE_PRECOMPILE(nd::ReduceJob<zipstride::detail::IntegerMeanRule>);
+ZIPSTRIDE_PRECOMPILE(nd::ReduceJob<zipstride::detail::PositionRule>);
+ZIPSTRIDE_PRECOMPILE(nd::FoldSegmentsJob<zipstride::detail::IntegerMeanRule>);
+ZIPSTRIDE_PRECOMPILE(nd::FoldSegmentsJob<zipstride::detail::PositionRule>);
+ZIPSTRIDE_PRECOMPILE(nd::ReduceSegmentsJob);
+ZIPSTRIDE_PRECOMPILE(nd::ReduceRunsJob);

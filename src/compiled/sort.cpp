@@ -1,5 +1,5 @@
 #include "../../include/detail/sort/engine.hpp"
 #include "precompile.hpp"
 
-ZIPSTRIDE_PRECOMPILE(HostSpace, InspectKeysJob);
-ZIPSTRIDE_PRECOMPILE(HostSpace, SortJob);
+ZIPSTRIDE_PRECOMPILE(InspectKeysJob);
+ZIPSTRIDE_PRECOMPILE(SortJob);

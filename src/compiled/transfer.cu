@@ -1,6 +1,6 @@
 #include "../../include/detail/runtime/transfer.hpp"
 #include "precompile.hpp"
 
-ZIPSTRIDE_PRECOMPILE(DeviceSpace, TransferJob);
-ZIPSTRIDE_PRECOMPILE(DeviceSpace, ArrayMemoryJob);
-ZIPSTRIDE_PRECOMPILE(DeviceSpace, ReleaseScratchJob);
+ZIPSTRIDE_PRECOMPILE(TransferJob);
+ZIPSTRIDE_PRECOMPILE(ArrayMemoryJob);
+ZIPSTRIDE_PRECOMPILE(ReleaseScratchJob);

@@ -96,7 +96,7 @@ class CudaWorker final : public Worker {
     const NestedScratch nested(backend_.context, arena.take(0), space_bytes - arena.used());
     const Ids buckets = ids_of(plan.key);
     backend_.for_each(size, WriteBucket{router, buckets});
-    for (int c = 0; c < from.count; ++c) copy_entries(backend_, from[c], to[c], size);
+    for (int c = 0; c < from.count; ++c) copy_items(backend_, from[c], to[c], size);
     run(nested.unchecked(), plan.sort(size, to));
     fill_offsets(backend_, buckets, size, plan.offsets, router.buckets);
 

@@ -1,7 +1,7 @@
 // In each round a rank partitions one block of its entries into a buffer, and sends each bucket's
 // part of each column straight to its place in the owner's result. So the buffers are small, and a
 // message is never larger than a block.
-#include "exchange.hpp"
+#include "routes.hpp"
 
 #include <algorithm>
 #include <exception>

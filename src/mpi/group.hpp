@@ -12,8 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "../../include/detail/base/bytes.hpp"
-#include "../../include/zipstride/types.hpp"
+#include "../../include/detail/interop/mpi_job.hpp"
 
 namespace zipstride::detail::ranks {
 
@@ -76,5 +75,8 @@ class Group {
   int size_ = 0;
   bool failed_ = false;
 };
+
+// Runs a job within `Group::together`, for callers that have more to do together.
+Outcome run_in_group(Group& group, const Job& job);
 
 }  // namespace zipstride::detail::ranks

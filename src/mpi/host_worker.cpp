@@ -18,8 +18,8 @@ class HostWorker final : public Worker {
       : Worker(context, HostBackend::default_resource(), false), backend_{context} {}
 
   void copy(void* to, const void* from, std::size_t bytes) const override {
-    copy_entries(backend_, dense_column(const_cast<void*>(from), 1), dense_column(to, 1),
-                 static_cast<Index>(bytes));
+    copy_items(backend_, dense_column(const_cast<void*>(from), 1), dense_column(to, 1),
+               static_cast<Index>(bytes));
   }
   void for_each(Index size, const TakeSample& step) const override {
     backend_.for_each(size, step);
@@ -76,7 +76,7 @@ class HostWorker final : public Worker {
     Tally(const HostBackend& backend, const Router& router)
         : router_(router),
           threads_(backend.threads_for(router.slice.size)),
-          stride_(router.buckets + cache_line),
+          stride_(router.buckets + padding),
           numbers_(threads_ * stride_) {}
 
     template <class F>
@@ -117,7 +117,7 @@ class HostWorker final : public Worker {
     }
 
    private:
-    static constexpr Index cache_line = 8;  // Keeps the threads' numbers apart.
+    static constexpr Index padding = 8;  // Keeps the threads' numbers a cache line apart.
 
     const Router& router_;
     int threads_;
@@ -139,7 +139,7 @@ class HostWorker final : public Worker {
   [[gnu::noinline]] static void scatter(const Column& source, const Column& target,
                                         const Index* targets, Index size) {
     for_cells(source, target, [=](Column from, Column to) {
-      with_width(from.width, [=](auto width) {
+      with_size(from.width, [=](auto width) {
         for (Index i = 0; i < size; ++i) {
           char* const place = to.at(targets[i]);
           __builtin_prefetch(place + 64, 1);

@@ -1,5 +1,4 @@
 // A sample sort that partitions first: check, choose splitters, exchange, and sort once.
-#include "redistribute.hpp"
 
 #if defined(OPEN_MPI)
 #include <mpi-ext.h>
@@ -12,7 +11,7 @@
 #include <sstream>
 #include <string_view>
 
-#include "exchange.hpp"
+#include "routes.hpp"
 
 namespace zipstride::detail::ranks {
 namespace {
@@ -42,7 +41,7 @@ void require_agreement(Group& group, const Job& job) {
   options << job.context.call << ' ' << job.keys.ordering_count;
   for (const Reduction& reduction : job.reductions) {
     options << ' ' << static_cast<int>(reduction.op);
-    types << static_cast<int>(reduction.number) << ' ' << reduction.width << ' ';
+    types << static_cast<int>(reduction.type.kind) << ' ' << reduction.type.width << ' ';
   }
   if (job.row_ranges != nullptr) {
     for (const Index row : *job.row_ranges) options << ' ' << row;
@@ -50,7 +49,7 @@ void require_agreement(Group& group, const Job& job) {
   for (const Key& key : job.keys.columns) {
     options << ' ' << (key.name != nullptr ? key.name : "");
     shape << key.extent << ' ';
-    types << key.width() << ' ' << key.sign << ' ';
+    types << key.type.width << ' ' << key.type.sign() << ' ';
   }
   for (const Column& payload : job.payloads) types << payload.item_bytes() << ' ';
   compare("the call or its options are", options);
@@ -188,7 +187,7 @@ class Redistribution {
     key.extent = rows;
     Context context = worker_->context();
     context.checked = false;
-    worker_->run(context, CountIdsJob{{{&key, 1}, 1, size}, target_.offsets, true});
+    worker_->run(context, OffsetsJob{{{&key, 1}, 1, size}, target_.offsets});
     worker_->wait();
   }
 

@@ -8,25 +8,13 @@ namespace zipstride::detail::ranks {
 // A rank sorts its buckets one by one, so the sort's scratch follows a bucket and not the share.
 inline constexpr int pieces = 4;
 
-// Where an entry stands in the stable order: the ordinals of its two ids, then its position among
-// all ranks' entries. No two entries have the same place, so any run of equal ids can be split.
-struct Place {
-  static constexpr int parts = 3;
-  Word part[parts];
-
-  ZIPSTRIDE_HOST_DEVICE bool operator<(const Place& other) const {
-    if (part[0] != other.part[0]) return part[0] < other.part[0];
-    return part[1] != other.part[1] ? part[1] < other.part[1] : part[2] < other.part[2];
-  }
-};
-
 // This rank's entries.
 struct Slice {
   Ids major, minor;  // There is no `minor` if only the major id decides the order.
   Index size = 0;
   Index first = 0;  // The position of entry 0.
 
-  ZIPSTRIDE_HOST_DEVICE Place operator[](Index i) const {
+  ZIPSTRIDE_HOST_DEVICE EntryKey operator[](Index i) const {
     return {{static_cast<Word>(major[i]) + major.sign,
              minor ? static_cast<Word>(minor[i]) + minor.sign : 0, static_cast<Word>(first + i)}};
   }
@@ -50,7 +38,7 @@ constexpr Index first_stride(Index entries, int ranks) {
 struct Router {
   Slice slice;
   int buckets;
-  const Place* splitters;
+  const EntryKey* splitters;
   const int* table;  // For each prefix: its first bucket, complemented if it has several.
   Word least_major;
   int shift;
@@ -59,17 +47,9 @@ struct Router {
     const Word major = static_cast<Word>(slice.major[i]) + slice.major.sign;
     const int* const entry = table + ((major - least_major) >> shift);
     if (entry[0] >= 0) return entry[0];
-    const Place place = slice[i];
-    int low = ~entry[0];
-    for (int high = entry[1] < 0 ? ~entry[1] : entry[1]; low < high;) {
-      const int middle = low + (high - low) / 2;
-      if (place < splitters[middle]) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    return low;
+    const EntryKey place = slice[i];
+    const int low = ~entry[0], high = entry[1] < 0 ? ~entry[1] : entry[1];
+    return low + partition_point(high - low, [&](int s) { return !(place < splitters[low + s]); });
   }
 };
 
@@ -77,7 +57,7 @@ struct Router {
 struct TakeSample {
   Slice slice;
   Index stride;
-  Place* sample;
+  EntryKey* sample;
   ZIPSTRIDE_HOST_DEVICE void operator()(Index s) const {
     sample[s] = slice[slice.sampled(s, stride)];
   }

@@ -9,16 +9,16 @@
 namespace zipstride::detail::ranks {
 namespace {
 
-using Places = std::vector<Place>;
+using EntryKeyList = std::vector<EntryKey>;
 
 class Sample {
  public:
   Sample(Group& group, Worker& worker, const Slice& slice, const Bounds& bounds, Index stride)
       : group_(group), bounds_(bounds), own_(ceil_div(slice.size, stride)) {
     const auto count = static_cast<Index>(own_.size());
-    const Worker::Block taken(worker, count * sizeof(Place));
-    worker.for_each(count, TakeSample{slice, stride, taken.data<Place>()});
-    worker.copy(own_.data(), taken.data(), count * sizeof(Place));
+    const Worker::Block taken(worker, count * sizeof(EntryKey));
+    worker.for_each(count, TakeSample{slice, stride, taken.data<EntryKey>()});
+    worker.copy(own_.data(), taken.data(), count * sizeof(EntryKey));
     worker.wait();
     std::sort(own_.begin(), own_.end());
     size_ = group.sum(count);
@@ -27,7 +27,7 @@ class Sample {
   Index size() const { return size_; }
 
   // How many of all ranks' samples lie below each place.
-  std::vector<Index> count_below(const Places& places) const {
+  std::vector<Index> count_below(const EntryKeyList& places) const {
     std::vector<Word> counts(places.size());
     for (std::size_t i = 0; i < places.size(); ++i) {
       counts[i] = std::lower_bound(own_.begin(), own_.end(), places[i]) - own_.begin();
@@ -38,11 +38,11 @@ class Sample {
 
   // The samples that have these numbers of samples below them. Only their first `parts` are found,
   // and the others are 0.
-  Places select(const std::vector<Index>& targets, int parts) const {
-    Places found(targets.size(), Place{});
+  EntryKeyList select(const std::vector<Index>& targets, int parts) const {
+    EntryKeyList found(targets.size(), EntryKey{});
     for (int part = 0; part < parts; ++part) {
       const Word least = bounds_.least.part[part], span = bounds_.greatest.part[part] - least;
-      for (Place& place : found) place.part[part] = least;
+      for (EntryKey& place : found) place.part[part] = least;
       for (auto digit = static_cast<int>(ceil_div(bit_width(span), digit_bits)); digit-- > 0;) {
         find_digit(targets, part, Word{1} << (digit * digit_bits), found);
       }
@@ -55,9 +55,10 @@ class Sample {
   static constexpr Word probes_each = (1 << digit_bits) - 1;
 
   // Raises each place by as many `unit`s as leave no more than its target below it.
-  void find_digit(const std::vector<Index>& targets, int part, Word unit, Places& found) const {
-    Places probes;
-    for (Place probe : found) {
+  void find_digit(const std::vector<Index>& targets, int part, Word unit,
+                  EntryKeyList& found) const {
+    EntryKeyList probes;
+    for (EntryKey probe : found) {
       for (Word i = 0; i < probes_each; ++i) {
         if (bounds_.greatest.part[part] - probe.part[part] >= unit) probe.part[part] += unit;
         probes.push_back(probe);
@@ -71,7 +72,7 @@ class Sample {
 
   Group& group_;
   const Bounds& bounds_;
-  Places own_;
+  EntryKeyList own_;
   Index size_ = 0;
 };
 
@@ -82,14 +83,15 @@ void add_targets(Index begin, Index end, int shares, std::vector<Index>& targets
 
 // The splitters between the ranks. Entries that agree in the first `parts` of their places stay
 // together, on the side that leaves the shares more even.
-Places split_evenly(const Sample& sample, int ranks, int parts) {
+EntryKeyList split_evenly(const Sample& sample, int ranks, int parts) {
   std::vector<Index> targets;
   add_targets(0, sample.size(), ranks, targets);
-  Places before = sample.select(targets, parts);
-  if (parts == Place::parts) return before;
+  EntryKeyList before = sample.select(targets, parts);
+  if (parts == EntryKey::parts) return before;
 
-  Places after = before;
-  for (Place& place : after) std::fill(place.part + parts, place.part + Place::parts, ~Word{0});
+  EntryKeyList after = before;
+  for (EntryKey& place : after)
+    std::fill(place.part + parts, place.part + EntryKey::parts, ~Word{0});
   const std::vector<Index> starts = sample.count_below(before), ends = sample.count_below(after);
   for (std::size_t i = 0; i < targets.size(); ++i) {
     if (ends[i] - targets[i] < targets[i] - starts[i]) before[i] = after[i];
@@ -102,8 +104,8 @@ std::vector<Index> choose_row_ranges(const Sample& sample, int ranks, const Key&
   if (sample.size() == 0) {
     add_targets(0, rows.extent, ranks, ranges);
   } else {
-    for (const Place& place : split_evenly(sample, ranks, 1)) {
-      ranges.push_back(static_cast<Index>(place.part[0] - rows.sign) + (place.part[1] != 0));
+    for (const EntryKey& place : split_evenly(sample, ranks, 1)) {
+      ranges.push_back(static_cast<Index>(place.part[0] - rows.type.sign()) + (place.part[1] != 0));
     }
   }
   ranges.push_back(rows.extent);
@@ -111,18 +113,18 @@ std::vector<Index> choose_row_ranges(const Sample& sample, int ranks, const Key&
 }
 
 // Puts the splitters between each rank's pieces among those between the ranks.
-Places add_pieces(const Sample& sample, const Places& between_ranks) {
+EntryKeyList add_pieces(const Sample& sample, const EntryKeyList& between_ranks) {
   std::vector<Index> ends = sample.count_below(between_ranks), targets;
   ends.push_back(sample.size());
   for (std::size_t r = 0; r < ends.size(); ++r) {
     add_targets(r == 0 ? 0 : ends[r - 1], ends[r], pieces, targets);
   }
-  const Places within = sample.select(targets, Place::parts);
+  const EntryKeyList within = sample.select(targets, EntryKey::parts);
 
-  Places all;
+  EntryKeyList all;
   for (std::size_t r = 0; r < ends.size(); ++r) {
     for (int piece = 1; piece < pieces; ++piece) {
-      Place place = within[r * (pieces - 1) + piece - 1];
+      EntryKey place = within[r * (pieces - 1) + piece - 1];
       // A rank with few samples or none may have been given a neighbour's.
       if (r > 0) place = std::max(place, between_ranks[r - 1]);
       all.push_back(r < between_ranks.size() ? std::min(place, between_ranks[r]) : place);
@@ -134,14 +136,16 @@ Places add_pieces(const Sample& sample, const Places& between_ranks) {
 
 Routes choose_splitters(const Sample& sample, int ranks, const Job& job) {
   Routes routes;
-  Places between_ranks;
+  EntryKeyList between_ranks;
   if (job.goal == Job::Goal::compressed) {
     const Key& rows = job.keys.columns[0];
     routes.row_ranges =
         job.row_ranges->empty() ? choose_row_ranges(sample, ranks, rows) : *job.row_ranges;
-    for (int r = 1; r < ranks; ++r) between_ranks.push_back({{routes.row_ranges[r] + rows.sign}});
+    for (int r = 1; r < ranks; ++r)
+      between_ranks.push_back({{routes.row_ranges[r] + rows.type.sign()}});
   } else {
-    between_ranks = split_evenly(sample, ranks, job.goal == Job::Goal::merged ? 2 : Place::parts);
+    between_ranks =
+        split_evenly(sample, ranks, job.goal == Job::Goal::merged ? 2 : EntryKey::parts);
   }
   routes.splitters = add_pieces(sample, between_ranks);
   return routes;
@@ -150,13 +154,13 @@ Routes choose_splitters(const Sample& sample, int ranks, const Job& job) {
 }  // namespace
 
 RouterTables::RouterTables(Worker& worker, const Slice& slice, const Bounds& bounds,
-                           const Places& splitters) {
+                           const EntryKeyList& splitters) {
   const auto buckets = static_cast<int>(splitters.size()) + 1;
   const Word least = bounds.least.part[0], span = bounds.greatest.part[0] - least;
   // On even ids, one entry in 128 or fewer then needs a search.
   const int shift = std::max(bit_width(span) - bit_width(buckets - 1) - 8, 0);
   std::vector<int> table((span >> shift) + 2);
-  for (const Place& splitter : splitters) {
+  for (const EntryKey& splitter : splitters) {
     const Word major = splitter.part[0];
     if (major <= bounds.greatest.part[0])
       ++table[major < least ? 0 : ((major - least) >> shift) + 1];

@@ -1,4 +1,4 @@
-// Chooses the splitters, and so what each rank sends and receives.
+// Chooses the splitters, and so what each rank sends and receives, and moves the entries.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,7 @@ namespace zipstride::detail::ranks {
 
 // What all ranks' entries lie within.
 struct Bounds {
-  Place least, greatest;
+  EntryKey least, greatest;
   Index entries;
 };
 
@@ -20,7 +20,7 @@ struct Bounds {
 class RouterTables {
  public:
   RouterTables(Worker& worker, const Slice& slice, const Bounds& bounds,
-               const std::vector<Place>& splitters);
+               const std::vector<EntryKey>& splitters);
 
   const Router& router() const { return router_; }
 
@@ -30,7 +30,7 @@ class RouterTables {
 };
 
 struct Routes {
-  std::vector<Place> splitters;
+  std::vector<EntryKey> splitters;
   std::vector<Index> row_ranges;
 
   // How many entries come from each rank for each piece: item `rank * pieces + piece`.
@@ -42,5 +42,10 @@ struct Routes {
 
 Routes find_routes(Group& group, Worker& worker, const Job& job, const Slice& slice,
                    const Bounds& bounds);
+
+// Fills `to` piece by piece. Within a piece the entries keep their order: by rank, then as in
+// `from`. A stable sort of each piece is then all that is left to do.
+void exchange(Group& group, Worker& worker, const Router& router, const Routes& routes,
+              Span<const Column> from, Span<const Column> to);
 
 }  // namespace zipstride::detail::ranks

@@ -5,7 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "../../include/detail/primitives/steps.hpp"
+#include "../../include/detail/primitives/offsets.hpp"
+#include "../../include/detail/sort/nested.hpp"
 #include "router.hpp"
 
 namespace zipstride::detail::ranks {
@@ -47,17 +48,13 @@ class Worker {
 
   template <class Job>
   typename Job::Result run(const Context& context, const Job& job) const {
-#if defined(ZIPSTRIDE_WITH_CUDA)
-    if (on_device_) return dispatch<DeviceSpace>(context, job);
-#endif
-    return dispatch<HostSpace>(context, job);
+    return dispatch(on_device_, context, job);
   }
 
   template <class Job>
-  std::size_t scratch_for(Context context, const Job& job) const {
+  std::size_t scratch_for(const Context& context, const Job& job) const {
     std::size_t bytes = 0;
-    context.dry_run = &bytes;
-    run(context, job);
+    run(probing(context, bytes), job);
     return bytes;
   }
 
@@ -99,7 +96,7 @@ class Worker {
   }
 
   Context context_;
-  [[maybe_unused]] bool on_device_;
+  bool on_device_;
   std::size_t held_ = 0;
 };
 

@@ -1,4 +1,4 @@
-#include "bench.hpp"
+#include "commands.hpp"
 
 #include <unistd.h>
 

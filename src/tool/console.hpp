@@ -7,11 +7,11 @@
 #include <string>
 #include <zipstride/io.hpp>
 
-#include "../io/file/errors.hpp"
+#include "../io/file/strings.hpp"
 
 namespace zipstride::tool {
 
-using detail::files::concat;
+using detail::concat;
 
 template <class... Parts>
 [[noreturn]] void stop(const Parts&... parts) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "../io/text/chunks.hpp"
 #include "console.hpp"
 
 #if defined(ZIPSTRIDE_WITH_CUDA)
@@ -38,7 +37,7 @@ Device::Device(const Options& options, int ordinal) {
   context_.call = "sort";
   context_.threads = options.reading.threads;
   context_.limit = options.memory_limit.value_or(detail::no_limit);
-  const int threads = detail::files::thread_count(context_.threads);
+  const int threads = detail::thread_count(context_.threads);
   name_ = concat("host (CPU, ", threads, threads == 1 ? " thread)" : " threads)");
   if (options.backend == Backend::host) return;
 
@@ -53,16 +52,12 @@ Device::Device(const Options& options, int ordinal) {
 }
 
 detail::Column Staging::allocate(Index width, Index count) {
-  const std::size_t bytes = std::max<Index>(count * width, 1);
+  detail::Context context;
 #if defined(ZIPSTRIDE_WITH_CUDA)
-  if (device_.is_cuda()) {
-    void* block = nullptr;
-    detail::check_cuda(cudaMalloc(&block, bytes), "sort");
-    return detail::dense_column(blocks_.emplace_back(block, cudaFree).get(), width);
-  }
+  if (device_.is_cuda()) context.resource = detail::DeviceResource::ref();
 #endif
-  const auto release = [](void* block) { ::operator delete(block); };
-  return detail::dense_column(blocks_.emplace_back(detail::allocate_bulk(bytes), release).get(),
+  const std::size_t bytes = std::max<Index>(count * width, 1);
+  return detail::dense_column(blocks_.emplace_back(detail::HostBackend{context}, bytes).data(),
                               width);
 }
 
@@ -77,9 +72,8 @@ detail::Column Staging::put(void* data, Index width, Index count) {
 void Staging::copy(void* to, const void* from, std::size_t bytes) const {
   if (to == from || bytes == 0) return;
 #if defined(ZIPSTRIDE_WITH_CUDA)
-  if (device_.is_cuda()) {
+  if (device_.is_cuda())
     return detail::check_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "sort");
-  }
 #endif
   std::memcpy(to, from, bytes);
 }

@@ -4,7 +4,7 @@
 // tool hands the library jobs of plain columns, as the typed public calls do.
 #pragma once
 
-#include <memory>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -22,8 +22,7 @@ class Device {
   // A copy that runs nothing, and raises `bytes` to the scratch that each job needs.
   Device probe(std::size_t& bytes) const {
     Device copy = *this;
-    copy.context_.dry_run = &bytes;
-    copy.context_.nested = true;
+    copy.context_ = detail::probing(context_, bytes);
     return copy;
   }
 
@@ -35,10 +34,7 @@ class Device {
 
   template <class Job>
   typename Job::Result run(const Job& job) const {
-#if defined(ZIPSTRIDE_WITH_CUDA)
-    if (is_cuda_) return detail::dispatch<DeviceSpace>(context_, job);
-#endif
-    return detail::dispatch<HostSpace>(context_, job);
+    return detail::dispatch(is_cuda_, context_, job);
   }
 
  private:
@@ -74,7 +70,7 @@ class Staging {
   void copy(void* to, const void* from, std::size_t bytes) const;
 
   const Device& device_;
-  std::vector<std::shared_ptr<void>> blocks_;
+  std::deque<detail::Scratch> blocks_;
   detail::Arena imagined_;
 };
 

@@ -27,21 +27,16 @@ io::Column<double> as_doubles(const io::Values& values) {
 // Complex numbers are reduced as two reals.
 template <class T>
 Reduction reduction_of(Merge merge) {
-  using Op = Reduction::Op;
-  using Number = Reduction::Number;
+  using detail::Op;
   constexpr Op ops[] = {Op::sum, Op::min, Op::max, Op::mean, Op::first, Op::last};
-  constexpr Number number = !std::is_integral_v<T> ? Number::real
-                            : std::is_signed_v<T>  ? Number::signed_integer
-                                                   : Number::unsigned_integer;
-  return {ops[static_cast<int>(merge)], number, sizeof(double)};
+  return {ops[static_cast<int>(merge)],
+          detail::DType::of<std::conditional_t<std::is_integral_v<T>, T, double>>()};
 }
 
 }  // namespace
 
 detail::Key id_key(const detail::Column& ids) {
-  detail::Key key = detail::key_of(HostView<Index, 1>());
-  key.column = ids;
-  return key;
+  return detail::key_of(ids, detail::DType::of<Index>());
 }
 
 bool sums_may_overflow(const io::Graph& graph, Index count) {
@@ -63,14 +58,11 @@ void Entries::for_each_array(const F& f) {
   if (has_text_) f(graph_.text_offsets);
 }
 
-Entries::Entries(const Device& device, io::Graph& graph, const Options& options, bool guard_sums)
-    : Entries(device, graph, options, guard_sums, static_cast<Index>(graph.rows.size())) {}
-
 Entries::Entries(const Device& device, io::Graph& graph, const Options& options, bool guard_sums,
-                 Index size)
+                 std::optional<Index> size)
     : graph_(graph),
       by_column_(options.by_column),
-      size_(size),
+      size_(size.value_or(graph.rows.size())),
       has_text_(!graph.text.empty()),
       guard_sums_(guard_sums),
       staging_(device) {

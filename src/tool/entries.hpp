@@ -19,11 +19,9 @@ class Entries {
  public:
   // The keys follow --by, and the reductions --coalesce. With `guard_sums`, an estimate of each
   // integer sum travels along, by which `fetch` notices one that wrapped around.
-  Entries(const Device& device, io::Graph& graph, const Options& options, bool guard_sums);
-
-  // The same for a probe, as if the graph had `size` entries.
+  // A probe gives a `size`, in place of the graph's.
   Entries(const Device& device, io::Graph& graph, const Options& options, bool guard_sums,
-          Index size);
+          std::optional<Index> size = {});
 
   detail::KeySet keys() { return {detail::span_of(keys_), 2, size_}; }
   detail::Span<const detail::Column> columns() const { return detail::span_of(columns_); }

@@ -1,5 +1,5 @@
 // Everything is found by sorting, so memory follows the entries and not the largest id.
-#include "info.hpp"
+#include "commands.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,7 @@
 namespace zipstride::tool {
 namespace {
 
-// The stride_order of entries over the rows, or columns, that have any.
+// The spread of entries over the rows, or columns, that have any.
 struct Degrees {
   Index used = 0;
   Index min = 0, median = 0, p99 = 0, max = 0;
@@ -138,12 +138,12 @@ void print_text(std::ostream& out, const io::Graph& graph, const Facts& facts) {
     out << std::left << std::setw(8) << name << std::right << std::fixed << std::setprecision(2);
     ((out << ' ' << std::setw(9) << cells), ...) << '\n';
   };
-  const auto stride_order = [&](const char* name, const Degrees& d) {
+  const auto spread = [&](const char* name, const Degrees& d) {
     line(name, d.used, d.min, d.median, d.mean, d.p99, d.max);
   };
   line("degrees", "non-empty", "min", "median", "mean", "99%", "max");
-  stride_order("rows", facts.rows);
-  stride_order("columns", facts.cols);
+  spread("rows", facts.rows);
+  spread("columns", facts.cols);
   print_plot(out, facts.density);
 }
 
@@ -152,7 +152,7 @@ void print_json(std::ostream& out, const io::Graph& graph, const Facts& facts) {
   const auto field = [&](const char* name) -> std::ostream& {
     return out << std::exchange(separator, ",\n") << "  " << std::quoted(name) << ": ";
   };
-  const auto stride_order = [&](const char* name, const Degrees& d) {
+  const auto spread = [&](const char* name, const Degrees& d) {
     field(name) << R"({"non_empty": )" << d.used << R"(, "min": )" << d.min << R"(, "median": )"
                 << d.median << R"(, "mean": )" << d.mean << R"(, "p99": )" << d.p99
                 << R"(, "max": )" << d.max << '}';
@@ -171,8 +171,8 @@ void print_json(std::ostream& out, const io::Graph& graph, const Facts& facts) {
   field("sorted_by_col") << facts.by_column;
   field("min_id") << id(facts.min_id);
   field("max_id") << id(facts.max_id);
-  stride_order("row_degrees", facts.rows);
-  stride_order("col_degrees", facts.cols);
+  spread("row_degrees", facts.rows);
+  spread("col_degrees", facts.cols);
   field("density") << '[';
   for (const auto& line : facts.density) {
     detail::print_list(out << (&line == facts.density.data() ? "\n    " : ",\n    "), line);

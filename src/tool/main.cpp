@@ -1,9 +1,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "bench.hpp"
-#include "info.hpp"
-#include "sort.hpp"
+#include "commands.hpp"
 
 int main(int argc, char** argv) {
   using namespace zipstride::tool;

@@ -1,4 +1,5 @@
 #include "renumber.hpp"
+#include "../../include/detail/data/describe.hpp"
 
 #include <utility>
 
@@ -25,10 +26,11 @@ io::Column<Index> renumber_together(const Device& device, const Team& team,
     new_ids.push_back(detail::ids_of(keys.back()));
   }
   io::Column<Index> old(probes ? 0 : most);
-  const detail::Key original = id_key(staging.put(old, most));
+  detail::Key original = id_key(staging.put(old, most));
+  original.column.size = most;
   const Index count = device.run(detail::RenumberJob{detail::key_set(keys, size, Order::ascending),
                                                      detail::span_of(std::as_const(new_ids)),
-                                                     detail::ids_of(original), most});
+                                                     detail::ids_of(original)});
   if (probes) return old;
   for (std::size_t i = 0; i < arrays.size(); ++i) staging.fetch(keys[i].column, *arrays[i], size);
   staging.fetch(original.column, old, count);

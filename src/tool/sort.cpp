@@ -1,4 +1,4 @@
-#include "sort.hpp"
+#include "commands.hpp"
 
 #include <iomanip>
 #include <numeric>

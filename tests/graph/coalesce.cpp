@@ -30,9 +30,10 @@ TYPED_TEST(Coalesce, AgreesWithAMap) {
   for (const EdgeList& list : assorted_edges()) {
     SCOPED_TRACE(list.size());
     const Uploaded<TypeParam> edges(list);
-    const Longs positions = count_up(list.size());
-    const auto first = this->upload(positions), last = this->upload(positions);
-    const auto least = this->upload(positions), greatest = this->upload(positions);
+    Longs values = count_up(list.size());
+    std::shuffle(values.begin(), values.end(), std::mt19937(1));
+    const auto first = this->upload(values), last = this->upload(values);
+    const auto least = this->upload(values), greatest = this->upload(values);
     const TestBuffer<int, TypeParam> counts(list.size());
     const TestBuffer<Index, TypeParam> map(list.size());
     const Index kept = zs::coalesce(
@@ -42,22 +43,25 @@ TYPED_TEST(Coalesce, AgreesWithAMap) {
         zs::EntryMap{map.view()}, zs::DuplicateCounts{counts.view()});
 
     Ints lengths;
-    Longs sums, firsts, lasts, new_positions(list.size());
+    Longs sums, firsts, lasts, minima, maxima, new_positions(list.size());
     for (const auto& [edge, run] : list.runs()) {
       for (const Index i : run) new_positions[i] = static_cast<Index>(sums.size());
       lengths.push_back(static_cast<int>(run.size()));
       sums.push_back(std::accumulate(run.begin(), run.end(), Index{0}));
       firsts.push_back(run.front());
       lasts.push_back(run.back());
+      const Longs own = gather(values, run);
+      minima.push_back(*std::min_element(own.begin(), own.end()));
+      maxima.push_back(*std::max_element(own.begin(), own.end()));
     }
     ASSERT_EQ(kept, static_cast<Index>(sums.size()));
     EXPECT_EQ(head(edges.row.download(), kept), gather(list.rows, firsts));
     EXPECT_EQ(head(edges.col.download(), kept), gather(list.cols, firsts));
     EXPECT_EQ(head(edges.id.download(), kept), sums);
-    EXPECT_EQ(head(first.download(), kept), firsts);
-    EXPECT_EQ(head(least.download(), kept), firsts);
-    EXPECT_EQ(head(last.download(), kept), lasts);
-    EXPECT_EQ(head(greatest.download(), kept), lasts);
+    EXPECT_EQ(head(first.download(), kept), gather(values, firsts));
+    EXPECT_EQ(head(least.download(), kept), minima);
+    EXPECT_EQ(head(last.download(), kept), gather(values, lasts));
+    EXPECT_EQ(head(greatest.download(), kept), maxima);
     EXPECT_EQ(head(counts.download(), kept), lengths);
     EXPECT_EQ(map.download(), new_positions);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <zipstride/memory.hpp>
 #include <zipstride/mpi.hpp>
 
 #include "../../src/mpi/group.hpp"
@@ -14,10 +15,10 @@ namespace {
 
 enum class Spread { even, all_on_last, growing };
 
-Index slice_begin(Index size, int rank, Spread stride_order) {
+Index slice_begin(Index size, int rank, Spread spread) {
   if (rank == world.size) return size;
-  if (stride_order == Spread::even) return size * rank / world.size;
-  return stride_order == Spread::growing ? size * rank * (rank - 1) / world.size / world.size : 0;
+  if (spread == Spread::even) return size * rank / world.size;
+  return spread == Spread::growing ? size * rank * (rank - 1) / world.size / world.size : 0;
 }
 
 template <class T>
@@ -29,9 +30,9 @@ std::vector<T> stretch(const std::vector<T>& all, Index first, Index count, Inde
 // This rank's slice, with each edge's position in the whole list as its payload.
 template <class Exec>
 struct Slice {
-  explicit Slice(const EdgeList& list, Spread stride_order = Spread::even)
-      : first(slice_begin(list.size(), world.rank, stride_order)),
-        size(slice_begin(list.size(), world.rank + 1, stride_order) - first),
+  explicit Slice(const EdgeList& list, Spread spread = Spread::even)
+      : first(slice_begin(list.size(), world.rank, spread)),
+        size(slice_begin(list.size(), world.rank + 1, spread) - first),
         row(of(list.rows)),
         col(of(list.cols)),
         id(of(count_up(list.size()))),

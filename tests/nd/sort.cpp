@@ -175,7 +175,8 @@ TYPED_TEST(SortGroups, RefusesBadArgumentsBeforeAnyWrite) {
   EXPECT_REFUSED(zs::segmented_sort(exec, a.view(), first(b, 1)), "6 keys, but no segments");
   EXPECT_REFUSED(zs::segmented_sort(exec, a.view(), first(b, 3), {}, zs::MaxLength{3}),
                  "segment 0 has 4 items");
-  EXPECT_REFUSED(zs::segmented_sort_by_key(exec, a.view(), first(b, 2), b.view()), "but 2 values");
+  EXPECT_REFUSED(zs::segmented_sort_by_key(exec, a.view(), first(b, 2), b.view()),
+                 "a value column is 2, but must be 6");
   EXPECT_EQ(a.download(), start);
   EXPECT_EQ(b.download(), start);
 }

@@ -35,7 +35,7 @@ class SortColumns : public BackendTest<Exec> {
   template <class T>
   void expect_sorts_type() {
     using Limits = std::numeric_limits<T>;
-    std::vector<T> input = random_bits<T>(20'000, sizeof(T));
+    std::vector<T> input = random_bits<T>(this->enough, sizeof(T));
     const T special[] = {Limits::max(),
                          Limits::lowest(),
                          T{0},
@@ -120,7 +120,7 @@ TYPED_TEST(SortColumns, EqualFloatsStillMoveWithTheirItems) {
 }
 
 TYPED_TEST(SortColumns, SortsMixedKeysWiderThanAWord) {
-  constexpr Index size = 20'000;
+  constexpr Index size = TestFixture::enough;
   const auto a = random_below<std::int8_t>(size, 3, 1);
   const auto b = generate<float>(size, 2, [](Index, auto bits) { return int(bits % 5) - 2; });
   const auto c = generate<Index>(size, 3, [](Index, auto bits) { return bits % 7 << 61; });
@@ -171,7 +171,7 @@ TYPED_TEST(SortColumns, TakesMoreColumnsThanAKernelArgumentHolds) {
 }
 
 TYPED_TEST(SortColumns, MovesPayloadsOfAnySizeAndFeatureRows) {
-  constexpr Index size = 20'000;
+  constexpr Index size = TestFixture::enough;
   const auto input = random_below<int>(size, 3000, 1);
   const Positions expected = stable_order(size, {by(input)});
   const auto three = random_bits<std::array<char, 3>>(size, 2);
@@ -208,7 +208,7 @@ TYPED_TEST(SortColumns, SortsMisalignedAndReversedColumnsAndSparesTheirNeighbour
   EXPECT_EQ(bytes.download(), (std::vector<std::uint8_t>{77, 4, 6, 9, 1}));
 
   // One byte in come doubles, and after them ints, which are seen backwards.
-  constexpr Index size = 20'000;
+  constexpr Index size = TestFixture::enough;
   const auto input = random_bits<unsigned char>(12 * size + 2, 1);
   std::vector<double> keys(size);
   std::memcpy(keys.data(), &input[1], 8 * size);

@@ -71,13 +71,22 @@ TYPED_TEST(SortContracts, RefusesArgumentsThatDoNotFit) {
   const auto few = zs::coo(row.slice(0, 0, 9), col.slice(0, 0, 9), {50, 50}, row.slice(0, 8, 17));
   EXPECT_CONTAINS(refusal([&] { zs::sort_coo(exec, few); }), "columns 0 and 2 overlap");
   EXPECT_CONTAINS(refusal([&] { zs::sort_by_key(exec, row, col.slice(0, 0, 9)); }),
-                  "300 keys, but 9 values");
+                  "has 9 items, but the keys have 300");
   EXPECT_CONTAINS(refusal([&] { zs::argsort(exec, row, col.slice(0, 0, 9)); }), "has 9 items");
   const TestBuffer<std::uint8_t, TypeParam> narrow(300);
-  EXPECT_CONTAINS(refusal([&] { zs::argsort(exec, row, narrow.view()); }), "cannot number 300");
+  EXPECT_CONTAINS(refusal([&] { zs::argsort(exec, row, narrow.view()); }), "cannot hold 299");
   EXPECT_CONTAINS(refusal([&] { zs::coo(row, col, {-1, 5}); }), "negative");
   EXPECT_CONTAINS(refusal([&] { zs::Host{-1}; }), "thread count");
   EXPECT_TRUE(edges.unchanged());
+}
+
+TYPED_TEST(SortContracts, ColumnsThatInterleaveWithoutTouchingDoNotOverlap) {
+  const auto buffer = this->upload(std::vector<int>{30, -1, 10, 3, 20, -1, 1, -1, -1, 2});
+  const auto keys = buffer.view().slice(0, 0, 5, 2);
+  zs::sort_by_key(this->exec(), keys, buffer.view().slice(0, 3, 10, 3));
+  EXPECT_EQ(buffer.download(), (std::vector<int>{10, -1, 20, 1, 30, -1, 2, -1, -1, 3}));
+  EXPECT_THROW(zs::sort_by_key(this->exec(), keys, buffer.view().slice(0, 1, 8, 3)),
+               zs::InvalidArgument);
 }
 
 TYPED_TEST(SortContracts, SortedInputNeedsNoScratchForItsItems) {

@@ -131,16 +131,18 @@ TYPED_TEST(SortCoo, SortsWordsJustWiderThanTheirStoredPart) {
   for (const int bits : {7, 8, 11, 12, 16, 17, 19, 20, 21}) {
     SCOPED_TRACE(bits);
     const Index vertices = Index{1} << bits;
-    this->expect_sorted(this->exec(), Plan::frugal, generate<int>(20'000, 9, hubs(vertices)),
-                        generate<int>(20'000, 10, hubs(vertices)), vertices);
+    this->expect_sorted(this->exec(), Plan::frugal,
+                        generate<int>(TestFixture::enough, 9, hubs(vertices)),
+                        generate<int>(TestFixture::enough, 10, hubs(vertices)), vertices);
   }
 }
 
 TYPED_TEST(SortCoo, RestoresTheDroppedDigitInADescendingSort) {
   for (const int bits : {33, 40}) {
-    const auto keys = generate<Index>(20'000, bits, [=](Index i, std::uint64_t random) {
-      return Index(random >> (64 - bits) >> (i % 2 == 0 ? 0 : 12)) - 5;
-    });
+    const auto keys =
+        generate<Index>(TestFixture::enough, bits, [=](Index i, std::uint64_t random) {
+          return Index(random >> (64 - bits) >> (i % 2 == 0 ? 0 : 12)) - 5;
+        });
     std::vector<Index> expected = keys;
     std::sort(expected.rbegin(), expected.rend());
     const auto sorted = this->upload(keys);

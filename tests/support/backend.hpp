@@ -12,6 +12,7 @@
 #include <gtest/gtest.h>
 
 #include <cstring>
+#include <detail/runtime/host/backend.hpp>
 #include <memory>
 #include <new>
 #include <string>
@@ -32,6 +33,7 @@ struct Machine;
 
 template <>
 struct Machine<zs::Host> {
+  static constexpr zs::Index enough = 50'000;  // Items for all three threads to have a share.
   static bool present() { return true; }
   static zs::Host exec() { return zs::Host{3}; }  // Odd, so that shares are uneven.
   static void* allocate(std::size_t bytes) { return ::operator new(bytes); }
@@ -41,11 +43,14 @@ struct Machine<zs::Host> {
   }
 };
 
+static_assert(Machine<zs::Host>::enough >= 3 * zs::detail::HostBackend::grain);
+
 #if defined(ZIPSTRIDE_WITH_CUDA)
 inline void cuda_ok(cudaError_t status) { zs::detail::check_cuda(status, "test"); }
 
 template <>
 struct Machine<zs::Cuda> {
+  static constexpr zs::Index enough = 20'000;  // Items for several tiles.
   static bool present() {
     int count = 0;
     return cudaGetDeviceCount(&count) == cudaSuccess && count > 0;
@@ -131,6 +136,7 @@ class BackendTest : public ::testing::Test {
   void SetUp() override {
     if (!Machine<Exec>::present()) GTEST_SKIP() << "no GPU";
   }
+  static constexpr zs::Index enough = Machine<Exec>::enough;
   static Exec exec() { return Machine<Exec>::exec(); }
   template <class T>
   static TestBuffer<T, Exec> upload(const std::vector<T>& values) {

@@ -88,5 +88,12 @@ void run_with(Plan plan, const Exec& exec, const Call& call) {
     const std::size_t bytes = zs::scratch_bytes(limited, call);
     limited = exec.scratch_limit(step == 0 ? bytes - 1 : bytes / 2);
   }
+  zs::Index pieces = -1;  // It stays so if the input is in order, or has only a few items.
+  zs::detail::ExecutorAccess::context(limited).pieces = &pieces;
   call(limited);
+  if (plan == Plan::fastest) {
+    EXPECT_LE(pieces, 0);
+  } else if (pieces != -1) {
+    EXPECT_GE(pieces, plan == Plan::frugal ? 1 : 2);
+  }
 }

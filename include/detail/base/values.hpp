@@ -1,4 +1,4 @@
-// Swapping and streaming, for the small value types.
+// Swapping, streaming and spans, for the small value types.
 #pragma once
 
 #include <ostream>
@@ -34,6 +34,22 @@ std::ostream& print_list(std::ostream& out, const List& list) {
   out << '[';
   for (const auto& item : list) out << std::exchange(separator, ", ") << printable(item);
   return out << ']';
+}
+
+template <class T>
+struct Span {
+  T* first = nullptr;
+  int count = 0;
+
+  ZIPSTRIDE_HOST_DEVICE T* begin() const { return first; }
+  ZIPSTRIDE_HOST_DEVICE T* end() const { return first + count; }
+  ZIPSTRIDE_HOST_DEVICE T& operator[](int i) const { return first[i]; }
+};
+
+template <class List>
+auto span_of(List& list) {
+  return Span<std::remove_pointer_t<decltype(list.data())>>{list.data(),
+                                                            static_cast<int>(list.size())};
 }
 
 }  // namespace zipstride::detail

@@ -6,10 +6,9 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "../base/bytes.hpp"
-#include "strided.hpp"
+#include "overlap.hpp"
 
-namespace zipstride::detail::nd {
+namespace zipstride::detail {
 
 // Divides numbers from 0 to 2^63 - 1 by one multiplication, as in Granlund and Montgomery,
 // "Division by invariant integers using multiplication" (1994). GPUs have no integer divider.
@@ -186,9 +185,4 @@ struct Lanes {
   }
 };
 
-// The least power of two that is at least `value`.
-inline Index round_up_to_power(Index value) {
-  return Index{1} << bit_width(static_cast<Word>(value - 1));
-}
-
-}  // namespace zipstride::detail::nd
+}  // namespace zipstride::detail

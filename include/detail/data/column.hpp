@@ -3,26 +3,19 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <type_traits>
 
 #include "../../zipstride/types.hpp"
 #include "../base/bits.hpp"
 #include "../base/config.hpp"
 #include "../base/error.hpp"
+#include "../base/values.hpp"
 #include "../runtime/scratch.hpp"
 
 namespace zipstride::detail {
 
-template <class T>
-struct Span {
-  T* first = nullptr;
-  int count = 0;
-
-  ZIPSTRIDE_HOST_DEVICE T* begin() const { return first; }
-  ZIPSTRIDE_HOST_DEVICE T* end() const { return first + count; }
-  ZIPSTRIDE_HOST_DEVICE T& operator[](int i) const { return first[i]; }
-};
+// The size of a column in scratch, or of part of one.
+inline constexpr Index unknown_size = -1;
 
 // Item i is `cells` cells of `width` bytes; cell c is at data + i * stride + c * cell_stride.
 // Only a rank-2 payload whose rows are not contiguous has more than one cell.
@@ -32,6 +25,7 @@ struct Column {
   Index width = 0;
   Index cells = 1;
   Index cell_stride = 0;
+  Index size = unknown_size;
 
   ZIPSTRIDE_HOST_DEVICE char* at(Index i) const { return data + i * stride; }
   ZIPSTRIDE_HOST_DEVICE Index item_bytes() const { return width * cells; }
@@ -69,6 +63,7 @@ Column column_of(const View& view) {
                 "zipstride: a column is a rank-1 view, or a rank-2 view with one row per item");
   constexpr Index size = sizeof(T);
   Column column{reinterpret_cast<char*>(const_cast<T*>(view.data())), view.stride(0) * size, size};
+  column.size = view.extent(0);
   if constexpr (View::static_rank == 2) {
     if (view.stride(1) == 1 || view.extent(1) <= 1) {
       column.width *= view.extent(1);
@@ -80,68 +75,53 @@ Column column_of(const View& view) {
   return column;
 }
 
-// Whether two one-cell columns may share a byte. Exact for equal strides, so interleaved columns
-// pass; with unequal strides over the same range it may say yes to columns that only come close.
-inline bool cells_overlap(const Column& a, Index a_size, const Column& b, Index b_size) {
-  const auto low = [](const Column& c, Index size) {
-    return static_cast<Index>(reinterpret_cast<std::intptr_t>(c.data)) +
-           min_of<Index>(0, (size - 1) * c.stride);
-  };
-  const auto span = [](const Column& c, Index size) {
-    return (size - 1) * max_of(c.stride, -c.stride) + c.width;
-  };
-  const Index gap = low(b, b_size) - low(a, a_size);
-  if (gap >= span(a, a_size) || -gap >= span(b, b_size)) return false;
-  const Index period = std::gcd(a_size > 1 ? a.stride : 0, b_size > 1 ? b.stride : 0);
-  if (period == 0) return true;
-  const Index phase = (gap % period + period) % period;
-  return phase < a.width || period - phase < b.width;
-}
-
 inline Column cell_of(const Column& column, Index cell) {
   return {column.data + cell * column.cell_stride, column.stride, column.width};
 }
 
-inline bool overlap(const Column& a, Index a_size, const Column& b, Index b_size) {
-  if (a_size == 0 || b_size == 0 || a.width == 0 || b.width == 0) return false;
-  for (Index i = 0; i < a.cells; ++i) {
-    for (Index j = 0; j < b.cells; ++j) {
-      if (cells_overlap(cell_of(a, i), a_size, cell_of(b, j), b_size)) return true;
-    }
-  }
-  return false;
+// The same items as `cells` cells each. `column` has that many, or one.
+inline Column split_cells(const Column& column, Index cells) {
+  if (column.cells == cells) return column;
+  return {column.data, column.stride, column.width / cells, cells, column.width / cells};
 }
 
-// Whether two cells of one column share a byte, as in a broadcast view.
-inline bool overlaps_itself(const Column& column, Index size) {
-  if (size == 0 || column.width == 0) return false;
-  if (size > 1 && max_of(column.stride, -column.stride) < column.width) return true;
-  for (Index cell = 1; cell < column.cells; ++cell) {
-    if (cells_overlap(cell_of(column, 0), size, cell_of(column, cell), size)) return true;
-  }
-  return false;
+// The same items as `column`, packed into `data`.
+inline Column dense_like(const Column& column, char* data) {
+  return {data, column.item_bytes(), column.width, column.cells, column.width};
 }
 
-// Requires that column i, which is written, is disjoint from itself and from those before it.
-template <class ColumnAt>
-void require_apart(const char* call, int i, Index size, const ColumnAt& column_at) {
-  const Column column = column_at(i);
-  if (overlaps_itself(column, size)) {
-    fail<InvalidArgument>(call, "the items of column ", i, " overlap each other (stride ",
-                          column.stride, " bytes); a broadcast view cannot be written");
-  }
-  for (int j = 0; j < i; ++j) {
-    if (overlap(column, size, column_at(j), size)) {
-      fail<InvalidArgument>(call, "columns ", j, " and ", i, " overlap in memory");
-    }
-  }
+inline bool same_column(const Column& a, const Column& b) {
+  return a.data == b.data && a.stride == b.stride && a.width == b.width && a.cells == b.cells &&
+         a.cell_stride == b.cell_stride;
 }
 
-// Columns that are all written must be disjoint. They are numbered from 0 in the call's order.
-inline void require_disjoint(const char* call, Span<const Column> columns, Index size) {
-  for (int i = 0; i < columns.count; ++i) {
-    require_apart(call, i, size, [&](int j) { return columns[j]; });
-  }
+// A column of 1, 2, 4 or 8 bytes.
+struct NarrowColumn {
+  char* data;
+  Index stride;
+  int width;
+  bool aligned;
+
+  ZIPSTRIDE_HOST_DEVICE char* at(Index i) const { return data + i * stride; }
+};
+
+ZIPSTRIDE_HOST_DEVICE inline NarrowColumn narrow_column(const Column& column) {
+  return {column.data, column.stride, static_cast<int>(column.width),
+          column.alignment() >= column.width};
+}
+
+ZIPSTRIDE_HOST_DEVICE inline void write_item(const NarrowColumn& column, Index i, Word value) {
+  char* at = column.at(i);
+  if (column.aligned && column.width == 4) return store_as(at, static_cast<std::uint32_t>(value));
+  if (column.aligned && column.width == 8) return store_as(at, value);
+  write_bytes(at, column.width, value);
+}
+
+ZIPSTRIDE_HOST_DEVICE inline Word read_item(const NarrowColumn& column, Index i) {
+  const char* at = column.at(i);
+  if (column.aligned && column.width == 4) return load_as<std::uint32_t>(at);
+  if (column.aligned && column.width == 8) return load_as<Word>(at);
+  return read_bytes(at, column.width);
 }
 
 }  // namespace zipstride::detail

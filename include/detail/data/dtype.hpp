@@ -1,86 +1,93 @@
-// Number types and operators that are known either at compile time or only at run time. `visit`
-// takes both kinds, so that one body serves a typed host loop and a precompiled kernel.
+// An element's type as data, and the ways from such data back to types.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 
-#include "../base/config.hpp"
+#include "../base/bits.hpp"
 
-namespace zipstride::detail::nd {
+namespace zipstride::detail {
 
 template <class T>
 inline constexpr bool is_number = (std::is_integral_v<T> && sizeof(T) <= 8) ||
                                   std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+struct DType {
+  enum class Kind { opaque, unsigned_integer, signed_integer, real };
+  Kind kind = Kind::opaque;
+  int width = 0;
+
+  template <class T>
+  static constexpr DType of() {
+    return {!is_number<T>                 ? Kind::opaque
+            : std::is_floating_point_v<T> ? Kind::real
+            : std::is_signed_v<T>         ? Kind::signed_integer
+                                          : Kind::unsigned_integer,
+            sizeof(T)};
+  }
+
+  ZIPSTRIDE_HOST_DEVICE bool is_real() const { return kind == Kind::real; }
+  bool operator==(const DType& other) const { return kind == other.kind && width == other.width; }
+
+  // Whether `visit` knows it.
+  bool is_known() const {
+    if (kind == Kind::opaque || width > 8 || (width & (width - 1)) != 0) return false;
+    return width >= (is_real() ? 4 : 1);
+  }
+
+  // The sign bit of a signed integer, else 0.
+  ZIPSTRIDE_HOST_DEVICE Word sign() const {
+    return kind == Kind::signed_integer ? Word{1} << (8 * width - 1) : 0;
+  }
+};
 
 template <class T>
 struct TypeTag {
   using type = T;
 };
 
-ZIPSTRIDE_EXEC_CHECK_DISABLE
-template <class T, class F>
-ZIPSTRIDE_HOST_DEVICE void visit(TypeTag<T> known, const F& f) {
-  f(known);
-}
-
-struct AnyNumber {
-  enum class Kind { i8, i16, i32, i64, u8, u16, u32, u64, f32, f64 };
-  Kind kind = Kind::u8;
-
-  AnyNumber() = default;
-
-  template <class T>
-  AnyNumber(TypeTag<T> /*type*/) {
-    static_assert(is_number<T>, "zipstride: this call needs integers, floats or doubles");
-    constexpr int log_size = sizeof(T) == 8 ? 3 : sizeof(T) / 2;
-    kind = std::is_integral_v<T> ? static_cast<Kind>(log_size + (std::is_signed_v<T> ? 0 : 4))
-           : sizeof(T) == 4      ? Kind::f32
-                                 : Kind::f64;
-  }
-
-  bool is_real() const { return kind == Kind::f32 || kind == Kind::f64; }
-  unsigned width() const {
-    return is_real() ? (kind == Kind::f32 ? 4 : 8) : 1U << static_cast<int>(kind) % 4;
-  }
+struct alignas(16) DoubleWord {
+  Word low, high;
 };
 
+// Calls f(TypeTag<T>) for the unsigned type of `width` bytes, a power of two up to `Widest`.
 ZIPSTRIDE_EXEC_CHECK_DISABLE
-template <class F>
-ZIPSTRIDE_HOST_DEVICE void visit(AnyNumber number, const F& f) {
-  using Kind = AnyNumber::Kind;
-  switch (number.kind) {
-    case Kind::f32:
-      return f(TypeTag<float>{});
-    case Kind::f64:
-      return f(TypeTag<double>{});
-    case Kind::i8:
-      return f(TypeTag<std::int8_t>{});
-    case Kind::i16:
-      return f(TypeTag<std::int16_t>{});
-    case Kind::i32:
-      return f(TypeTag<std::int32_t>{});
-    case Kind::i64:
-      return f(TypeTag<std::int64_t>{});
-    case Kind::u8:
-      return f(TypeTag<std::uint8_t>{});
-    case Kind::u16:
-      return f(TypeTag<std::uint16_t>{});
-    case Kind::u32:
-      return f(TypeTag<std::uint32_t>{});
-    case Kind::u64:
-      return f(TypeTag<std::uint64_t>{});
-  }
-}
-
-// Calls f(TypeTag<T>) for the unsigned integer type of `width` bytes.
-ZIPSTRIDE_EXEC_CHECK_DISABLE
-template <class F>
-ZIPSTRIDE_HOST_DEVICE void visit_width(int width, const F& f) {
+template <int Widest = 8, class F>
+ZIPSTRIDE_HOST_DEVICE void visit_width(Index width, const F& f) {
   if (width == 4) return f(TypeTag<std::uint32_t>{});
   if (width == 8) return f(TypeTag<std::uint64_t>{});
+  if constexpr (Widest == 16) {
+    if (width == 16) return f(TypeTag<DoubleWord>{});
+  }
   if (width == 2) return f(TypeTag<std::uint16_t>{});
   f(TypeTag<std::uint8_t>{});
 }
 
-}  // namespace zipstride::detail::nd
+// Calls f with `size` as a constant if it is one of those widths, so that memcpy becomes one move.
+template <class F>
+void with_size(Index size, const F& f) {
+  if (size == 0 || size > 16 || (size & (size - 1)) != 0) return f(size);
+  visit_width<16>(size, [&](auto tag) {
+    f(std::integral_constant<Index, sizeof(typename decltype(tag)::type)>{});
+  });
+}
+
+// Calls f(TypeTag<T>) for a number's type. It takes a tag too, so that one body serves a typed host
+// loop and a precompiled kernel.
+ZIPSTRIDE_EXEC_CHECK_DISABLE
+template <class F>
+ZIPSTRIDE_HOST_DEVICE void visit(DType type, const F& f) {
+  if (type.is_real()) return type.width == 4 ? f(TypeTag<float>{}) : f(TypeTag<double>{});
+  if (type.kind == DType::Kind::unsigned_integer) return visit_width(type.width, f);
+  if (type.width == 4) return f(TypeTag<std::int32_t>{});
+  if (type.width == 8) return f(TypeTag<std::int64_t>{});
+  type.width == 2 ? f(TypeTag<std::int16_t>{}) : f(TypeTag<std::int8_t>{});
+}
+
+ZIPSTRIDE_EXEC_CHECK_DISABLE
+template <class T, class F>
+ZIPSTRIDE_HOST_DEVICE void visit(TypeTag<T> tag, const F& f) {
+  f(tag);
+}
+
+}  // namespace zipstride::detail

@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "../base/bytes.hpp"
-#include "column.hpp"
+#include "compare.hpp"
 #include "key.hpp"
 
 namespace zipstride::detail {
@@ -15,6 +14,7 @@ struct Ids {
   Index stride = 0;
   int width = 0;  // 0 for an optional output that was not asked for.
   Word sign = 0;  // The sign bit of a signed type.
+  Index size = unknown_size;
 
   ZIPSTRIDE_HOST_DEVICE explicit operator bool() const { return width != 0; }
 
@@ -35,37 +35,28 @@ struct Ids {
     store_as(at, static_cast<std::uint8_t>(value));
   }
 
-  // How many of the first `size` ids, which ascend, are at most `value`.
-  ZIPSTRIDE_HOST_DEVICE Index count_up_to(Index value, Index size) const {
-    Index low = 0;
-    while (low < size) {
-      const Index middle = low + (size - low) / 2;
-      if ((*this)[middle] <= value) {
-        low = middle + 1;
-      } else {
-        size = middle;
-      }
-    }
-    return low;
+  // How many of the first `count` ids, which ascend, are at most `value`.
+  ZIPSTRIDE_HOST_DEVICE Index count_up_to(Index value, Index count) const {
+    return partition_point(count, [&](Index i) { return (*this)[i] <= value; });
   }
 
   ZIPSTRIDE_HOST_DEVICE Ids from(Index first) const {
     return {data + first * stride, stride, width, sign};
   }
 
-  Column column() const { return {data, stride, width}; }
+  Column column() const { return {data, stride, width, 1, 0, size}; }
   Word largest() const { return sign != 0 ? sign - 1 : low_mask(8 * width); }
 };
 
 inline Ids ids_of(const Key& key) {
-  return {key.column.data, key.column.stride, key.width(), key.sign};
+  return {key.column.data, key.column.stride, key.type.width, key.type.sign(), key.column.size};
 }
 
 template <class View>
 Ids ids_of(const View& view) {
   using T = typename View::value_type;
   static_assert(View::static_rank == 1 && std::is_integral_v<T> && !std::is_same_v<T, bool>,
-                "zipstride: ids, offsets and counts are rank-1 views of integers");
+                "zipstride: ids, offsets, counts and permutations are rank-1 views of integers");
   return ids_of(key_of(view));
 }
 
@@ -81,26 +72,21 @@ inline int id_width(Index extent) {
 
 // A sort key over `ids`, which hold values from `low` to `high`.
 inline Key key_between(const Ids& ids, Word low, Word high) {
-  Key key;
-  key.column = ids.column();
-  key.sign = ids.sign;
-  key.range = {ids.sign + min_of(low, ids.largest()), ids.sign + min_of(high, ids.largest())};
-  key.allowed = key.range;
-  return key;
+  using Kind = DType::Kind;
+  const KeyRange range{ids.sign + min_of(low, ids.largest()),
+                       ids.sign + min_of(high, ids.largest())};
+  return {ids.column(),
+          {ids.sign != 0 ? Kind::signed_integer : Kind::unsigned_integer, ids.width},
+          range,
+          range};
 }
 
 // A sort key over `copy`, which holds the ids of `original`. With `narrowed` it relies on the range
-// that a look found, and otherwise on the shape.
+// that inspection found, and otherwise on the shape.
 inline Key key_for_copy(const Ids& copy, const Key& original, bool narrowed) {
   const KeyRange& range = narrowed ? original.range : original.allowed;
   if (range.max < range.min) return key_between(copy, 0, 0);
-  return key_between(copy, range.min - original.sign, range.max - original.sign);
-}
-
-// The same items as `cells` cells each. `column` has that many, or one.
-inline Column split_cells(const Column& column, Index cells) {
-  if (column.cells == cells) return column;
-  return {column.data, column.stride, column.width / cells, cells, column.width / cells};
+  return key_between(copy, range.min - original.type.sign(), range.max - original.type.sign());
 }
 
 // The row that holds entry `i`, given a CSR's offsets. Always below `rows`, whatever they hold.
@@ -111,5 +97,22 @@ struct RowOfEntry {
     return offsets.from(1).count_up_to(i, rows - 1);
   }
 };
+
+// Takes a column of unsigned ids.
+inline Ids take_ids(Arena& arena, Index size, int width) {
+  return {take_column(arena, size, width).data, width, width};
+}
+
+// Refuses an output whose type cannot hold `value`.
+inline void require_fits(const char* call, const char* name, const Ids& ids, Index value) {
+  if (ids && value > 0 && static_cast<Word>(value) > ids.largest()) {
+    fail<InvalidArgument>(call, "the ", 8 * ids.width, "-bit type of ", name, " cannot hold ",
+                          value, "; use a wider one");
+  }
+}
+
+inline Ids single_index(const Index* at) {
+  return {reinterpret_cast<char*>(const_cast<Index*>(at)), 0, sizeof(Index)};
+}
 
 }  // namespace zipstride::detail

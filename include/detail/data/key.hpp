@@ -2,11 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <type_traits>
 
-#include "../base/bytes.hpp"
 #include "column.hpp"
+#include "dtype.hpp"
 
 namespace zipstride::detail {
 
@@ -28,52 +27,66 @@ struct KeyRange {
   Word max = 0;
 };
 
+ZIPSTRIDE_HOST_DEVICE inline bool contains(const KeyRange& range, Word ordinal) {
+  return ordinal >= range.min && ordinal <= range.max;
+}
+
 struct Key {
   Column column;
-  bool is_float = false;
-  Word sign = 0;               // The sign bit of a signed integer, else 0.
+  DType type;
   KeyRange allowed;            // By the type, or by the shape.
-  KeyRange range;              // What the sort relies on: as allowed, or as a look found it.
+  KeyRange range;              // What the sort relies on: as allowed, or as inspection found it.
   const char* name = nullptr;  // For ids: their name in messages, and how many the shape has.
   Index extent = 0;
 
-  ZIPSTRIDE_HOST_DEVICE int width() const { return static_cast<int>(column.width); }
   ZIPSTRIDE_HOST_DEVICE int bits() const {
     return range.max > range.min ? bit_width(range.max - range.min) : 0;
   }
 
   // Ordinals ascend with the values, whatever the direction; only NaN's depends on it.
   ZIPSTRIDE_HOST_DEVICE Word ordinal(Word raw, bool descending) const {
-    return is_float ? float_ordinal(raw, descending, width()) : raw ^ sign;
+    return type.is_real() ? float_ordinal(raw, descending, type.width) : raw ^ type.sign();
   }
 };
+
+// Key columns, most significant first. The first `ordering_count` decide the order; the others are
+// ids that are only checked against their shape, and that a sort moves along.
+struct KeySet {
+  Span<Key> columns;
+  int ordering_count = 0;
+  Index size = 0;
+  bool descending = false;
+};
+
+inline Key key_of(const Column& column, DType type) {
+  if (!type.is_known() || column.item_bytes() != type.width) {
+    fail<InvalidArgument>("key", "keys are integers of 8 to 64 bits, floats or doubles");
+  }
+  const KeyRange all{0, low_mask(8 * type.width)};
+  return {column, type, all, all};
+}
+
+// The same column as ids from 0 to extent - 1.
+inline Key as_ids(Key key, Index extent, const char* name) {
+  const Word zero = key.type.sign();
+  const KeyRange ids =
+      extent == 0 ? KeyRange{1, 0}
+                  : KeyRange{zero, zero + min_of<Word>(extent - 1, key.allowed.max - zero)};
+  return {key.column, key.type, ids, ids, name, extent};
+}
 
 template <class View>
 Key key_of(const View& view) {
   using T = typename View::value_type;
   static_assert(View::static_rank == 1, "zipstride: a key column is a rank-1 view");
-  static_assert((std::is_integral_v<T> && sizeof(T) <= 8) || std::is_same_v<T, float> ||
-                    std::is_same_v<T, double>,
-                "zipstride: keys are integers of 8 to 64 bits, floats or doubles");
-  Key key;
-  key.column = column_of(view);
-  key.is_float = std::is_floating_point_v<T>;
-  key.sign = std::is_integral_v<T> && std::is_signed_v<T> ? Word{1} << (8 * sizeof(T) - 1) : 0;
-  key.range = key.allowed = {0, low_mask(8 * sizeof(T))};
-  return key;
+  static_assert(is_number<T>, "zipstride: keys are integers of 8 to 64 bits, floats or doubles");
+  return key_of(column_of(view), DType::of<T>());
 }
 
-// A column of ids from 0 to extent - 1.
 template <class View>
 Key id_key_of(const View& view, Index extent, const char* name) {
-  using T = typename View::value_type;
-  static_assert(std::is_integral_v<T>, "zipstride: ids are integers");
-  Key key = key_of(view);
-  key.name = name;
-  key.extent = extent;
-  const Word last = min_of<Word>(extent - 1, std::numeric_limits<T>::max());
-  key.range = key.allowed = extent == 0 ? KeyRange{1, 0} : KeyRange{key.sign, key.sign + last};
-  return key;
+  static_assert(std::is_integral_v<typename View::value_type>, "zipstride: ids are integers");
+  return as_ids(key_of(view), extent, name);
 }
 
 }  // namespace zipstride::detail

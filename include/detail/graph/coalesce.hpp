@@ -1,13 +1,13 @@
 // Coalescing: sort, mark the head of each run, reduce each run into its head, and compact.
 #pragma once
 
-#include <optional>
 #include <vector>
 
+#include "../data/overlap.hpp"
 #include "../primitives/compact.hpp"
 #include "../primitives/runs.hpp"
+#include "../sort/nested.hpp"
 #include "jobs.hpp"
-#include "number_rules.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
@@ -50,7 +50,7 @@ struct StartsRunOffDiagonal {
 
 // The scratch of the steps that follow the sort, which use the sort's own space again.
 struct MergeSpace {
-  Selector heads;
+  Selection heads;
   void* partials = nullptr;
   StagingBuffer stage;
 
@@ -58,11 +58,11 @@ struct MergeSpace {
   static MergeSpace take(const Backend& backend, Arena& arena, const CoalesceJob& job,
                          Span<const Column> columns, std::size_t limit) {
     MergeSpace space;
-    space.heads = Selector::take(backend, arena, job.keys.size);
+    space.heads = take_selection(backend, arena, job.keys.size);
     Index partials = 0;
     for (int i = 0; i < job.payloads.count; ++i) {
-      const Index values = job.payloads[i].item_bytes() / job.reductions[i].width;
-      partials = max_of(partials, values * partial_bytes(job.reductions[i]));
+      const Index values = job.payloads[i].item_bytes() / job.reductions[i].type.width;
+      partials = max_of(partials, values * job.reductions[i].partial_bytes());
     }
     Arena folding = arena;
     space.partials = folding.take(partials * FoldTask::slots(job.keys.size));
@@ -84,21 +84,24 @@ class Coalescer {
   Index run() const {
     const Context& context = backend_.context;
     check_arguments();
-    const Plan plan =
-        plan_or_least(context.limit, [&](std::size_t limit) { return plan_within(limit); });
+    const NestedPlan plan = plan_nested(
+        backend_, [&](Arena& arena) { return sort_job(arena); },
+        [&](Arena& arena, std::size_t limit) {
+          MergeSpace::take(backend_, arena, job_, columns(), limit);
+        });
     if (copies()) inspect_ids(backend_, job_.source);
     if (!admit(context, plan.bytes)) return 0;
 
     const Scratch scratch(backend_, plan.bytes);
     Arena arena = scratch.arena();
-    const Ids permutation = take_permutation(arena);
+    const SortJob sort = sort_job(arena);
     const NestedScratch nested(context, Arena(arena).take(0), plan.sort_bytes);
     const MergeSpace space = MergeSpace::take(backend_, arena, job_, columns(), context.limit);
 
     if (copies()) copy_source();
-    dispatch<Space>(nested.context(), sort_job(permutation));
-    const Index count = merge(space, permutation);
-    space.heads.report(backend_, job_.count);
+    dispatch<Space>(nested.context(), sort);
+    const Index count = merge(space, sort.permutation);
+    report_count(backend_, space.heads, job_.count);
     backend_.finish();
     return count;
   }
@@ -106,52 +109,47 @@ class Coalescer {
  private:
   using Space = typename Backend::space;
 
-  struct Plan {
-    std::size_t bytes, sort_bytes;
-  };
-
   bool copies() const { return job_.source.columns.count != 0; }
   Span<const Column> columns() const { return span_of(columns_); }
+  static Indices<2> shape_of(const KeySet& ids) {
+    return {ids.columns[0].extent, ids.columns[1].extent};
+  }
   Ids key(int k) const { return ids_of(job_.keys.columns[k]); }
 
   void check_arguments() const {
     const char* const call = backend_.context.call;
     require_fits(call, "the duplicate counts", job_.counts, size_);
     require_fits(call, "the entry map", job_.entry_map, size_ - 1);
-    Regions inputs, outputs;
-    for (const Key& id : job_.source.columns) {
-      inputs.push_back({"the input's ids", id.column, job_.source.size});
+    for (const Reduction& reduction : job_.reductions) {
+      if (reduction.op > Op::mean || reduction.type.is_known()) continue;
+      fail<InvalidArgument>(call, "this reducer needs integers, floats or doubles");
+    }
+    for (int k = 0; k < job_.source.columns.count; ++k) {
+      const Key& id = job_.source.columns[k];
+      if (id.extent != job_.keys.columns[k].extent ||
+          (job_.mirrored && id.extent != job_.keys.columns[1 - k].extent)) {
+        fail<InvalidArgument>(call, "the input's shape is ", shape_of(job_.source),
+                              ", and the output's ", shape_of(job_.keys), "; they must be the same",
+                              job_.mirrored ? ", and square" : "");
+      }
+      require_length(call, "the output", size_, job_.source.size * (job_.mirrored ? 2 : 1));
       if (!job_.mirrored) continue;
       require_fits(call, "the output's rows", key(0), largest_id(id));
       require_fits(call, "the output's columns", key(1), largest_id(id));
     }
-    add_regions(inputs, "an input payload", job_.source_payloads, job_.source.size);
-    add_regions(outputs, "a column of the entries", columns(), size_);
+    require_same_items(call, job_.source_payloads, job_.payloads);
+    Operands inputs, outputs;
+    inputs.add("the input's ids", job_.source);
+    inputs.add("an input payload", job_.source_payloads, job_.source.size);
+    outputs.add("a column of the entries", columns(), size_);
     outputs.push_back({"the duplicate counts", job_.counts.column(), size_});
     outputs.push_back({"the entry map", job_.entry_map.column(), size_});
-    require_separate(call, inputs, outputs);
+    require_operands(call, inputs, outputs);
   }
 
-  Ids take_permutation(Arena& arena) const {
-    return job_.entry_map ? take_ids(arena, size_, id_width(size_)) : Ids{};
-  }
-
-  SortJob sort_job(const Ids& permutation) const {
-    return {job_.keys, job_.payloads, permutation.column()};
-  }
-
-  std::optional<Plan> plan_within(std::size_t limit) const {
-    Arena arena;
-    const Ids permutation = take_permutation(arena);
-    const std::size_t room = limit_after(limit, arena.used() + scratch_alignment);
-    const auto sort_bytes = scratch_within<Space>(backend_.context, room, sort_job(permutation));
-    if (!sort_bytes) return std::nullopt;
-    Arena sorting = arena;
-    sorting.take(static_cast<Index>(*sort_bytes));
-    MergeSpace::take(backend_, arena, job_, columns(), limit);
-    arena.cover(sorting);
-    if (arena.request() > limit) return std::nullopt;
-    return Plan{arena.request(), *sort_bytes};
+  SortJob sort_job(Arena& arena) const {
+    return {job_.keys, job_.payloads,
+            job_.entry_map ? take_ids(arena, size_, id_width(size_)) : Ids{}};
   }
 
   // A mirror image follows its entry, so the runs of (i, j) and (j, i) hold the same values in
@@ -167,45 +165,40 @@ class Coalescer {
       for (int i = 0; i < job_.payloads.count; ++i) {
         Column to = job_.payloads[i].from(side);
         to.stride *= sides;
-        copy_entries(backend_, job_.source_payloads[i], to, job_.source.size);
+        copy_items(backend_, job_.source_payloads[i], to, job_.source.size);
       }
     }
   }
 
   Index merge(const MergeSpace& space, const Ids& permutation) const {
-    const Selection& heads = space.heads.selection;
+    const Selection& heads = space.heads;
     select_run_heads(backend_, space.heads, job_.keys);
     if (job_.counts) for_selected(backend_, heads, WriteRunLength{heads, job_.counts});
     if (permutation) backend_.for_each(size_, WriteEntryMap{heads, permutation, job_.entry_map});
-    Index count = space.heads.count(backend_);
+    Index count = count_of(backend_, space.heads);
     if (count == size_) return count;  // A mirrored self-loop is a duplicate, so there is none.
 
     for (int i = 0; i < job_.payloads.count; ++i)
       reduce(space, job_.payloads[i], job_.reductions[i]);
     if (job_.loops == CoalesceJob::Loops::dropped) {
-      space.heads.select(backend_, StartsRunOffDiagonal{StartsRun::of(job_.keys)});
-      count = space.heads.count(backend_);
+      select(backend_, space.heads, StartsRunOffDiagonal{StartsRun(job_.keys)});
+      count = count_of(backend_, space.heads);
     }
     compact(backend_, heads, columns(), space.stage);
     return count;
   }
 
   void reduce(const MergeSpace& space, const Column& payload, const Reduction& reduction) const {
-    using Op = Reduction::Op;
-    const Selection& heads = space.heads.selection;
+    const Selection& heads = space.heads;
     if (reduction.op == Op::first || payload.item_bytes() == 0) return;
     if (reduction.op == Op::last)
       return for_selected(backend_, heads, CopyLastToHead{heads, payload});
 
-    const Column values = split_cells(payload, payload.item_bytes() / reduction.width);
+    const Column values = split_cells(payload, payload.item_bytes() / reduction.type.width);
     const bool halved = job_.loops == CoalesceJob::Loops::halved;
     const FoldTask task{heads, values, space.partials, halved ? key(0) : Ids{},
                         halved ? key(1) : Ids{}};
-    if (reduction.op == Op::user) {
-      reduction.fold(backend_.context, task, reduction.user_operator);
-    } else {
-      fold_numbers(backend_, task, reduction);
-    }
+    fold_runs(backend_, task, reduction);
   }
 
   const Backend& backend_;

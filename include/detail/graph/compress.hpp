@@ -8,8 +8,10 @@
 #include <utility>
 #include <vector>
 
+#include "../data/overlap.hpp"
+#include "../primitives/offsets.hpp"
+#include "../sort/nested.hpp"
 #include "../sort/select.hpp"
-#include "expand.hpp"
 #include "jobs.hpp"
 
 namespace zipstride::detail {
@@ -43,7 +45,7 @@ class Compressor {
  public:
   Compressor(const Backend& backend, const CompressJob& job)
       : backend_(backend), job_(job), size_(job.keys.size), major_(ids_of(job.keys.columns[0])) {
-    if (!job.source.ids) minor_ = ids_of(job.keys.columns[1]);
+    if (!job.source) minor_ = ids_of(job.keys.columns[1]);
     sort_payloads_.reserve(job.payloads_out.count + 2);
   }
 
@@ -52,14 +54,14 @@ class Compressor {
     check_arguments();
     const Plan plan =
         plan_or_least(context.limit, [&](std::size_t limit) { return plan_within(limit); });
-    if (job_.source.ids) check_offsets(backend_, job_.source, size_);
+    if (job_.source) check_offsets(backend_, job_.source, size_);
     const bool sorted = inspect_ids(backend_, job_.keys);
     if (!admit(context, plan.bytes)) return;
 
     const Scratch scratch(backend_, sorted ? 0 : plan.bytes);
     if (sorted) {
       copy_to_output();
-      fill_offsets(backend_, major_, size_, job_.offsets.ids, job_.offsets.rows);
+      fill_offsets(backend_, major_, size_, job_.offsets, job_.offsets.size - 1);
     } else {
       Arena arena = scratch.arena();
       const Parts parts = take(arena, plan.batch_size, plan.sort_bytes);
@@ -85,7 +87,7 @@ class Compressor {
     Splitter* splitters = nullptr;
     unsigned long long* histograms = nullptr;
     Ids rows;
-    Selector batch;
+    Selection batch;
     void* sort_space = nullptr;
     std::size_t before_sort_space = 0;
   };
@@ -110,20 +112,23 @@ class Compressor {
 
   void check_arguments() const {
     const char* const call = backend_.context.call;
-    require_fits(call, "the offsets", job_.offsets.ids, size_);
+    require_offsets_for(call, job_.offsets.size, job_.keys.columns[0]);
+    require_same_items(call, job_.payloads, job_.payloads_out);
+    require_fits(call, "the offsets", job_.offsets, size_);
     require_fits(call, "the edge ids", job_.edge_ids, size_ - 1);
     require_fits(call, "the indices", job_.indices,
-                 minor_ ? largest_id(job_.keys.columns[1]) : job_.source.rows - 1);
+                 minor_ ? largest_id(job_.keys.columns[1]) : job_.source.size - 2);
 
-    Regions inputs{{"the input's ids", major_.column(), size_},
-                   {"the input's ids", minor_.column(), size_},
-                   {"the input's offsets", job_.source.ids.column(), job_.source.rows + 1}};
-    add_regions(inputs, "an input payload", job_.payloads, size_);
-    Regions outputs{{"the offsets", job_.offsets.ids.column(), job_.offsets.rows + 1},
-                    {"the indices", job_.indices.column(), size_},
-                    {"the edge ids", job_.edge_ids.column(), size_}};
-    add_regions(outputs, "an output payload", job_.payloads_out, size_);
-    require_separate(call, inputs, outputs);
+    Operands inputs{
+        {"the input's ids", major_.column(), size_},
+        {"the input's ids", minor_.column(), size_},
+        {"the input's offsets", job_.source.column(), max_of<Index>(job_.source.size, 0)}};
+    inputs.add("an input payload", job_.payloads, size_);
+    Operands outputs{{"the offsets", job_.offsets.column(), job_.offsets.size},
+                     {"the indices", job_.indices.column(), size_},
+                     {"the edge ids", job_.edge_ids.column(), size_}};
+    outputs.add("an output payload", job_.payloads_out, size_);
+    require_operands(call, inputs, outputs);
   }
 
   // The histograms, then a batch's selection, then its sort use the same space in turn.
@@ -133,10 +138,10 @@ class Compressor {
     parts.splitters = arena.take<Splitter>(2 * splitters);
     Arena splitting = arena;
     parts.histograms = splitting.take<unsigned long long>(splitters * SelectPass::digits);
-    parts.rows = take_ids(arena, batch_size, min_of(major_.width, id_width(job_.offsets.rows)));
+    parts.rows = take_ids(arena, batch_size, min_of(major_.width, id_width(job_.offsets.size - 1)));
     parts.before_sort_space = arena.used();
     Arena selecting = arena;
-    if (splitters > 0) parts.batch = Selector::take(backend_, selecting, size_);
+    if (splitters > 0) parts.batch = take_selection(backend_, selecting, size_);
     parts.sort_space = arena.take(static_cast<Index>(sort_bytes));
     arena.cover(splitting);
     arena.cover(selecting);
@@ -157,15 +162,16 @@ class Compressor {
       if (arena.request() > limit) continue;
       const std::size_t room = limit_after(limit, parts.before_sort_space + scratch_alignment);
       const auto sort_bytes_of = [&](Index size) {
-        return scratch_within<Space>(backend_.context, in_pieces ? room : no_limit,
-                                     batch_sort(parts.rows, 0, size));
+        return scratch_of<Space>(backend_.context, in_pieces ? room : no_limit,
+                                 batch_sort(parts.rows, 0, size));
       };
-      const auto full = sort_bytes_of(batch_size);
-      const auto last = batch_size == size_ ? full : sort_bytes_of((size_ - 1) % batch_size + 1);
-      if (!full || !last || max_of(*full, *last) > room) continue;
+      const std::size_t sort_bytes =
+          max_of(sort_bytes_of(batch_size),
+                 batch_size == size_ ? 0 : sort_bytes_of((size_ - 1) % batch_size + 1));
+      if (sort_bytes > room) continue;
       Arena whole;
-      take(whole, batch_size, max_of(*full, *last));
-      return Plan{whole.request(), max_of(*full, *last), batch_size};
+      take(whole, batch_size, sort_bytes);
+      return Plan{whole.request(), sort_bytes, batch_size};
     }
     return std::nullopt;
   }
@@ -174,12 +180,12 @@ class Compressor {
     if (minor_) {
       copy_ids(backend_, minor_, job_.indices, size_);
     } else {
-      fill_rows(backend_, RowOfEntry{job_.source.ids, job_.source.rows}, job_.indices, size_);
+      fill_rows(backend_, RowOfEntry{job_.source, job_.source.size - 1}, job_.indices, size_);
     }
     for (int i = 0; i < job_.payloads.count; ++i) {
-      copy_entries(backend_, job_.payloads[i], job_.payloads_out[i], size_);
+      copy_items(backend_, job_.payloads[i], job_.payloads_out[i], size_);
     }
-    if (job_.edge_ids) backend_.for_each(size_, FillIds{job_.edge_ids, 0, 1});
+    if (job_.edge_ids) backend_.for_each(size_, NumberItem{narrow_column(job_.edge_ids.column())});
   }
 
   void compress_all(const Ids& rows, const NestedScratch& nested) const {
@@ -187,10 +193,10 @@ class Compressor {
     copy_to_output();
     // Fewer key bits nearly always take less scratch, but only the shape's are sure to fit.
     const Context context = nested.unchecked();
-    const bool narrowed =
-        scratch_within<Space>(context, context.limit, batch_sort(rows, 0, size_, true)).has_value();
+    const bool narrowed = scratch_of<Space>(context, context.limit,
+                                            batch_sort(rows, 0, size_, true)) <= context.limit;
     dispatch<Space>(context, batch_sort(rows, 0, size_, narrowed));
-    fill_offsets(backend_, rows, size_, job_.offsets.ids, job_.offsets.rows);
+    fill_offsets(backend_, rows, size_, job_.offsets, job_.offsets.size - 1);
   }
 
   void compress_in_batches(const Parts& parts, Index batch_size,
@@ -199,17 +205,18 @@ class Compressor {
     const int count = static_cast<int>(ceil_div(size_, batch_size)) - 1;
     const Splitter* const splitters =
         find_splitters(backend_, keys, size_, batch_size, count, parts.splitters, parts.histograms);
-    backend_.for_each(job_.offsets.rows + 1, FillIds{job_.offsets.ids, 0, 0});
+    backend_.for_each(job_.offsets.size, ClearId{job_.offsets});
 
-    const Selection& batch = parts.batch.selection;
+    const Selection& batch = parts.batch;
     for (int b = 0; b <= count; ++b) {
       const Index first = b * batch_size, size = min_of(batch_size, size_ - first);
-      parts.batch.select(backend_, InBatch{keys, b > 0 ? splitters + b - 1 : nullptr,
-                                           b < count ? splitters + b : nullptr});
+      select(
+          backend_, parts.batch,
+          InBatch{keys, b > 0 ? splitters + b - 1 : nullptr, b < count ? splitters + b : nullptr});
       for_selected(backend_, batch,
                    GatherIds{major_,
                              minor_,
-                             {job_.source.ids, job_.source.rows},
+                             {job_.source, job_.source.size - 1},
                              parts.rows,
                              job_.indices.from(first),
                              job_.edge_ids.from(first)});
@@ -219,7 +226,7 @@ class Compressor {
       }
       // A batch spans few rows, and inspecting its keys lets the sort skip the other bits.
       dispatch<Space>(nested.context(), batch_sort(parts.rows, first, size));
-      backend_.for_each(job_.offsets.rows + 1, AddToOffset{parts.rows, size, job_.offsets.ids});
+      backend_.for_each(job_.offsets.size, AddToOffset{parts.rows, size, job_.offsets});
     }
   }
 

@@ -1,7 +1,9 @@
-// Counts ids, and tests for duplicates.
+// Counts ids.
 #pragma once
 
-#include "../primitives/runs.hpp"
+#include "../data/overlap.hpp"
+#include "../primitives/copy.hpp"
+#include "../sort/nested.hpp"
 #include "jobs.hpp"
 
 namespace zipstride::detail {
@@ -24,38 +26,19 @@ struct CountId {
 };
 
 template <class Backend>
-void execute(const Backend& backend, const CountIdsJob& job) {
+void execute(const Backend& backend, const DegreesJob& job) {
   const Context& context = backend.context;
   const Ids ids = ids_of(job.ids.columns[0]);
   const Index size = job.ids.size, extent = job.ids.columns[0].extent;
-  const char* const name = job.cumulative ? "the offsets" : "the degrees";
-  require_fits(context.call, name, job.counts, size);
-  require_separate(context.call, {{"the ids", ids.column(), size}},
-                   {{name, job.counts.column(), extent + (job.cumulative ? 1 : 0)}});
-  const bool sorted = inspect_ids(backend, job.ids);
+  if (job.counts.width < 4) fail<InvalidArgument>(context.call, "degrees have 32 or 64 bits");
+  require_fits(context.call, "the degrees", job.counts, size);
+  require_operands(context.call, {{"the ids", ids.column(), size}},
+                   {{"the degrees", job.counts.column(), extent}});
+  inspect_ids(backend, job.ids);
   if (context.dry_run != nullptr) return;
-
-  if (job.cumulative) {
-    if (context.checked && !sorted) {
-      fail<InvalidArgument>(context.call, "the rows are not sorted; use coo_to_csr or sort_coo");
-    }
-    fill_offsets(backend, ids, size, job.counts, extent);
-  } else {
-    backend.for_each(extent, FillIds{job.counts, 0, 0});
-    backend.for_each(size, CountId{ids, job.counts, extent});
-  }
+  backend.for_each(extent, ClearId{job.counts});
+  backend.for_each(size, CountId{ids, job.counts, extent});
   backend.finish();
-}
-
-struct RepeatsKey {
-  StartsRun starts;
-  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const { return !starts(i); }
-};
-
-template <class Backend>
-bool execute(const Backend& backend, const DistinctJob& job) {
-  if (!inspect_ids(backend, job.keys) && backend.context.dry_run == nullptr) return false;
-  return find_first(backend, job.keys.size, RepeatsKey{StartsRun::of(job.keys)}) == job.keys.size;
 }
 
 }  // namespace ZIPSTRIDE_ABI

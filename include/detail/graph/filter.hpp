@@ -1,6 +1,7 @@
 // Removes entries in place.
 #pragma once
 
+#include "../data/overlap.hpp"
 #include "../primitives/compact.hpp"
 #include "jobs.hpp"
 
@@ -21,27 +22,26 @@ template <class Backend>
 Index execute(const Backend& backend, const FilterJob& job) {
   const Context& context = backend.context;
   const Index size = job.ids.size;
-  require_disjoint(context.call, job.columns, size);
-  Arena sizing;
-  Selector::take(backend, sizing, size);
-  StagingBuffer::take(backend, sizing, job.columns, size, context.limit);
-  if (!admit(context, sizing.request())) return 0;
-
-  const Scratch scratch(backend, sizing.request());
-  Arena arena = scratch.arena();
-  const Selector kept = Selector::take(backend, arena, size);
-  const StagingBuffer stage = StagingBuffer::take(backend, arena, job.columns, size, context.limit);
+  require_columns(context.call, job.columns.count, 0, size, [&](int i) { return job.columns[i]; });
+  require_length(context.call, "the mask", job.mask.size, size);
+  Selection kept;
+  StagingBuffer stage;
+  const CarvedScratch scratch(backend, [&](Arena& arena) {
+    kept = take_selection(backend, arena, size);
+    stage = StagingBuffer::take(backend, arena, job.columns, size, context.limit);
+  });
+  if (!scratch) return 0;
   if (job.mark_kept != nullptr) {
-    job.mark_kept(context, kept.selection, job.test);
-    scan_tiles(backend, kept.selection, kept.scan_space);
+    job.mark_kept(context, kept, job.test);
+    scan_tiles(backend, kept);
   } else if (job.mask) {
-    kept.select(backend, NotMasked{job.mask});
+    select(backend, kept, NotMasked{job.mask});
   } else {
-    kept.select(backend, OffDiagonal{ids_of(job.ids.columns[0]), ids_of(job.ids.columns[1])});
+    select(backend, kept, OffDiagonal{ids_of(job.ids.columns[0]), ids_of(job.ids.columns[1])});
   }
-  const Index count = kept.count(backend);
-  if (count != size) compact(backend, kept.selection, job.columns, stage);
-  kept.report(backend, job.count);
+  const Index count = count_of(backend, kept);
+  if (count != size) compact(backend, kept, job.columns, stage);
+  report_count(backend, kept, job.count);
   backend.finish();
   return count;
 }

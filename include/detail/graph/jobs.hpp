@@ -8,20 +8,6 @@
 
 namespace zipstride::detail {
 
-// How to reduce one payload.
-struct Reduction {
-  enum class Op { sum, product, min, max, mean, first, last, user };
-  enum class Number { signed_integer, unsigned_integer, real };
-
-  Op op = Op::first;
-  Number number = Number::real;
-  Index width = 0;  // Of one value; a row of features holds several.
-
-  // A user's operator is compiled in the user's file, so the rest can be precompiled.
-  void (*fold)(const Context&, const FoldTask&, const void* user_operator) = nullptr;
-  const void* user_operator = nullptr;
-};
-
 // Sorts, and merges runs of equal keys. Returns their number in a checked call.
 struct CoalesceJob {
   using Result = Index;
@@ -46,26 +32,20 @@ struct CoalesceJob {
 struct FilterJob {
   using Result = Index;
   KeySet ids;
-  Span<const Column> columns;
+  Span<const Column> columns;  // The ids too.
   Ids mask;
   void (*mark_kept)(const Context&, const Selection&, const void* test) = nullptr;
   const void* test = nullptr;
   Index* count = nullptr;
 };
 
-// A CSR's offsets.
-struct Offsets {
-  Ids ids;
-  Index rows = 0;
-};
-
 // Sorts a copy of some entries into CSR form.
 struct CompressJob {
   using Result = void;
-  KeySet keys;     // The major id, and the minor one unless the input is a CSR.
-  Offsets source;  // If the input is a CSR, its rows are the minor ids.
+  KeySet keys;  // The major id, and the minor one unless the input is a CSR.
+  Ids source;   // If the input is a CSR, its rows are the minor ids.
   Span<const Column> payloads;
-  Offsets offsets;
+  Ids offsets;
   Ids indices;
   Span<const Column> payloads_out;
   Ids edge_ids;
@@ -74,26 +54,26 @@ struct CompressJob {
 // Checks a CSR, and writes it as COO if `rows` is given.
 struct ExpandJob {
   using Result = void;
-  Offsets offsets;
+  Ids offsets;
   KeySet indices;
   Span<const Column> payloads;
-  Ids rows, cols;
+  Key rows;
+  Ids cols;
   Span<const Column> payloads_out;
 };
 
-struct SortCsrJob {
-  using Result = void;
-  Offsets offsets;
-  KeySet indices;
-  Span<const Column> payloads;
-};
-
-// Counts each id, or with `cumulative` finds where each starts among sorted ids.
-struct CountIdsJob {
+// Counts each id.
+struct DegreesJob {
   using Result = void;
   KeySet ids;
   Ids counts;
-  bool cumulative = false;
+};
+
+// Finds where each row starts among sorted rows.
+struct OffsetsJob {
+  using Result = void;
+  KeySet rows;
+  Ids offsets;
 };
 
 // Whether the keys are in order and distinct.
@@ -107,7 +87,6 @@ struct RenumberJob {
   KeySet ids;
   Span<const Ids> new_ids;
   Ids original;
-  Index capacity = 0;
   Index* count = nullptr;
 };
 

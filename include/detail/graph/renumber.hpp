@@ -1,9 +1,9 @@
 // Renumbering: sort a copy of all the ids, and send each one's rank back to where it came from.
 #pragma once
 
-#include <optional>
-
+#include "../data/overlap.hpp"
 #include "../primitives/runs.hpp"
+#include "../sort/nested.hpp"
 #include "jobs.hpp"
 
 namespace zipstride::detail {
@@ -37,22 +37,22 @@ struct IdCopy {
   static IdCopy take(Arena& arena, const KeySet& ids) {
     const Index size = ids.size * ids.columns.count;
     Key key = ids.columns[0];
-    key.column = take_ids(arena, size, key.width()).column();
+    key.column = take_ids(arena, size, key.type.width).column();
     return {key, take_ids(arena, size, id_width(size)), size};
   }
 
   KeySet keys() { return {{&key, 1}, 1, size}; }
-  SortJob sort_job() { return {keys(), {}, permutation.column()}; }
+  SortJob sort_job() { return {keys(), {}, permutation}; }
 };
 
 inline void check_renumber_arguments(const char* call, const RenumberJob& job) {
-  Regions inputs, outputs;
-  for (const Key& key : job.ids.columns) inputs.push_back({"the ids", key.column, job.ids.size});
+  Operands inputs, outputs;
+  inputs.add("the ids", job.ids);
   for (const Ids& ids : job.new_ids) outputs.push_back({"the new ids", ids.column(), job.ids.size});
-  const Region original{"the original ids", job.original.column(), job.capacity};
+  const Operand original{"the original ids", job.original.column(), job.original.size};
   outputs.push_back(original);
-  require_separate(call, {}, outputs);  // The new ids may replace the old, which are copied first.
-  require_separate(call, inputs, {original});
+  require_operands(call, {}, outputs);  // The new ids may replace the old, which are copied first.
+  require_operands(call, inputs, {original});
 }
 
 template <class Backend>
@@ -64,50 +64,37 @@ Index execute(const Backend& backend, const RenumberJob& job) {
     for (const Ids& ids : job.new_ids) require_fits(context.call, "the new ids", ids, count - 1);
   };
   check_renumber_arguments(context.call, job);
-  if (!context.checked) require_numbers(min_of(job.capacity, size * job.ids.columns.count));
+  if (!context.checked) require_numbers(min_of(job.original.size, size * job.ids.columns.count));
 
-  struct Plan {
-    std::size_t bytes, sort_bytes;
-  };
-  const Plan plan = plan_or_least(context.limit, [&](std::size_t limit) -> std::optional<Plan> {
-    Arena arena;
-    IdCopy copy = IdCopy::take(arena, job.ids);
-    const std::size_t room = limit_after(limit, arena.used() + scratch_alignment);
-    const auto sort_bytes = scratch_within<Space>(context, room, copy.sort_job());
-    if (!sort_bytes) return std::nullopt;
-    Arena sorting = arena;
-    sorting.take(static_cast<Index>(*sort_bytes));
-    Selector::take(backend, arena, copy.size);
-    arena.cover(sorting);
-    if (arena.request() > limit) return std::nullopt;
-    return Plan{arena.request(), *sort_bytes};
-  });
+  IdCopy copy;
+  const NestedPlan plan = plan_nested(
+      backend, [&](Arena& arena) { return (copy = IdCopy::take(arena, job.ids)).sort_job(); },
+      [&](Arena& arena, std::size_t /*limit*/) { take_selection(backend, arena, copy.size); });
   if (!admit(context, plan.bytes)) return 0;
 
   const Scratch scratch(backend, plan.bytes);
   Arena arena = scratch.arena();
-  IdCopy copy = IdCopy::take(arena, job.ids);
+  copy = IdCopy::take(arena, job.ids);
   const NestedScratch nested(context, Arena(arena).take(0), plan.sort_bytes);
-  const Selector heads = Selector::take(backend, arena, copy.size);
+  const Selection heads = take_selection(backend, arena, copy.size);
   for (int k = 0; k < job.ids.columns.count; ++k) {
-    copy_entries(backend, job.ids.columns[k].column, copy.key.column.from(k * size), size);
+    copy_items(backend, job.ids.columns[k].column, copy.key.column.from(k * size), size);
   }
   dispatch<Space>(nested.context(), copy.sort_job());
   select_run_heads(backend, heads, copy.keys());
 
-  const Index count = heads.count(backend);
-  if (count > job.capacity) {
+  const Index count = count_of(backend, heads);
+  if (count > job.original.size) {
     fail<InvalidArgument>(context.call, "there are ", count, " distinct ids, but room for only ",
-                          job.capacity, " original ids");
+                          job.original.size, " original ids");
   }
   require_numbers(count);
-  for_selected(backend, heads.selection,
-               WriteOriginal{ids_of(copy.key), job.original, job.capacity});
+  for_selected(backend, heads, WriteOriginal{ids_of(copy.key), job.original, job.original.size});
   for (int k = 0; k < job.new_ids.count; ++k) {
-    backend.for_each(
-        copy.size, WriteNewIds{heads.selection, copy.permutation, job.new_ids[k], k * size, size});
+    backend.for_each(copy.size,
+                     WriteNewIds{heads, copy.permutation, job.new_ids[k], k * size, size});
   }
-  heads.report(backend, job.count);
+  report_count(backend, heads, job.count);
   backend.finish();
   return count;
 }

@@ -5,10 +5,9 @@
 #include <new>
 #include <utility>
 
-namespace zipstride::detail {
+#include "../runtime/host/resource.hpp"
 
-// Defined in zipstride::io. The block is released with `::operator delete`.
-void* allocate_bulk(std::size_t bytes);
+namespace zipstride::detail {
 
 // Leaves new elements uninitialised, so `resize` touches no page and costs no serial pass.
 template <class T>
@@ -19,8 +18,12 @@ struct BulkAllocator {
   template <class U>
   BulkAllocator(const BulkAllocator<U>&) noexcept {}
 
-  T* allocate(std::size_t count) { return static_cast<T*>(allocate_bulk(count * sizeof(T))); }
-  void deallocate(T* block, std::size_t) noexcept { ::operator delete(block); }
+  T* allocate(std::size_t count) {
+    return static_cast<T*>(HostResource::allocate(nullptr, count * sizeof(T), nullptr));
+  }
+  void deallocate(T* block, std::size_t count) noexcept {
+    HostResource::deallocate(nullptr, block, count * sizeof(T), nullptr);
+  }
 
   template <class U>
   void construct(U* where) noexcept {

@@ -127,7 +127,7 @@ class BoxPlanner {
       Index covered = 1;
       for (int k = 0; k < count_ && covered < lengths[side]; ++k) {
         const Index i = (side == 0 ? from_order_ : to_order_)[k];
-        const Index wanted = round_up_to_power(ceil_div(lengths[side], covered));
+        const Index wanted = bit_ceil(ceil_div(lengths[side], covered));
         const Index take = i == lane_ ? axes_[i].extent : min_of(axes_[i].extent, wanted);
         box[i] = max_of(box[i], take);
         covered *= take;

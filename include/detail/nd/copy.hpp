@@ -56,11 +56,8 @@ struct Pattern {
   alignas(16) char bytes[capacity];
 };
 
-template <int Size>
+template <class Unit>
 struct FillUnit {
-  struct alignas(Size) Unit {
-    char bytes[Size];
-  };
   Pattern pattern;
   char* to;
   ZIPSTRIDE_HOST_DEVICE void operator()(OffsetPair at) const {
@@ -80,10 +77,9 @@ void fill_places(const Backend& backend, char* to, Index width, Axes axes, Patte
     axes = wider;
   }
   const CopyPlan plan{nullptr, to, width, axes};
-  with_size(plan.unit(), [&](auto unit) {
-    if constexpr (!std::is_same_v<decltype(unit), Index>) {
-      for_places(backend, plan.in_units(unit), FillUnit<decltype(unit)::value>{pattern, to});
-    }
+  visit_width<16>(plan.unit(), [&](auto tag) {
+    using Unit = typename decltype(tag)::type;
+    for_places(backend, plan.in_units(sizeof(Unit)), FillUnit<Unit>{pattern, to});
   });
 }
 

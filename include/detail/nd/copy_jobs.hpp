@@ -1,10 +1,11 @@
-// What copy, transpose, fill and iota ask of a back end, and the plan of a copy.
+// What copy, transpose, fill, iota, gather and scatter ask of a back end, and the plan of a copy.
 #pragma once
 
 #include <cstdint>
 
 #include "../data/axes.hpp"
 #include "../data/dtype.hpp"
+#include "../data/ids.hpp"
 
 namespace zipstride::detail::nd {
 
@@ -31,7 +32,7 @@ struct FillJob {
 struct IotaJob {
   using Result = void;
   Strided to;
-  AnyNumber type;
+  DType type;
   Word integer_start = 0, integer_step = 0;
   double real_start = 0, real_step = 0;
 };
@@ -87,6 +88,29 @@ struct Squares {
   char* data;
   Index width, side, far, near;
   Axes batch;
+};
+
+struct RowsJob {
+  using Result = void;
+  Strided from, to;
+  Key indices;  // Its extent is the number of rows that they choose from.
+  Index count;
+  bool scatters;
+};
+
+// Which row goes where. Step i moves row indices[i] to row i, or the other way.
+struct RowMap {
+  Ids indices;
+  Index count, extent;
+  Index from_stride, to_stride;
+  bool scatters;
+
+  ZIPSTRIDE_HOST_DEVICE bool has(Index row) const {
+    return static_cast<Word>(row) < static_cast<Word>(extent);
+  }
+  ZIPSTRIDE_HOST_DEVICE OffsetPair place(Index i, Index row) const {
+    return {(scatters ? i : row) * from_stride, (scatters ? row : i) * to_stride};
+  }
 };
 
 }  // namespace zipstride::detail::nd

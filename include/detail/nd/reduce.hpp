@@ -59,15 +59,11 @@ void execute(const Backend& backend, const ReduceJob<Rule>& job) {
 
   ReducePlan plan = plan_reduce(reduced, kept, job.to);
   const bool staged = job.to_host && std::is_same_v<Space, DeviceSpace>;
-  const auto run = [&](Arena arena) {
+  const CarvedScratch scratch(backend, [&](Arena& arena) {
     if (staged) plan.to = arena.take(job.to.width);
     reduce_planned(backend, RuleStage<Rule>{job.rule}, plan, arena);
-    return arena.request();
-  };
-  const std::size_t bytes = run(Arena{});
-  if (!admit(context, bytes)) return;
-  const Scratch scratch(backend, bytes);
-  run(scratch.arena());
+  });
+  if (!scratch) return;
   if (staged) return backend.read(job.to.data, plan.to, job.to.width);
   backend.finish();
 }

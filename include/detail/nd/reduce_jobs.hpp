@@ -1,8 +1,6 @@
 // What reductions and scans ask of a back end, and their plans.
 #pragma once
 
-#include <cstring>
-
 #include "../data/axes.hpp"
 #include "../data/ids.hpp"
 #include "../reducers/rules.hpp"
@@ -10,33 +8,6 @@
 #include "../sort/job.hpp"
 
 namespace zipstride::detail::nd {
-
-// Partial results pass through shared memory, and values travel as kernel arguments.
-inline constexpr std::size_t largest_value = 128;
-
-// The result for no values at all, in the output's type. It has no width if there is none.
-struct EmptyResult {
-  alignas(16) char bytes[largest_value] = {};
-  int width = 0;
-
-  template <class T>
-  static EmptyResult of(const T& value) {
-    EmptyResult result;
-    std::memcpy(result.bytes, &value, sizeof value);
-    result.width = sizeof value;
-    return result;
-  }
-
-  ZIPSTRIDE_HOST_DEVICE void write(char* at) const {
-    for (int i = 0; i < width; ++i) at[i] = bytes[i];
-  }
-};
-
-// What checks need to know of a reducer.
-struct ReducerFacts {
-  EmptyResult if_empty;
-  Word largest_position = ~Word{0};  // That the output can hold.
-};
 
 template <class Rule>
 struct ReduceJob {
@@ -131,7 +102,6 @@ struct ReduceSegmentsJob {
   using Result = void;
   SegmentReduction values;
   Ids offsets;
-  Index offset_count;
 };
 
 // Returns the number of runs in a checked call.

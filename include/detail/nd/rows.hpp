@@ -1,9 +1,9 @@
 // The body of gather and scatter.
 #pragma once
 
-#include "../../zipstride/sort.hpp"
+#include "../sort/nested.hpp"
+#include "copy_jobs.hpp"
 #include "host/rows.hpp"
-#include "rows_job.hpp"
 
 #if defined(__CUDACC__)
 #include "cuda/rows.cuh"
@@ -32,10 +32,7 @@ void execute(const Backend& backend, const RowsJob& job) {
   take_row_scratch(backend, map, sizing);
   const bool runs = admit(backend.context, sizing.request());
   Key inspected = job.indices;
-  if (backend.context.checked) {
-    dispatch<typename Backend::space>(backend.context,
-                                      InspectKeysJob{{{&inspected, 1}, 1, job.count}});
-  }
+  inspect_ids(backend, {{&inspected, 1}, 1, job.count});
   if (!runs || job.from.size() == 0 || job.to.size() == 0) return;
 
   const Scratch scratch(backend, sizing.request());

@@ -97,15 +97,10 @@ void execute(const Backend& backend, const ScanJob<Rule>& job) {
   const ScanPlan<typename Rule::Partial> plan{
       from.data + origin.source, to.data + origin.target, {along}, nullptr, job.initial,
       job.initial != nullptr};
-  const auto run = [&](Arena arena) {
+  const CarvedScratch scratch(backend, [&](Arena& arena) {
     scan_planned(backend, RuleStage<Rule>{job.rule}, plan, kept, arena);
-    return arena.request();
-  };
-  const std::size_t bytes = run(Arena{});
-  if (!admit(backend.context, bytes)) return;
-  const Scratch scratch(backend, bytes);
-  run(scratch.arena());
-  backend.finish();
+  });
+  if (scratch) backend.finish();
 }
 
 }  // namespace ZIPSTRIDE_ABI

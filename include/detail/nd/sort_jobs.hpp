@@ -24,7 +24,6 @@ struct SortSegmentsJob {
   KeySet keys;
   Span<const Column> payloads;
   Ids offsets;
-  Index offset_count;
   Index longest;  // A promise about the segments.
 };
 
@@ -51,5 +50,12 @@ struct ShortSegments {
   Ids offsets;
   Index count, size;
 };
+
+// Whether `groups` of `size` items in all are sorted faster one by one. On the device, three rows
+// of a million counted half as much traffic again that way.
+template <class Space>
+bool one_by_one(Index groups, Index size) {
+  return groups == 1 || (std::is_same_v<Space, HostSpace> && size / groups >= 1 << 17);
+}
 
 }  // namespace zipstride::detail::nd

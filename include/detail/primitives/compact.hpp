@@ -4,7 +4,7 @@
 // overwrite nothing that is still to be read, and the buffer can be as small as the limit demands.
 #pragma once
 
-#include "steps.hpp"
+#include "select.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {

@@ -38,21 +38,11 @@ struct FailsPredicate {
   }
 };
 
-template <class Test>
-struct MarkJob {
-  using Result = void;
-  const Selection& selection;
-  const Test& test;
-};
-
-template <class Backend, class Test>
-void execute(const Backend& backend, const MarkJob<Test>& job) {
-  mark(backend, job.selection, job.test);
-}
-
 template <class Space, class Test>
 void mark_with(const Context& context, const Selection& selection, const void* test) {
-  run_here<Space>(context, MarkJob<Test>{selection, *static_cast<const Test*>(test)});
+  run_step<Space>(context, [&](const auto& backend) {
+    mark(backend, selection, *static_cast<const Test*>(test));
+  });
 }
 
 }  // namespace ZIPSTRIDE_ABI

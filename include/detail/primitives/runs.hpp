@@ -2,25 +2,32 @@
 #pragma once
 
 #include "../../zipstride/indices.hpp"
-#include "steps.hpp"
+#include "select.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
+// Keys are equal if a sort takes them to be.
 struct StartsRun {
-  Ids keys[max_rank];
+  Ids keys[max_rank];  // Their bits.
   int count;
+  unsigned reals = 0;  // A bit for each key.
 
-  static StartsRun of(const KeySet& set) {
-    StartsRun test{{}, set.columns.count};
-    for (int k = 0; k < test.count; ++k) test.keys[k] = ids_of(set.columns[k]);
-    return test;
+  explicit StartsRun(const KeySet& set) : keys{}, count(set.columns.count) {
+    for (int k = 0; k < count; ++k) {
+      keys[k] = ids_of(set.columns[k]);
+      reals |= unsigned{set.columns[k].type.is_real()} << k;
+    }
   }
 
   ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const {
     if (i == 0) return true;
     for (int k = count - 1; k >= 0; --k) {  // The last key differs most often.
-      if (keys[k][i] != keys[k][i - 1]) return true;
+      const Word a = keys[k][i - 1], b = keys[k][i];
+      if (a == b) continue;
+      if ((reals >> k & 1) == 0) return true;
+      if (float_ordinal(a, false, keys[k].width) != float_ordinal(b, false, keys[k].width))
+        return true;
     }
     return false;
   }
@@ -46,18 +53,19 @@ Word test_word(const StartsPairRun<Id>& test, Index first, Index items) {
 }
 
 template <class Backend>
-void select_run_heads(const Backend& backend, const Selector& selector, const KeySet& keys) {
+void select_run_heads(const Backend& backend, const Selection& heads, const KeySet& keys) {
+  const StartsRun starts(keys);
   if constexpr (std::is_same_v<Backend, HostBackend>) {
     const Column &row = keys.columns[0].column, &col = keys.columns[keys.columns.count - 1].column;
     const auto both_dense = [&](Index width) {
-      return keys.columns.count <= 2 && row.width == width && row.stride == width &&
+      return starts.count <= 2 && starts.reals == 0 && row.width == width && row.stride == width &&
              col.width == width && col.stride == width;
     };
     if (both_dense(4))
-      return selector.select(backend, StartsPairRun<std::uint32_t>{row.data, col.data});
-    if (both_dense(8)) return selector.select(backend, StartsPairRun<Word>{row.data, col.data});
+      return select(backend, heads, StartsPairRun<std::uint32_t>{row.data, col.data});
+    if (both_dense(8)) return select(backend, heads, StartsPairRun<Word>{row.data, col.data});
   }
-  selector.select(backend, StartsRun::of(keys));
+  select(backend, heads, starts);
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -3,27 +3,13 @@
 #pragma once
 
 #include "../base/bits.hpp"
-#include "../base/bytes.hpp"
+#include "../data/compare.hpp"
 #include "../runtime/scratch.hpp"
 
 namespace zipstride::detail {
 
-ZIPSTRIDE_HOST_DEVICE inline int count_bits(Word word) {
-#if defined(__CUDA_ARCH__)
-  return __popcll(word);
-#else
-  return __builtin_popcountll(word);
-#endif
-}
-
-// `word` must not be 0.
-ZIPSTRIDE_HOST_DEVICE inline int lowest_bit(Word word) {
-#if defined(__CUDA_ARCH__)
-  return __ffsll(static_cast<long long>(word)) - 1;
-#else
-  return __builtin_ctzll(word);
-#endif
-}
+using ::cuda::std::countr_zero;
+using ::cuda::std::popcount;
 
 struct Selection {
   static constexpr int word_items = 64;
@@ -33,12 +19,7 @@ struct Selection {
   Word* words = nullptr;    // Whole tiles, which cover position `size` too. Spare bits are clear.
   Index* before = nullptr;  // How many are selected before each tile; last comes the total.
   Index size = 0;
-
-  static Selection take(Arena& arena, Index size) {
-    const Index tiles = size / tile_items + 1;
-    Word* const words = arena.take<Word>(tiles * tile_words);
-    return {words, arena.take<Index>(tiles + 1), size};
-  }
+  void* scan_space = nullptr;
 
   ZIPSTRIDE_HOST_DEVICE Index tiles() const { return size / tile_items + 1; }
   ZIPSTRIDE_HOST_DEVICE Index* total() const { return before + tiles(); }
@@ -48,34 +29,31 @@ struct Selection {
   // How many positions before `i` are selected.
   ZIPSTRIDE_HOST_DEVICE Index rank(Index i) const {
     const Index word = i >> 6;
-    Index count = before[word / tile_words] + count_bits(words[word] & low_mask(i & 63));
-    for (Index w = word / tile_words * tile_words; w < word; ++w) count += count_bits(words[w]);
+    Index count = before[word / tile_words] + popcount(words[word] & low_mask(i & 63));
+    for (Index w = word / tile_words * tile_words; w < word; ++w) count += popcount(words[w]);
     return count;
   }
 
   // The selected position of the given rank, or `size` if there is none.
   ZIPSTRIDE_HOST_DEVICE Index position(Index wanted) const {
     if (wanted >= *total()) return size;
-    Index tile = 0;
-    for (Index high = tiles(); high - tile > 1;) {
-      const Index middle = (tile + high) / 2;
-      (before[middle] <= wanted ? tile : high) = middle;
-    }
+    const Index tile =
+        partition_point(tiles() - 1, [&](Index t) { return before[t + 1] <= wanted; });
     wanted -= before[tile];
     Index w = tile * tile_words;
-    for (; count_bits(words[w]) <= wanted; ++w) wanted -= count_bits(words[w]);
+    for (; popcount(words[w]) <= wanted; ++w) wanted -= popcount(words[w]);
     Word word = words[w];
     for (; wanted > 0; --wanted) word &= word - 1;
-    return w * word_items + lowest_bit(word);
+    return w * word_items + countr_zero(word);
   }
 
   // The first selected position from `i` on, or `size`. Only long gaps need the search.
   ZIPSTRIDE_HOST_DEVICE Index next(Index i) const {
     const Index w = i >> 6;
-    if (const Word word = words[w] >> (i & 63); word != 0) return i + lowest_bit(word);
+    if (const Word word = words[w] >> (i & 63); word != 0) return i + countr_zero(word);
     const Index after = (w + 1) * word_items;
     if (after >= size) return size;
-    return words[w + 1] != 0 ? after + lowest_bit(words[w + 1]) : position(rank(i));
+    return words[w + 1] != 0 ? after + countr_zero(words[w + 1]) : position(rank(i));
   }
 
   // The last selected position up to `i`. There must be one.

@@ -9,16 +9,17 @@
 
 #include "../data/ids.hpp"
 #include "../primitives/selection.hpp"
+#include "rules.hpp"
 
 namespace zipstride::detail {
 
 inline constexpr Index fold_group = 256;
 
-// One payload to reduce, as `elements` values per entry.
+// One payload to reduce, with a cell for each of an entry's values.
 struct FoldTask {
   Selection heads;  // The first entry of each run.
-  Column values;    // One cell per value.
-  void* partials;   // Results of groups in longer runs: `fold_slots` for each cell.
+  Column values;
+  void* partials;  // Results of groups in longer runs: `slots(size)` for each cell.
 
   // If given, runs with row == col hold each of their items twice in a row, and use it once.
   Ids row, col;
@@ -28,9 +29,25 @@ struct FoldTask {
   static constexpr Index slots(Index size) { return 2 * (size / fold_group + 1); }
 };
 
+// How to reduce one payload.
+struct Reduction {
+  Op op = Op::first;
+  DType type;  // Of one value; a row of features holds several.
+
+  // A user's operator is compiled in the user's file, so the rest can be precompiled.
+  void (*fold)(const Context&, const FoldTask&, const void* user_operator) = nullptr;
+  const void* user_operator = nullptr;
+
+  // Of the partial results for one value.
+  Index partial_bytes() const {
+    if (op == Op::first || op == Op::last) return 0;
+    if (op == Op::user || type.is_real()) return type.width;
+    return op == Op::mean ? sizeof(IntegerMeanRule::Partial) : sizeof(Word);
+  }
+};
+
 inline namespace ZIPSTRIDE_ABI {
 
-// A Rule has a `Partial` type, and `load(at)`, `combine(a, b)` and `store(at, partial, count)`.
 template <class Rule>
 struct Folder {
   using Partial = typename Rule::Partial;
@@ -39,6 +56,21 @@ struct Folder {
 
   ZIPSTRIDE_HOST_DEVICE char* value(Index i, Index cell) const {
     return task.values.at(i) + cell * task.values.cell_stride;
+  }
+
+  // Only built-in rules widen their values, and only integers.
+  ZIPSTRIDE_HOST_DEVICE Partial read(const char* at) const {
+    if constexpr (Rule::built_in && !std::is_floating_point_v<Partial>) {
+      Partial result{};
+      rule.with_reader([&](const auto reader) { result = reader(at); });
+      return result;
+    } else {
+      return load_as<Partial>(at);
+    }
+  }
+
+  ZIPSTRIDE_HOST_DEVICE void add(Partial& total, const Partial& next) const {
+    rule.with_operator([&](const auto& op) { total = op(total, next); });
   }
 
   ZIPSTRIDE_HOST_DEVICE Partial& partial(Index first, Index head, Index cell) const {
@@ -54,7 +86,8 @@ struct Folder {
   ZIPSTRIDE_HOST_DEVICE void keep(const Partial& result, Index first, Index span, Index head,
                                   Index end, Index cell) const {
     if (end - head <= span) {
-      rule.store(value(head, cell), result, (end - head) >> (step(head) - 1));
+      const Index count = (end - head) >> (step(head) - 1);
+      rule.with_writer([&](const auto write) { write(value(head, cell), result, count); });
     } else {
       partial(first, head, cell) = result;
     }
@@ -62,10 +95,8 @@ struct Folder {
 
   ZIPSTRIDE_HOST_DEVICE void fold_items(Index first, Index head, Index end, Index cell) const {
     const Index stop = min_of(end, first + fold_group), stride = step(head);
-    Partial result = rule.load(value(first, cell));
-    for (Index i = first + stride; i < stop; i += stride) {
-      result = rule.combine(result, rule.load(value(i, cell)));
-    }
+    Partial result = read(value(first, cell));
+    for (Index i = first + stride; i < stop; i += stride) add(result, read(value(i, cell)));
     keep(result, first, fold_group, head, end, cell);
   }
 
@@ -82,7 +113,7 @@ struct Folder {
     const bool last = base + Selection::word_items >= heads.size;
     const Word followed_by_head = word >> 1 | (last ? 0 : heads.words[w + 1] << 63);
     for (Word starts = word & ~followed_by_head; starts != 0; starts &= starts - 1) {
-      const Index head = base + lowest_bit(starts), end = heads.next(head + 1);
+      const Index head = base + countr_zero(starts), end = heads.next(head + 1);
       if (end - head > 1) fold_items(head, head, end, cell);
     }
   }
@@ -97,7 +128,7 @@ struct Folder {
     if (first < s * span || first + span >= end) return;
     Partial result = partial(first, head, cell);
     for (Index i = first + span; i < min_of(end, first + group); i += span) {
-      result = rule.combine(result, partial(i, head, cell));
+      add(result, partial(i, head, cell));
     }
     keep(result, first, group, head, end, cell);
   }
@@ -128,29 +159,16 @@ void fold_runs(const Backend& backend, const FoldTask& task, const Rule& rule) {
   }
 }
 
-template <class T, class Operator>
-struct UserRule {
-  using Partial = T;
-  Operator op;
-
-  ZIPSTRIDE_HOST_DEVICE T load(const char* at) const { return *reinterpret_cast<const T*>(at); }
-  ZIPSTRIDE_EXEC_CHECK_DISABLE
-  ZIPSTRIDE_HOST_DEVICE T combine(const T& a, const T& b) const { return op(a, b); }
-  ZIPSTRIDE_HOST_DEVICE void store(char* at, const T& result, Index /*count*/) const {
-    *reinterpret_cast<T*>(at) = result;
-  }
-};
-
-template <class Rule>
-struct FoldJob {
-  using Result = void;
-  FoldTask task;
-  Rule rule;
-};
-
-template <class Backend, class Rule>
-void execute(const Backend& backend, const FoldJob<Rule>& job) {
-  fold_runs(backend, job.task, job.rule);
+template <class Backend>
+void fold_runs(const Backend& backend, const FoldTask& task, const Reduction& reduction) {
+  const Op op = reduction.op;
+  const DType type = reduction.type;
+  if (op == Op::user) return reduction.fold(backend.context, task, reduction.user_operator);
+  if (type == DType::of<float>()) return fold_runs(backend, task, NumberRule<float>{op, type, 4});
+  if (type.is_real()) return fold_runs(backend, task, NumberRule<double>{op, type, 8});
+  if (op == Op::mean) return fold_runs(backend, task, IntegerMeanRule{type, type.width});
+  const bool flips = (op == Op::min || op == Op::max) && type == DType::of<Word>();
+  fold_runs(backend, task, NumberRule<Index>{op, type, type.width, flips ? INT64_MIN : 0});
 }
 
 }  // namespace ZIPSTRIDE_ABI

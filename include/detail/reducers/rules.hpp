@@ -1,4 +1,4 @@
-// How reductions and scans read, combine and write values.
+// How reductions, scans and coalescing read, combine and write values.
 //
 // A Rule has a `Partial` type, and hands a function object to each of
 //
@@ -11,37 +11,31 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "../../zipstride/types.hpp"
-#include "../base/bytes.hpp"
+#include "../base/bits.hpp"
 #include "../data/dtype.hpp"
 #include "../data/key.hpp"
 
-namespace zipstride::detail::nd {
+namespace zipstride::detail {
 
-template <class T>
-struct Wrapping {
-  using type = T;
-};
-template <>
-struct Wrapping<std::int32_t> {
-  using type = std::uint32_t;
-};
-template <>
-struct Wrapping<std::int64_t> {
-  using type = std::uint64_t;
-};
+// Integers are added and multiplied as unsigned ones, which wrap around.
+template <class P>
+using Wrapping =
+    std::conditional_t<std::is_same_v<P, std::int32_t>, std::uint32_t,
+                       std::conditional_t<std::is_same_v<P, std::int64_t>, std::uint64_t, P>>;
 
 struct Add {
-  template <class P, class U = typename Wrapping<P>::type>
+  template <class P, class U = Wrapping<P>>
   ZIPSTRIDE_HOST_DEVICE P operator()(P a, P b) const {
     return static_cast<P>(static_cast<U>(a) + static_cast<U>(b));
   }
 };
 
 struct Multiply {
-  template <class P, class U = typename Wrapping<P>::type>
+  template <class P, class U = Wrapping<P>>
   ZIPSTRIDE_HOST_DEVICE P operator()(P a, P b) const {
     return static_cast<P>(static_cast<U>(a) * static_cast<U>(b));
   }
@@ -137,7 +131,8 @@ ZIPSTRIDE_HOST_DEVICE PassOn<Make, F> pass_on(const F& f, const Make& make) {
   return {make, f};
 }
 
-enum class Arithmetic { sum, product, min, max, mean };
+// The first five are arithmetic, and have rules here.
+enum class Op { sum, product, min, max, mean, first, last, user };
 
 // P is float, double, int32_t or int64_t. Reals are written as reals and integers as integers.
 template <class P>
@@ -145,17 +140,15 @@ struct NumberRule {
   using Partial = P;
   static constexpr bool built_in = true, real = std::is_floating_point_v<P>;
 
-  Arithmetic op;
-  AnyNumber in;
+  Op op;
+  DType in;
   int out_width;
   P flip = 0;
 
-  ZIPSTRIDE_HOST_DEVICE bool adds() const {
-    return op == Arithmetic::sum || op == Arithmetic::mean;
-  }
+  ZIPSTRIDE_HOST_DEVICE bool adds() const { return op == Op::sum || op == Op::mean; }
 
   // Whether the input's bits are partial results as they are.
-  bool reads_bits() const { return in.width() == sizeof(P) && in.is_real() == real && flip == 0; }
+  bool reads_bits() const { return in.width == sizeof(P) && in.is_real() == real && flip == 0; }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
@@ -174,8 +167,8 @@ struct NumberRule {
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_operator(const F& f) const {
     if (adds()) return f(Add{});
-    if (op == Arithmetic::max) return f(Extreme<true>{});
-    if (op == Arithmetic::min) return f(Extreme<false>{});
+    if (op == Op::max) return f(Extreme<true>{});
+    if (op == Op::min) return f(Extreme<false>{});
     f(Multiply{});
   }
 
@@ -183,8 +176,7 @@ struct NumberRule {
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
     if constexpr (real) {
-      if (op != Arithmetic::mean)
-        return out_width == 4 ? f(WriteAs<float>{}) : f(WriteAs<double>{});
+      if (op != Op::mean) return out_width == 4 ? f(WriteAs<float>{}) : f(WriteAs<double>{});
       return out_width == 4 ? f(WriteMean<float>{}) : f(WriteMean<double>{});
     } else {
       visit_width(out_width, pass_on(f, [&](auto type) {
@@ -199,7 +191,7 @@ struct IntegerMeanRule {
   using Partial = __int128_t;
   static constexpr bool built_in = true;
 
-  AnyNumber in;
+  DType in;
   int out_width;
 
   static bool reads_bits() { return false; }
@@ -231,6 +223,7 @@ struct IntegerMeanRule {
 struct alignas(16) Candidate {
   Word rank;
   Index position;
+  ZIPSTRIDE_HOST_DEVICE operator Index() const { return position; }
 };
 
 struct Better {
@@ -257,21 +250,13 @@ struct ReadCandidate {
   }
 };
 
-template <class T>
-struct WritePosition {
-  static constexpr Index width = sizeof(T);
-  ZIPSTRIDE_HOST_DEVICE void operator()(char* at, const Candidate& best, Index /*count*/) const {
-    store_as(at, static_cast<T>(best.position));
-  }
-};
-
 // Finds where the least or the greatest value is.
 struct PositionRule {
   using Partial = Candidate;
   static constexpr bool built_in = true;
 
   bool greatest;
-  AnyNumber in;
+  DType in;
   int out_width;
 
   static bool reads_bits() { return false; }
@@ -293,9 +278,8 @@ struct PositionRule {
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
-    visit_width(out_width, pass_on(f, [&](auto type) {
-                  return WritePosition<typename decltype(type)::type>{};
-                }));
+    visit_width(out_width,
+                pass_on(f, [&](auto type) { return WriteAs<typename decltype(type)::type>{}; }));
   }
 };
 
@@ -364,4 +348,31 @@ struct RuleStage {
   }
 };
 
-}  // namespace zipstride::detail::nd
+// Partial results pass through shared memory, and values travel as kernel arguments.
+inline constexpr std::size_t largest_value = 128;
+
+// The result for no values at all, in the output's type. It has no width if there is none.
+struct EmptyResult {
+  alignas(16) char bytes[largest_value] = {};
+  int width = 0;
+
+  template <class T>
+  static EmptyResult of(const T& value) {
+    EmptyResult result;
+    std::memcpy(result.bytes, &value, sizeof value);
+    result.width = sizeof value;
+    return result;
+  }
+
+  ZIPSTRIDE_HOST_DEVICE void write(char* at) const {
+    for (int i = 0; i < width; ++i) at[i] = bytes[i];
+  }
+};
+
+// What checks need to know of a reducer.
+struct ReducerFacts {
+  EmptyResult if_empty;
+  Word largest_position = ~Word{0};  // That the output can hold.
+};
+
+}  // namespace zipstride::detail

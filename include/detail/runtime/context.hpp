@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "../../zipstride/types.hpp"
 #include "resource_ref.hpp"
 
 namespace zipstride::detail {
@@ -18,8 +19,16 @@ struct Context {
   ResourceRef resource;
   std::size_t limit = no_limit;
   std::size_t* dry_run = nullptr;  // Set by scratch_bytes: record the need here, and run nothing.
-  const char* call = "";           // The public function, for messages and profiler ranges.
+  Index* pieces = nullptr;  // If given, receives a sort's plan: 0 for the fastest, else its pieces.
+  const char* call = "";    // The public function, for messages and profiler ranges.
 };
+
+// A copy that runs nothing, and raises `bytes` to what each job needs, whatever the limit says.
+inline Context probing(Context context, std::size_t& bytes) {
+  context.dry_run = &bytes;
+  context.nested = true;
+  return context;
+}
 
 // The only door into an executor.
 struct ExecutorAccess {

@@ -42,11 +42,10 @@ typename Job::Result run_on(const Context& context, const Job& job) {
   backend.context.nested = true;
   if (!context.nested && context.limit != no_limit) {
     std::size_t bytes = 0;
-    backend.context.dry_run = &bytes;
-    execute(backend, job);
-    backend.context.dry_run = nullptr;
-    admit(backend.context, bytes);
-    backend.context.dry_run = context.dry_run;
+    execute(Backend{probing(context, bytes)}, job);
+    Context real = context;
+    real.dry_run = nullptr;
+    admit(real, bytes);
   }
   return execute(backend, job);
 }
@@ -69,6 +68,23 @@ typename Job::Result run_here(const Context& context, const Job& job) {
   }
 }
 
+// A step that holds a user's types or operators: `step(backend)` is compiled in the user's file.
+template <class Step>
+struct StepJob {
+  using Result = void;
+  const Step& step;
+
+  template <class Backend>
+  friend void execute(const Backend& backend, const StepJob& job) {
+    job.step(backend);
+  }
+};
+
+template <class Space, class Step>
+void run_step(const Context& context, const Step& step) {
+  run_here<Space>(context, StepJob<Step>{step});
+}
+
 template <class Space, class Job>
 typename Job::Result dispatch(const Context& context, const Job& job) {
 #if defined(ZIPSTRIDE_COMPILED) || defined(ZIPSTRIDE_DETAIL_BUILDING)
@@ -78,16 +94,30 @@ typename Job::Result dispatch(const Context& context, const Job& job) {
 #endif
 }
 
+// The same for a back end that is chosen at run time, in programs that link zipstride::compiled.
+template <class Job>
+typename Job::Result dispatch([[maybe_unused]] bool on_device, const Context& context,
+                              const Job& job) {
+#if defined(ZIPSTRIDE_WITH_CUDA)
+  if (on_device) return dispatch<DeviceSpace>(context, job);
+#endif
+  return dispatch<HostSpace>(context, job);
+}
+
 // The scratch that `job` takes under `limit`. If that is too little, it is the least that the job
 // can work in, and so more than the limit.
 template <class Space, class Job>
 std::size_t scratch_of(Context context, std::size_t limit, const Job& job) {
   std::size_t bytes = 0;
-  context.dry_run = &bytes;
   context.limit = limit;
-  context.nested = true;
-  dispatch<Space>(context, job);
+  dispatch<Space>(probing(context, bytes), job);
   return bytes;
+}
+
+// Runs the job of the public function `name`.
+template <class Exec, class Job>
+typename Job::Result run_job(const Exec& exec, const char* name, const Job& job) {
+  return dispatch<typename Exec::space>(context_of(exec, name), job);
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -1,16 +1,11 @@
-// Scratch memory. An operation takes one block before its first write and carves it up:
-//
-//   Arena sizing;
-//   carve(sizing);
-//   if (!admit(context, sizing.request())) return;  // A dry run ends here.
-//   Scratch scratch(backend, sizing.request());
-//   Arena arena = scratch.arena();
-//   carve(arena);
+// Scratch memory. An operation takes one block before its first write, and carves it up with the
+// same code that measured it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <optional>
 
 #include "../../zipstride/types.hpp"
 #include "../base/error.hpp"
@@ -91,5 +86,30 @@ class Scratch {
   std::size_t bytes_;
   void* block_ = nullptr;
 };
+
+// Calls `carve(arena)` to measure, and again on a block of that size, which the result holds. After
+// a dry run there is none.
+class CarvedScratch {
+ public:
+  template <class Backend, class Carve>
+  CarvedScratch(const Backend& backend, const Carve& carve) {
+    Arena arena;
+    carve(arena);
+    if (!admit(backend.context, arena.request())) return;
+    arena = block_.emplace(backend, arena.request()).arena();
+    carve(arena);
+  }
+
+  explicit operator bool() const { return block_.has_value(); }
+
+ private:
+  std::optional<Scratch> block_;
+};
+
+// What is left of `limit` once `used` bytes are taken.
+inline std::size_t limit_after(std::size_t limit, std::size_t used) {
+  if (limit == no_limit) return limit;
+  return limit > used ? (limit - used) / scratch_alignment * scratch_alignment : 0;
+}
 
 }  // namespace zipstride::detail

@@ -12,21 +12,6 @@ namespace zipstride::detail {
 inline constexpr int max_fields = 4;
 inline constexpr int max_carried = 8;
 
-// A column of 1, 2, 4 or 8 bytes.
-struct NarrowColumn {
-  char* data;
-  Index stride;
-  int width;
-  bool aligned;
-
-  ZIPSTRIDE_HOST_DEVICE char* at(Index i) const { return data + i * stride; }
-};
-
-ZIPSTRIDE_HOST_DEVICE inline NarrowColumn narrow_column(const Column& column) {
-  return {column.data, column.stride, static_cast<int>(column.width),
-          column.alignment() >= column.width};
-}
-
 // One key column's part of a word: ((value - base) & mask) << shift, where the value is an
 // integer's raw bits or a float's ordinal. The mask keeps a broken promise within bounds.
 struct Field {
@@ -42,7 +27,7 @@ inline Field field_of(const Key& key, int shift) {
   const Word mask = low_mask(key.bits());
   const bool rounds = (key.range.min ^ key.range.max) <= mask;
   const Word base = rounds ? key.range.min & ~mask : key.range.min;
-  return {narrow_column(key.column), base ^ key.sign, mask, shift, key.is_float};
+  return {narrow_column(key.column), base ^ key.type.sign(), mask, shift, key.type.is_real()};
 }
 
 enum class KeyForm {

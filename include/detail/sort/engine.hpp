@@ -6,8 +6,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "../data/overlap.hpp"
 #include "../runtime/scratch.hpp"
-#include "findings.hpp"
 #include "host/few_items.hpp"
 #include "host/inspect_keys.hpp"
 #include "host/radix_passes.hpp"
@@ -28,25 +28,18 @@ struct SortPlan {
   std::size_t bytes = 0;
 };
 
-// Columns are numbered in the message as SortRange numbers them.
-inline void require_disjoint(const char* call, const SortJob& job) {
-  const SortRange all{job, 0, job.keys.size};
-  for (int i = job.keep_keys ? job.keys.columns.count : 0; i < all.column_count(); ++i) {
-    require_apart(call, i, all.size, [&](int j) { return all.column(j); });
-  }
-}
-
 inline namespace ZIPSTRIDE_ABI {
 
 template <class Backend>
 void report_outside(const Backend& backend, const KeySet& keys, Index position) {
   for (const Key& key : keys.columns) {
     Word raw = 0;
-    backend.read(&raw, key.column.at(position), key.width());
+    backend.read(&raw, key.column.at(position), key.type.width);
     if (contains(key.allowed, key.ordinal(raw, false))) continue;
-    const std::string id = key.sign == 0
-                               ? std::to_string(raw)
-                               : std::to_string(static_cast<Index>((raw ^ key.sign) - key.sign));
+    const std::string id =
+        key.type.sign() == 0
+            ? std::to_string(raw)
+            : std::to_string(static_cast<Index>((raw ^ key.type.sign()) - key.type.sign()));
     fail<OutOfRange>(backend.context.call, "entry ", position, " has ", key.name, " ", id,
                      ", but the shape has ", key.extent, " ", key.name, "s, numbered from 0");
   }
@@ -54,6 +47,8 @@ void report_outside(const Backend& backend, const KeySet& keys, Index position) 
 
 template <class Backend>
 bool execute(const Backend& backend, const InspectKeysJob& job) {
+  for (const Key& key : job.keys.columns)
+    require_length(backend.context.call, "a key column", key.column.size, job.keys.size);
   if (job.keys.size == 0) return true;
   if (!admit(backend.context, inspection_bytes(backend, job.keys))) return false;
   const KeyStats found = inspect_keys(backend, job.keys);
@@ -107,7 +102,7 @@ class WorkingKeys {
   // Takes the originals' ranges, and places the copies in `arena`.
   void place(Arena& arena) {
     for (int i = 0; i < originals_.count; ++i) {
-      const Index width = originals_[i].width();
+      const Index width = originals_[i].type.width;
       copies_[i].range = originals_[i].range;
       copies_[i].column = dense_column(arena.take(job_.keys.size * width), width);
     }
@@ -116,7 +111,7 @@ class WorkingKeys {
   template <class Backend>
   void fill(const Backend& backend) const {
     for (int i = 0; i < originals_.count; ++i) {
-      copy_items(backend, originals_[i].column, copies_[i].column, job_.keys.size, SamePosition{});
+      copy_items(backend, originals_[i].column, copies_[i].column, job_.keys.size);
     }
   }
 
@@ -130,8 +125,11 @@ template <class Backend>
 void execute(const Backend& backend, const SortJob& job) {
   const Context& context = backend.context;
   const Index size = job.keys.size;
+  const SortRange all{job, 0, size};
+  require_columns(context.call, all.column_count(), job.keep_keys ? job.keys.columns.count : 0,
+                  size, [&](int i) { return all.whole_column(i); });
+  require_fits(context.call, "the permutation", job.permutation, size - 1);
   if (size == 0) return;
-  require_disjoint(context.call, job);
   if constexpr (std::is_same_v<Backend, HostBackend>) {
     // Limits and bounds are the engine's, so that they do not depend on the data.
     if (context.dry_run == nullptr && context.limit == no_limit && FewItems::sort(job)) return;
@@ -144,7 +142,8 @@ void execute(const Backend& backend, const SortJob& job) {
     return choose_plan(backend, keys.job(), held, limit);
   };
   const auto number = [&] {
-    if (job.permutation.width != 0) number_items(backend, narrow_column(job.permutation), size);
+    if (job.permutation)
+      backend.for_each(size, NumberItem{narrow_column(job.permutation.column())});
   };
 
   // This plan holds for any data, so its scratch is the bound.
@@ -169,6 +168,7 @@ void execute(const Backend& backend, const SortJob& job) {
   Arena arena = scratch.arena();
   keys.place(arena);
   keys.fill(backend);
+  if (context.pieces != nullptr) *context.pieces = plan.low_memory ? plan.pieces : 0;
   number();
   run_plan(backend, keys.job(), plan, arena);
   backend.finish();

@@ -10,7 +10,6 @@
 #include <type_traits>
 
 #include "../primitives/copy.hpp"
-#include "../runtime/upload.hpp"
 #include "rounds.hpp"
 
 namespace zipstride::detail {
@@ -36,44 +35,18 @@ inline namespace ZIPSTRIDE_ABI {
 
 struct FindCut {
   Cuts cuts;
-  Span<const Key> keys;
-  bool descending;
-
-  // Compares the same masked bits as the passes do, so the cuts fit together whatever the ids are.
-  // Ties go by position.
-  ZIPSTRIDE_HOST_DEVICE bool precedes(Index a, Index b) const {
-    for (const Key& key : keys) {
-      const auto bits_of = [&](Index i) {
-        const Word ordinal = key.ordinal(read_bytes(key.column.at(i), key.width()), descending);
-        return (ordinal - key.range.min) & low_mask(key.bits());
-      };
-      const Word x = bits_of(a), y = bits_of(b);
-      if (x != y) return (x < y) != descending;
-    }
-    return a < b;
-  }
-
-  // How many leading items of `piece` satisfy `test`.
-  template <class Test>
-  ZIPSTRIDE_HOST_DEVICE Index count_while(Index piece, const Test& test) const {
-    Index low = 0, high = cuts.length(piece);
-    while (low < high) {
-      const Index middle = (low + high) / 2;
-      if (test(cuts.begin(piece) + middle)) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
-  }
+  KeySet keys;
 
   ZIPSTRIDE_HOST_DEVICE void operator()(Index cut) const {
     const Index output = cut / cuts.pieces, input = cut % cuts.pieces;
-    cuts.at(output, input) = count_while(input, [&](Index item) {
+    cuts.at(output, input) = partition_point(cuts.length(input), [&](Index i) {
+      const Index item = cuts.begin(input) + i;
       Index rank = 0;
       for (int piece = 0; piece < cuts.pieces; ++piece) {
-        rank += count_while(piece, [&](Index other) { return precedes(other, item); });
+        rank += partition_point(cuts.length(piece), [&](Index j) {
+          const Index other = cuts.begin(piece) + j;
+          return compare_items(keys, other, keys, item) < (other < item ? 1 : 0);
+        });
       }
       return rank < cuts.begin(output);
     });
@@ -105,26 +78,32 @@ struct CopySlices {
     }
   }
 
+#if defined(__CUDACC__)
   // On the device, each warp takes a chunk, so that reading the cuts costs little per item.
-  static constexpr Index chunk = 2048, lanes = 32;
-  int width = min_of(min_of(from.alignment(), to.alignment()), 8);
+  static constexpr Index chunk = 2048;
+  UnitCopy items = UnitCopy::between(from, to);
 
-  ZIPSTRIDE_HOST_DEVICE void operator()(Index thread) const {
-    const Index begin = thread / lanes * chunk, per_cell = from.width / width;
+  __device__ void operator()(Index thread) const {
+    const Index begin = thread / warp_threads * chunk;
     for_parts(begin, min_of(begin + chunk, size), [&](Index source, Index target, Index count) {
-      const CopyPiece<SamePosition> copy{from.from(source), to.from(target), {}, width, per_cell};
-      for (Index i = thread % lanes; i < count * per_cell * from.cells; i += lanes) copy(i);
+      for (Index work = thread % warp_threads; work < count * items.units; work += warp_threads) {
+        const Index i = items.item_of(work);
+        items.copy(source + i, target + i, work - i * items.units);
+      }
     });
   }
+#endif
 
   template <class Backend>
   void run(const Backend& backend) const {
     if constexpr (std::is_same_v<typename Backend::space, HostSpace>) {
       for_parts(0, size, [&](Index source, Index target, Index count) {
-        copy_items(backend, from.from(source), to.from(target), count, SamePosition{});
+        copy_items(backend, from.from(source), to.from(target), count);
       });
     } else {
-      backend.for_each(ceil_div(size, chunk) * lanes, *this);
+#if defined(__CUDACC__)
+      backend.for_each(ceil_div(size, chunk) * warp_threads, *this);
+#endif
     }
   }
 };
@@ -139,9 +118,9 @@ void regroup_column(const Backend& backend, const Cuts& cuts, const Column& colu
     for (Index end = cuts.size - rest; end > 0; end -= window_size) {
       const Index first = max_of<Index>(end - window_size, 0);
       CopySlices{cuts, output, false, column, window, first, end - first}.run(backend);
-      copy_items(backend, window, column.from(rest + first), end - first, SamePosition{});
+      copy_items(backend, window, column.from(rest + first), end - first);
     }
-    copy_items(backend, held, column.from(cuts.begin(output)), cuts.length(output), SamePosition{});
+    copy_items(backend, held, column.from(cuts.begin(output)), cuts.length(output));
   }
 }
 
@@ -163,9 +142,10 @@ void regroup_pieces(const Backend& backend, const SortJob& job, Index piece_size
   char* window = arena.take(window_size * widest);
   if (arena.measures()) return;
 
+  KeySet uploaded = job.keys;
+  uploaded.columns = {keys, job.keys.ordering_count};
   upload(backend, Span<Key>{job.keys.columns.first, job.keys.ordering_count}, keys);
-  backend.for_each((pieces + 1) * pieces,
-                   FindCut{cuts, {keys, job.keys.ordering_count}, job.keys.descending});
+  backend.for_each((pieces + 1) * pieces, FindCut{cuts, uploaded});
   for (int i = 0; i < all.column_count(); ++i) {
     if (!all.moves(i)) continue;
     const Column column = all.column(i);

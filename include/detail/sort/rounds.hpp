@@ -21,16 +21,17 @@ struct SortRange {
 
   int column_count() const { return job.keys.columns.count + job.payloads.count + 1; }
 
-  Column column(int i) const {
+  Column whole_column(int i) const {
     const int keys = job.keys.columns.count;
-    if (i < keys) return job.keys.columns[i].column.from(first);
-    return (i - keys < job.payloads.count ? job.payloads[i - keys] : job.permutation).from(first);
+    if (i < keys) return job.keys.columns[i].column;
+    return i - keys < job.payloads.count ? job.payloads[i - keys] : job.permutation.column();
   }
+  Column column(int i) const { return whole_column(i).from(first); }
 
   // An integer key with a single value need not move. Equal floats may differ in their bits.
   bool moves(int i) const {
     if (i >= job.keys.columns.count) return column(i).width != 0;
-    return job.keys.columns[i].is_float || job.keys.columns[i].bits() != 0;
+    return job.keys.columns[i].type.is_real() || job.keys.columns[i].bits() != 0;
   }
 };
 
@@ -88,7 +89,7 @@ class Round {
         home_.widest_field = home_.field_count;
       ++home_.field_count;
       home_.bits += key.bits();
-      if (key.is_float) home_.form = KeyForm::carried;
+      if (key.type.is_real()) home_.form = KeyForm::carried;
     }
     home_.invert = range_.job.keys.descending ? low_mask(home_.bits) : 0;
     if (home_.form != KeyForm::carried) return;
@@ -141,15 +142,15 @@ void sort_range(const Backend& backend, const SortRange& range, bool low_memory,
     home.carried[home.carried_count++] = positions;
     Arena gathering = passes;
     char* buffer = gathering.take(range.size * widest);
-    if (!arena.measures()) number_items(backend, positions, range.size);
+    if (!arena.measures()) backend.for_each(range.size, NumberItem{positions});
     radix_passes(backend, home, range.size, low_memory, passes);
     arena.cover(passes);
     arena.cover(gathering);
     if (arena.measures()) continue;
     round.for_each_gathered([&](const Column& column) {
       const Column copy = dense_like(column, buffer);
-      copy_items(backend, column, copy, range.size, ListedPosition{positions});
-      copy_items(backend, copy, column, range.size, SamePosition{});
+      copy_items(backend, column, copy, range.size, positions);
+      copy_items(backend, copy, column, range.size);
     });
   }
 }

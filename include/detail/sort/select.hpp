@@ -5,20 +5,10 @@
 // sizes, even inside a hub's row or a run of duplicates. The steps depend only on sizes.
 #pragma once
 
-#include "../primitives/steps.hpp"
+#include "../primitives/copy.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
-
-struct EntryKey {
-  static constexpr int parts = 3;
-  Word part[parts];
-
-  ZIPSTRIDE_HOST_DEVICE bool operator<(const EntryKey& other) const {
-    if (part[0] != other.part[0]) return part[0] < other.part[0];
-    return part[1] != other.part[1] ? part[1] < other.part[1] : part[2] < other.part[2];
-  }
-};
 
 // Reads the key of an entry. The masks keep the order consistent under a broken promise.
 struct EntryKeys {
@@ -31,7 +21,7 @@ struct EntryKeys {
     for (int k = 0; k < keys.ordering_count; ++k) {
       const Key& key = keys.columns[k];
       result.ids[k] = ids_of(key);
-      result.base[k] = key.range.min - key.sign;
+      result.base[k] = key.range.min - key.type.sign();
       result.bits[k] = key.bits();
     }
     result.bits[2] = bit_width(keys.size - 1);
@@ -72,16 +62,7 @@ struct SelectPass {
   }
 
   ZIPSTRIDE_HOST_DEVICE int first_not_below(const EntryKey& key) const {
-    int low = 0;
-    for (int high = count; low < high;) {
-      const int middle = (low + high) / 2;
-      if (splitters[middle].key < key) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
+    return partition_point(count, [&](int s) { return splitters[s].key < key; });
   }
 };
 
@@ -143,7 +124,7 @@ const Splitter* find_splitters(const Backend& backend, const EntryKeys& keys, In
   for (int part = 0; part < EntryKey::parts; ++part) {
     for (auto d = static_cast<int>(ceil_div(keys.bits[part], SelectPass::digit_bits)); d-- > 0;) {
       const SelectPass pass{current, count, histograms, part, d * SelectPass::digit_bits};
-      backend.for_each(count * SelectPass::digits, FillIds{counters, 0, 0});
+      backend.for_each(count * SelectPass::digits, ClearId{counters});
       backend.for_each(size, CountDigit{pass, keys});
       backend.for_each(count, ChooseDigit{pass, next});
       std::swap(current, next);

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "../../zipstride/indices.hpp"
-#include "../base/check.hpp"
+#include "../base/error.hpp"
 
 namespace zipstride::detail {
 

@@ -11,8 +11,7 @@
 #include <memory>
 #include <system_error>
 
-#include "../formats/npy.hpp"
-#include "../text/cursor.hpp"
+#include "strings.hpp"
 
 namespace zipstride::detail::files {
 namespace {

@@ -13,7 +13,7 @@
 #include <system_error>
 #include <utility>
 
-#include "../text/cursor.hpp"
+#include "strings.hpp"
 
 namespace zipstride::detail::files {
 namespace {

@@ -7,6 +7,8 @@
 #include <thread>
 #include <zipstride/io.hpp>
 
+#include "../../../include/detail/runtime/host/backend.hpp"
+
 #include "../../../include/detail/runtime/host/backend.hpp"  // Makes OpenMP safe to fork.
 
 namespace zipstride::detail::files {

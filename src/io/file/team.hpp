@@ -10,6 +10,8 @@
 #include <vector>
 #include <zipstride/io.hpp>
 
+#include "parallel.hpp"
+
 namespace zipstride::detail::files {
 
 struct Team {
@@ -39,7 +41,7 @@ struct Team {
 
   // Where the share of member `member` begins, of `total` things.
   Index share_begin(Index total, int member) const {
-    return total / size * member + std::min<Index>(member, total % size);
+    return detail::share_begin(total, member, size);
   }
 
  private:

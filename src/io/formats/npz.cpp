@@ -1,12 +1,11 @@
-#include "npz.hpp"
 
 #include <zlib.h>
 
 #include <algorithm>
 
 #include "../../../include/detail/base/error.hpp"
-#include "../file/errors.hpp"
 #include "../file/output_file.hpp"
+#include "../file/strings.hpp"
 #include "../text/chunks.hpp"
 #include "npy.hpp"
 

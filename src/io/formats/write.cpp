@@ -6,7 +6,6 @@
 #include "../text/chunks.hpp"
 #include "../text/text_writer.hpp"
 #include "npy.hpp"
-#include "npz.hpp"
 
 namespace zipstride::detail::files {
 namespace {

@@ -4,10 +4,6 @@
 #include <limits>
 #include <numeric>
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
 #include "../file/parallel.hpp"
 #include "cursor.hpp"
 
@@ -53,18 +49,12 @@ std::vector<Chunk> cut(std::string_view text) {
 }
 
 io::Values make_values(ValueKind kind) {
-  switch (kind) {
-    case ValueKind::int64:
-      return io::Column<std::int64_t>();
-    case ValueKind::uint64:
-      return io::Column<std::uint64_t>();
-    case ValueKind::real:
-      return io::Column<double>();
-    case ValueKind::complex:
-      return io::Column<std::complex<double>>();
-    default:
-      return {};
-  }
+  const io::Values all[] = {{},
+                            io::Column<std::int64_t>(),
+                            io::Column<std::uint64_t>(),
+                            io::Column<double>(),
+                            io::Column<std::complex<double>>()};
+  return all[static_cast<int>(kind)];
 }
 
 // Closes the gaps that comments and empty lines left.
@@ -104,14 +94,6 @@ void join_further_text(std::vector<Chunk>& chunks, int threads, io::Graph& graph
 }
 
 }  // namespace
-
-int thread_count(int requested) {
-#ifdef _OPENMP
-  return requested > 0 ? requested : omp_get_max_threads();
-#else
-  return std::max(requested, 1);
-#endif
-}
 
 Index count_line_ends(std::string_view text) {
   if (text.empty()) return 0;

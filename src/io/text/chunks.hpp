@@ -38,8 +38,6 @@ struct Chunk {
 // Fills the slots of one chunk, from the first, and sets `entries`.
 using ChunkParser = std::function<void(Chunk&, io::Graph&)>;
 
-int thread_count(int requested);
-
 // The number of line ends in `text`.
 Index count_line_ends(std::string_view text);
 

@@ -5,36 +5,19 @@
 #include <cstddef>
 #include <string_view>
 
-#include "../file/errors.hpp"
+#include "../file/strings.hpp"
 
 namespace zipstride::detail::files {
-
-inline constexpr std::ptrdiff_t max_line_bytes = 1 << 20;
 
 inline bool is_blank(char c) { return c == ' ' || c == '\t'; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 inline bool is_comment_mark(char c) { return c == '#' || c == '%'; }
 
-inline bool starts_with(std::string_view text, std::string_view prefix) {
-  return text.substr(0, prefix.size()) == prefix;
-}
-
-inline bool ends_with(std::string_view text, std::string_view suffix) {
-  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
-}
-
 inline std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
-}
-
-// Unlike std::tolower, independent of the caller's locale.
-inline std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return result;
 }
 
 [[noreturn]] inline void refuse_long_line(Index line) {

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "../../../include/detail/base/error.hpp"
-#include "../file/errors.hpp"
 #include "../file/output_file.hpp"
 #include "../file/parallel.hpp"
+#include "../file/strings.hpp"
 #include "chunks.hpp"
 
 namespace zipstride::detail::files {

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <optional>
 
-#include "../../mpi/redistribute.hpp"
+#include "../../mpi/group.hpp"
+#include "../commands.hpp"
 #include "../entries.hpp"
-#include "../sort.hpp"
 
 namespace zipstride::tool {
 namespace {

@@ -3,12 +3,10 @@
 
 #include "../../runtime/cuda/backend.cuh"
 #include "../box_plan.hpp"
+#include "tuning.cuh"
 
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
-
-// Tuning affects speed only. The n-d kernels' sizes come from counted traffic; none has been timed.
-inline constexpr int block_threads = 256;
 
 // Left alone, ptxas spends up to 170 registers on loop invariants, which leaves a multiprocessor
 // too few loads under way. So a kernel asks for `Narrow` blocks on one if T has up to 4 bytes.
@@ -19,9 +17,6 @@ inline constexpr int resident_blocks = sizeof(T) <= 4    ? Narrow
 
 // How many neighbouring values of `width` bytes shared memory serves at once.
 constexpr Index banks_for(Index width) { return width <= 4 ? 32 : width <= 8 ? 16 : 8; }
-
-// A block takes up to this many boxes, which repays finding its threads' shares of a box.
-inline constexpr int boxes_per_block = 16;
 
 // Small arrays are spread over enough blocks to fill a GPU.
 inline Index blocks_for(const BoxPlan& plan) {

@@ -25,16 +25,6 @@ void for_places(const CudaBackend& backend, const Axes& axes, const F& f) {
   backend.for_each(axes.size(), AtPlace<F>{axes, f});
 }
 
-// Calls f with the type of `unit` bytes.
-template <class F>
-void with_unit(Index unit, const F& f) {
-  if (unit == 1) return f(TypeTag<std::uint8_t>{});
-  if (unit == 2) return f(TypeTag<std::uint16_t>{});
-  if (unit == 4) return f(TypeTag<std::uint32_t>{});
-  if (unit == 8) return f(TypeTag<std::uint64_t>{});
-  f(TypeTag<uint4>{});
-}
-
 // Narrow units take a whole word of shared memory each, and so a bank of their own.
 template <class Unit>
 using Banked = std::conditional_t<sizeof(Unit) < 4, std::uint32_t, Unit>;
@@ -48,8 +38,6 @@ struct EveryPlace {
     return true;
   }
 };
-
-inline constexpr int direct_batch = 4;
 
 // Each thread starts all its loads before its first store.
 template <class Unit, class Route>
@@ -80,7 +68,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
 template <class Route>
 void copy_directly(const CudaBackend& backend, const CopyPlan& plan, Index unit,
                    const Route& route) {
-  with_unit(unit, [&](auto type) {
+  visit_width<16>(unit, [&](auto type) {
     backend.launch(direct_copy_kernel<typename decltype(type)::type, Route>,
                    ceil_div(route.size(), block_threads * direct_batch), block_threads, plan.from,
                    plan.to, route);
@@ -118,7 +106,7 @@ void run_copy(const Backend& backend, const CopyPlan& plan) {
     return copy_directly(backend, plan, unit, EveryPlace{plan.in_units(unit)});
 
   const BoxPlan tiles = BoxPlanner(plan.in_units(unit)).copy_plan(banks_for(unit));
-  with_unit(unit, [&](auto type) {
+  visit_width<16>(unit, [&](auto type) {
     backend.launch(tiled_copy_kernel<typename decltype(type)::type>, blocks_for(tiles),
                    block_threads, plan.from, plan.to, tiles);
   });
@@ -166,7 +154,7 @@ void transpose_squares(const Backend& backend, Squares squares) {
   tiles.add({ceil_div(squares.side, warp_threads), 0, warp_threads});
   tiles.add({ceil_div(squares.side, warp_threads), warp_threads, 0});
   const Index tasks = tiles.size() * squares.batch.size();
-  with_unit(unit, [&](auto type) {
+  visit_width<16>(unit, [&](auto type) {
     backend.launch(transpose_squares_kernel<typename decltype(type)::type>, tasks, block_threads,
                    squares, tiles, tasks);
   });
@@ -235,11 +223,10 @@ void copy_across(const Backend& backend, const CopyJob& job) {
   Strided host = to_host ? job.to : job.from;
   Index origin = 0, bytes = 0;
   Strided staged = packed_like(host, origin, bytes);
-  Arena sizing;
-  sizing.take(bytes);
-  if (!admit(backend.context, sizing.request())) return;
-  const Scratch scratch(backend, sizing.request());
-  staged.data = scratch.arena().take(bytes) + origin;
+  char* block = nullptr;
+  const CarvedScratch scratch(backend, [&](Arena& arena) { block = arena.take(bytes); });
+  if (!scratch) return;
+  staged.data = block + origin;
   if (to_host) {
     run_copy(backend, plan_copy(job.from, staged));
     transfer(backend, plan_copy(staged, host));

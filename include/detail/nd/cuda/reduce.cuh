@@ -9,9 +9,6 @@
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
-// A thread starts this many loads at once, and combines their values pairwise.
-inline constexpr int fold_batch = 8;
-
 // A thread's running total, to which it adds values in order.
 template <class Rule>
 struct Share {
@@ -86,7 +83,7 @@ struct ReduceGrid {
   explicit ReduceGrid(const ReducePlan& plan) {
     // Deeper shares would round worse than pairwise sums, and leave a small input too few blocks.
     const Index values = plan.reduced.size(), results = plan.kept.size();
-    const Index depth = std::clamp<Index>(round_up_to_power(ceil_div(values * results, 1 << 18)),
+    const Index depth = std::clamp<Index>(bit_ceil(ceil_div(values * results, 1 << 18)),
                                           4 * fold_batch, 16 * fold_batch);
     const Index interleaved = plan.interleaved();
     const Index side = min_of<Index>(interleaved, 2 * warp_threads);
@@ -95,9 +92,9 @@ struct ReduceGrid {
     const bool aligned = plan.reduced.count() == 1 && plan.reduced[0].source >= 4 &&
                          std::all_of(plan.kept.begin(), plan.kept.end(),
                                      [](const Axis& axis) { return axis.source % sector == 0; });
-    const Index fewest = round_up_to_power(ceil_div(aligned ? sector / 4 : warp_threads, side));
-    const Index most = round_up_to_power(block_threads / side + 1) / 2;
-    team = static_cast<int>(std::clamp(round_up_to_power(ceil_div(values, depth)), fewest, most));
+    const Index fewest = bit_ceil(ceil_div(aligned ? sector / 4 : warp_threads, side));
+    const Index most = bit_ceil(block_threads / side + 1) / 2;
+    team = static_cast<int>(std::clamp(bit_ceil(ceil_div(values, depth)), fewest, most));
     inner = static_cast<int>(interleaved > side ? block_threads / team : side);
     team_bits = bit_width(team - 1);
     groups = block_threads / (inner * team);

@@ -1,7 +1,7 @@
 // Gather and scatter on the device.
 #pragma once
 
-#include "../rows_job.hpp"
+#include "../copy_jobs.hpp"
 #include "copy.cuh"
 
 namespace zipstride::detail::nd {

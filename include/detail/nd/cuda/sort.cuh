@@ -10,7 +10,6 @@
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
-inline constexpr int sort_batch = 4;
 inline constexpr int sort_tile = block_threads * sort_batch;
 
 // The item in one slot of a tile.
@@ -126,7 +125,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
     Member members[sort_batch];
     tiles.find(task, tile, members);
     Word raw[sort_batch] = {};
-    visit_width(task.key.width(), [&](auto type) {
+    visit_width(task.key.type.width, [&](auto type) {
 #pragma unroll
       for (int k = 0; k < sort_batch; ++k) {
         if (members[k].length == 0) continue;
@@ -166,7 +165,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads)
     }
     if (!task.numbers) move_members<&OffsetPair::target>(task.values, members, shifts, value_unit);
     if (task.moves_keys)
-      move_members<&OffsetPair::source>(task.key.column, members, shifts, task.key.width());
+      move_members<&OffsetPair::source>(task.key.column, members, shifts, task.key.type.width);
   }
 }
 
@@ -178,7 +177,7 @@ void sort_short(const Backend& backend, const ShortSort& task, const Groups& gro
   // The strides between lanes are multiples of the values' width.
   const int unit = min_of(task.values.alignment(), 8);
   backend.launch(
-      task.key.width() <= 4 ? sort_short_kernel<true, Tiles> : sort_short_kernel<false, Tiles>,
+      task.key.type.width <= 4 ? sort_short_kernel<true, Tiles> : sort_short_kernel<false, Tiles>,
       tiles.size(), block_threads, task, tiles, unit);
 }
 

@@ -32,17 +32,6 @@ void for_places(const HostBackend& backend, const Axes& axes, const F& f) {
 template <Index N>
 using Bytes = std::integral_constant<Index, N>;
 
-// Calls f with `size` as a constant if it is a common one, so that memcpy becomes one move.
-template <class F>
-void with_size(Index size, const F& f) {
-  if (size == 1) return f(Bytes<1>{});
-  if (size == 2) return f(Bytes<2>{});
-  if (size == 4) return f(Bytes<4>{});
-  if (size == 8) return f(Bytes<8>{});
-  if (size == 16) return f(Bytes<16>{});
-  f(size);
-}
-
 template <class Size>
 void copy_along(const char* from, char* to, const Axis axis, const Size size) {
   for (Index i = 0; i < axis.extent; ++i)

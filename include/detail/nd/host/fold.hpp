@@ -161,8 +161,7 @@ class MatrixFolder {
   bool sum_widening(const char* from, const Axis& rows, Index columns, P* out) const {
     if constexpr (std::is_same_v<Rule, NumberRule<P>> && sizeof(T) < sizeof(P) &&
                   std::is_integral_v<T> == std::is_integral_v<P>) {
-      if (pass_.rule.adds() && pass_.rule.in.kind == AnyNumber(TypeTag<T>{}).kind &&
-          step(rows) == sizeof(T)) {
+      if (pass_.rule.adds() && pass_.rule.in == DType::of<T>() && step(rows) == sizeof(T)) {
         run_loops<T>(Add{}, from, pitch(rows), rows.extent, columns, out);
         return true;
       }
@@ -181,7 +180,7 @@ class MatrixFolder {
       if (sum_widening<std::int32_t>(from, rows, columns, out)) return;
       if (sum_widening<std::uint8_t>(from, rows, columns, out)) return;
     }
-    const Index most = block_values / round_up_to_power(rows.extent);
+    const Index most = block_values / bit_ceil(rows.extent);
     for (Index j = 0; j < columns; j += most) {
       const Axis part{min_of(most, columns - j), blocking_.stride, 0};
       const Axis &inner = along ? rows : part, &outer = along ? part : rows;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../../runtime/scratch.hpp"
-#include "../rows_job.hpp"
+#include "../copy_jobs.hpp"
 #include "copy.hpp"
 
 namespace zipstride::detail::nd {

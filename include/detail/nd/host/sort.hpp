@@ -29,7 +29,7 @@ class GroupBatch {
   }
 
   void flush() {
-    if (task_.key.width() <= 4) {
+    if (task_.key.type.width <= 4) {
       rank<std::int32_t>();
     } else {
       rank<std::int64_t>();
@@ -53,15 +53,15 @@ class GroupBatch {
     constexpr Bits top = Bits{1} << (8 * sizeof(Rank) - 1);
     const int count = size_;
     const bool descending = task_.descending;
-    const Bits flip = (descending ? ~top : top) ^ static_cast<Bits>(task_.key.sign);
+    const Bits flip = (descending ? ~top : top) ^ static_cast<Bits>(task_.key.type.sign());
     Rank ranks[capacity];
-    visit_width(task_.key.width(), [&](auto type) {
+    visit_width(task_.key.type.width, [&](auto type) {
       for (int i = 0; i < count; ++i) {
         ranks[i] = static_cast<Rank>(
             load_as<typename decltype(type)::type>(task_.key.column.data + keys_[i]));
       }
     });
-    for (int i = 0; i < count && task_.key.is_float; ++i) {
+    for (int i = 0; i < count && task_.key.type.is_real(); ++i) {
       ranks[i] = static_cast<Rank>(float_ordinal(static_cast<Bits>(ranks[i]), descending));
     }
     for (int i = 0; i < count; ++i) ranks[i] ^= static_cast<Rank>(flip);

@@ -1,8 +1,12 @@
 // Fills and walks a Selection on the device. host/selection.hpp has the same functions.
 #pragma once
 
+#include <cub/device/device_scan.cuh>
+#include <type_traits>
+
 #include "../../runtime/cuda/backend.cuh"
 #include "../selection.hpp"
+#include "copy.cuh"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
@@ -42,6 +46,75 @@ struct IfSelected {
 template <class F>
 void for_selected(const CudaBackend& backend, const Selection& selection, const F& f) {
   backend.for_each(selection.size, IfSelected<F>{selection, f});
+}
+
+// Bytes of a column to stage at once: enough that launches cost nothing beside the copy.
+inline Index staging_bytes(const CudaBackend& /*backend*/, Index /*size*/) { return 1 << 28; }
+
+// Depends on the back end, so that only files that call it compile CUB's scan.
+template <class Backend>
+using CudaCount = std::enable_if_t<std::is_same_v<Backend, CudaBackend>, Index>;
+
+template <class Backend, class Count = CudaCount<Backend>>
+std::size_t scan_bytes(const Backend& backend, Index size) {
+  std::size_t bytes = 0;
+  Count* const counts = nullptr;
+  backend.cub([&] {
+    return cub::DeviceScan::ExclusiveSum(nullptr, bytes, counts, counts,
+                                         size / Selection::tile_items + 2, backend.context.stream);
+  });
+  return bytes;
+}
+
+// Turns the counts that `mark` left into running counts.
+template <class Backend, class Count = CudaCount<Backend>>
+void scan_tiles(const Backend& backend, const Selection& selection) {
+  std::size_t bytes = scan_bytes(backend, selection.size);
+  Count* const counts = selection.before;
+  backend.check(cudaMemsetAsync(selection.total(), 0, sizeof(Count), backend.context.stream));
+  backend.cub([&] {
+    return cub::DeviceScan::ExclusiveSum(selection.scan_space, bytes, counts, counts,
+                                         selection.tiles() + 1, backend.context.stream);
+  });
+}
+
+struct CopySelected {
+  Selection selection;
+  Index begin;
+  UnitCopy items;
+  __device__ void operator()(Index work) const {
+    const Index offset = items.item_of(work), i = begin + offset;
+    if (!selection.has(i)) return;
+    const Index first = selection.before[begin / Selection::tile_items];
+    items.copy(i, selection.rank(i) - first, work - offset * items.units);
+  }
+};
+
+// Copies the selected items of [begin, end) to the start of `target`. `begin` starts a tile.
+template <class Backend, IfCuda<Backend> = 0>
+void copy_selected(const Backend& backend, const Selection& selection, Index begin, Index end,
+                   const Column& source, const Column& target) {
+  const UnitCopy copy = UnitCopy::between(source, target);
+  backend.for_each((end - begin) * copy.units, CopySelected{selection, begin, copy});
+}
+
+struct PlaceStaged {
+  const Index *first, *last;  // Only the device knows how many were staged.
+  UnitCopy items;
+  __device__ void operator()(Index work) const {
+    const Index i = items.item_of(work), target = *first + i;
+    if (target < *last) items.copy(i, target, work - i * items.units);
+  }
+};
+
+// Copies what `copy_selected` staged to its place among all the selected items.
+template <class Backend, IfCuda<Backend> = 0>
+void place_staged(const Backend& backend, const Selection& selection, Index begin, Index end,
+                  const Column& stage, const Column& target) {
+  const UnitCopy copy = UnitCopy::between(stage, target);
+  backend.for_each((end - begin) * copy.units,
+                   PlaceStaged{selection.before + begin / Selection::tile_items,
+                               selection.before + ceil_div(end, Selection::tile_items), copy});
 }
 
 }  // namespace ZIPSTRIDE_ABI

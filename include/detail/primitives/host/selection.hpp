@@ -1,8 +1,11 @@
 // Fills and walks a Selection on the host. cuda/selection.cuh has the same functions.
 #pragma once
 
+#include <numeric>
+
 #include "../../runtime/host/backend.hpp"
 #include "../selection.hpp"
+#include "copy.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
@@ -36,7 +39,7 @@ void mark(const HostBackend& backend, const Selection& selection, const Test& te
       for (Index w = tile * Selection::tile_words; w < (tile + 1) * Selection::tile_words; ++w) {
         const Index first = w * Selection::word_items;
         selection.words[w] = test_word(local, first, selection.size - first);
-        count += count_bits(selection.words[w]);
+        count += popcount(selection.words[w]);
       }
       selection.before[tile] = count;
     }
@@ -59,7 +62,7 @@ void for_words(const HostBackend& backend, const Selection& selection, Index beg
     for (; first < last; first += Selection::word_items) {
       const Word word = selection.words[first / Selection::word_items];
       local(first, word, rank);
-      rank += count_bits(word);
+      rank += popcount(word);
     }
   });
 }
@@ -68,8 +71,50 @@ void for_words(const HostBackend& backend, const Selection& selection, Index beg
 template <class F>
 void for_selected(const HostBackend& backend, const Selection& selection, const F& f) {
   for_words(backend, selection, 0, selection.size, [f](Index first, Word word, Index rank) {
-    for (; word != 0; word &= word - 1) f(first + lowest_bit(word), rank++);
+    for (; word != 0; word &= word - 1) f(first + countr_zero(word), rank++);
   });
+}
+
+// Bytes of a column to stage at once: what stays in each core's cache.
+inline Index staging_bytes(const HostBackend& backend, Index size) {
+  return Index{backend.threads_for(size)} << 19;
+}
+
+inline std::size_t scan_bytes(const HostBackend& /*backend*/, Index /*size*/) { return 0; }
+
+// Turns the counts that `mark` left into running counts.
+inline void scan_tiles(const HostBackend& /*backend*/, const Selection& selection) {
+  *selection.total() = 0;
+  std::exclusive_scan(selection.before, selection.total() + 1, selection.before, Index{0});
+}
+
+// Copies the selected items of [begin, end) to the start of `target`.
+inline void copy_selected(const HostBackend& backend, const Selection& selection, Index begin,
+                          Index end, const Column& source, const Column& target) {
+  for_cells(source, target, [&](Column from, Column to) {
+    with_size(from.width, [&](auto width) {
+      for_words(backend, selection, begin, end, [=](Index first, Word word, Index rank) {
+        // Copies, since the compiler must assume that writing bytes changes the captures.
+        const char* const in = from.at(first);
+        char* out = to.at(rank);
+        const Index in_stride = from.stride, out_stride = to.stride;
+        if (word == ~Word{0} && in_stride == width && out_stride == width) {
+          std::memcpy(out, in, Selection::word_items * width);
+          return;
+        }
+        for (; word != 0; word &= word - 1, out += out_stride) {
+          std::memcpy(out, in + countr_zero(word) * in_stride, width);
+        }
+      });
+    });
+  });
+}
+
+// Copies what `copy_selected` staged to its place among all the selected items.
+inline void place_staged(const HostBackend& backend, const Selection& selection, Index begin,
+                         Index end, const Column& stage, const Column& target) {
+  const Index first = selection.rank(begin);
+  copy_items(backend, stage, target.from(first), selection.rank(end) - first);
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -18,8 +18,8 @@ inline void check_cuda(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // The exception reports it, so the caller's next launch check must not.
   if (status == cudaErrorMemoryAllocation) throw std::bad_alloc();
-  throw CudaError(status,
-                  message(call, cudaGetErrorName(status), ": ", cudaGetErrorString(status)));
+  throw CudaError(status, concat("zipstride::", call, ": ", cudaGetErrorName(status), ": ",
+                                 cudaGetErrorString(status)));
 }
 
 inline int current_device(const char* call) {

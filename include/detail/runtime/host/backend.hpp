@@ -33,6 +33,15 @@ constexpr Index share_begin(Index size, Index part, Index parts) {
   return size / parts * part + min_of(part, size % parts);
 }
 
+// 0 asks for OpenMP's default.
+inline int thread_count([[maybe_unused]] int requested) {
+#if defined(_OPENMP)
+  return requested > 0 ? requested : omp_get_max_threads();
+#else
+  return 1;
+#endif
+}
+
 struct HostBackend {
   using space = HostSpace;
 
@@ -44,14 +53,10 @@ struct HostBackend {
   static ResourceRef default_resource() { return HostResource::ref(); }
 
   // How many threads to use on `items` items.
-  int threads_for([[maybe_unused]] Index items) const {
-#if defined(_OPENMP)
-    if (items < 2 * grain) return 1;
-    const Index threads = context.threads > 0 ? context.threads : omp_get_max_threads();
-    return static_cast<int>(min_of(threads, items / grain));
-#else
-    return 1;
-#endif
+  int threads_for(Index items) const {
+    return items < 2 * grain
+               ? 1
+               : static_cast<int>(min_of<Index>(thread_count(context.threads), items / grain));
   }
 
   // Calls f(part) for every part, each on a thread of its own if OpenMP grants that many. So parts

@@ -1,21 +1,15 @@
-// What the host loops of the n-d operations share.
+// Shares tasks out among threads, each with space of its own.
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <type_traits>
-
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
 
 #include "../scratch.hpp"
 #include "backend.hpp"
+#include "streaming.hpp"
 
-namespace zipstride::detail::nd {
+namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
-
-inline constexpr Index cache_line = 64;
 
 // The loops are templates on the back end, so that a file which calls only Cuda compiles none.
 template <class Backend>
@@ -29,28 +23,6 @@ inline void prefetch(const char* base, Index offset) {
 
 // A larger output would not stay in the cache anyway, so it is streamed.
 inline constexpr Index cached_bytes = 16 << 20;
-
-#if defined(__SSE2__)
-// Writes whole cache lines without reading them first. `end_streaming` must follow.
-inline void stream_out(const char* from, char* to, Index bytes) {
-  const auto head = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % cache_line);
-  Index done = min_of(head, bytes);
-  if (done != 0) std::memcpy(to, from, done);
-  for (; done + cache_line <= bytes; done += cache_line) {
-    for (Index i = done; i < done + cache_line; i += 16) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
-    }
-  }
-  if (done != bytes) std::memcpy(to + done, from + done, bytes - done);
-}
-
-inline void end_streaming() { _mm_sfence(); }
-#else
-inline void stream_out(const char* from, char* to, Index bytes) { std::memcpy(to, from, bytes); }
-
-inline void end_streaming() {}
-#endif
 
 // Calls f(first, last) on disjoint ranges of `tasks`, which together cover `items` items.
 template <class F>
@@ -97,4 +69,4 @@ class Workspaces {
 };
 
 }  // namespace ZIPSTRIDE_ABI
-}  // namespace zipstride::detail::nd
+}  // namespace zipstride::detail

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "../../runtime/upload.hpp"
-#include "../findings.hpp"
+#include "../../primitives/copy.hpp"
 #include "../job.hpp"
 #include "tile.cuh"
 
@@ -109,12 +108,13 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tuning.inspect_threads)
         const InspectShare share(lane, size - batch * inspect_batch);
         InspectValues values = {};
         load_column<Columns>(column, begin + batch * inspect_batch, share, values);
-        if (!Columns::dense && key.is_float) to_ordinals(values, column.width, keys.descending);
-        cover(range, values, key.sign, share);
+        if (!Columns::dense && key.type.is_real())
+          to_ordinals(values, column.width, keys.descending);
+        cover(range, values, key.type.sign(), share);
         if (!sorted || !orders) continue;
 
         // On unsorted input, two far items of the first column nearly always tell.
-        const Word flip = key.sign ^ invert;
+        const Word flip = key.type.sign() ^ invert;
         bool descends =
             c == 0 && share.full() && (values[inspect_items - 1] ^ flip) < (values[0] ^ flip);
         if (!__any_sync(all_lanes, descends)) {
@@ -169,7 +169,7 @@ KeyStats inspect_keys(const Backend& backend, const KeySet& keys) {
   backend.check(
       cudaMemsetAsync(device.lowest, 0xff, device.words * sizeof(Word), backend.context.stream));
   const bool dense = std::all_of(keys.columns.begin(), keys.columns.end(), [](const Key& key) {
-    return !key.is_float && is_dense(narrow_column(key.column));
+    return !key.type.is_real() && is_dense(narrow_column(key.column));
   });
   backend.launch(
       dense ? inspect_kernel<Backend, DenseColumns<Word>> : inspect_kernel<Backend, AnyColumns>,

@@ -113,7 +113,7 @@ struct Share {
 
 using TileShare = Share<thread_items>;
 
-using Bytes = char;  // Stands for a misaligned item, which must be taken apart.
+using Misaligned = char;  // Stands for a misaligned item, which must be taken apart.
 
 // Calls f(unit, stride, each) with a value of the type in which the column's items can be accessed.
 // `each` is the loop over the share.
@@ -130,7 +130,7 @@ __device__ __forceinline__ void with_access(const NarrowColumn& column, const Sh
     if (width == 8) return f(Word{}, column.stride, each);
     if (width == 2) return f(std::uint16_t{}, column.stride, each_slowly);
     if (width == 1) return f(std::uint8_t{}, column.stride, each_slowly);
-    f(Bytes{}, column.stride, each_slowly);
+    f(Misaligned{}, column.stride, each_slowly);
   }
 }
 
@@ -145,7 +145,7 @@ __device__ __forceinline__ void read_items(const NarrowColumn& column, Index til
     const char* at = column.data + (tile + share.first) * stride;
     const Index step = Columns::dense ? stride * warp_threads : opaque(stride * warp_threads);
     each([&](int k) {
-      constexpr bool misaligned = std::is_same_v<Unit, Bytes>;
+      constexpr bool misaligned = std::is_same_v<Unit, Misaligned>;
       take(k, static_cast<T>(misaligned ? read_bytes(at, column.width) : load_as<Read>(at)));
       at += step;
     });
@@ -168,7 +168,7 @@ __device__ __forceinline__ void store_column(const NarrowColumn& column, Index f
     using Unit = decltype(unit);
     char* const data = opaque(column.data + first * stride);
     __builtin_assume(__isGlobal(data));
-    if constexpr (std::is_same_v<Unit, Bytes>) {
+    if constexpr (std::is_same_v<Unit, Misaligned>) {
       const int width = column.width;
       each([&](int k) { write_bytes(data + target(k) * stride, width, value(k)); });
     } else {

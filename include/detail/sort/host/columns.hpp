@@ -14,20 +14,14 @@ inline namespace ZIPSTRIDE_ABI {
 // dense 4- or 8-byte column is a compile-time constant.
 template <class F>
 void with_column_type(const NarrowColumn& column, const F& f) {
-  const auto wide = [&](auto zero) {
-    if (column.stride != sizeof zero) return f(zero, column.stride);
-    f(zero, std::integral_constant<Index, sizeof zero>{});
-  };
-  switch (column.width) {
-    case 1:
-      return f(std::uint8_t{}, column.stride);
-    case 2:
-      return f(std::uint16_t{}, column.stride);
-    case 4:
-      return wide(std::uint32_t{});
-    default:
-      return wide(std::uint64_t{});
-  }
+  visit_width(column.width, [&](auto type) {
+    const typename decltype(type)::type zero = 0;
+    if constexpr (sizeof zero >= 4) {
+      if (column.stride == sizeof zero)
+        return f(zero, std::integral_constant<Index, sizeof zero>{});
+    }
+    f(zero, column.stride);
+  });
 }
 
 // Calls f(i, value of item first + i) for i in [0, count).

@@ -48,8 +48,9 @@ class FewItems {
       move(job.keys.columns[k].column);
     }
     for (const Column& payload : job.payloads) move(payload);
-    if (job.permutation.width != 0) {
-      write_block(narrow_column(job.permutation), 0, size, rank, [](Index i) { return i; });
+    if (job.permutation) {
+      write_block(narrow_column(job.permutation.column()), 0, size, rank,
+                  [](Index i) { return i; });
     }
     return true;
   }

@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "../../runtime/host/backend.hpp"
-#include "../findings.hpp"
 #include "../job.hpp"
 #include "columns.hpp"
 
@@ -24,9 +23,11 @@ void with_ordinals(const Key& key, bool descending, Index first, const F& f) {
       return load_as<T>(data + i * stride);
     };
     if constexpr (sizeof(T) >= 4) {
-      if (key.is_float) return f([=](Index i) { return float_ordinal(bits(i), descending); });
+      if (key.type.is_real()) return f([=](Index i) { return float_ordinal(bits(i), descending); });
     }
-    f([bits, sign = static_cast<T>(key.sign)](Index i) { return static_cast<T>(bits(i) ^ sign); });
+    f([bits, sign = static_cast<T>(key.type.sign())](Index i) {
+      return static_cast<T>(bits(i) ^ sign);
+    });
   });
 }
 

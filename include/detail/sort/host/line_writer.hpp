@@ -8,29 +8,22 @@
 #include <cstdint>
 #include <cstring>
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
-
+#include "../../runtime/host/streaming.hpp"
 #include "../buffers.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
 struct LineWriter {
-  static constexpr Index line = 64;
+  static constexpr Index line = cache_line;
 
   NarrowColumn column;
   char* lines;          // One for each bucket.
   const Index* starts;  // Each bucket's first item. The line before may be another writer's.
 
-  static bool suits([[maybe_unused]] const NarrowColumn& column) {
-#if defined(__SSE2__)
-    return column.width >= 4 && column.stride == column.width &&
+  static bool suits(const NarrowColumn& column) {
+    return can_stream && column.width >= 4 && column.stride == column.width &&
            reinterpret_cast<std::uintptr_t>(column.data) % line == 0;
-#else
-    return false;
-#endif
   }
 
   // Sets item targets[i], which is the next of bucket digits[i], to values[i].
@@ -42,9 +35,7 @@ struct LineWriter {
   // Writes each bucket's last line, and makes all of them visible to other threads.
   void finish(Index buckets, const Index* ends) const {
     for (Index d = 0; d < buckets; ++d) write_part(d, ends[d]);
-#if defined(__SSE2__)
-    _mm_sfence();
-#endif
+    end_streaming();
   }
 
  private:
@@ -58,7 +49,7 @@ struct LineWriter {
       // A line leaves only when the next begins: read at once, it would wait for its last store.
       if (__builtin_expect(slot == 0, 0)) {
         if (target - items >= starts[d]) {
-          stream(column.data + (target - items) * width, own + d * line);
+          stream_line(own + d * line, column.data + (target - items) * width);
         } else {
           write_part(d, target);
         }
@@ -72,15 +63,6 @@ struct LineWriter {
     if (end == starts[d]) return;
     const Index from = max_of((end - 1) * column.width / line * line, starts[d] * column.width);
     std::memcpy(column.data + from, lines + d * line + from % line, end * column.width - from);
-  }
-
-  static void stream([[maybe_unused]] char* to, [[maybe_unused]] const char* from) {
-#if defined(__SSE2__)
-    for (Index at = 0; at < line; at += 16) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + at),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
-    }
-#endif
   }
 };
 

@@ -1,0 +1,44 @@
+// Copies items on the host. cuda/copy.cuh has the same function.
+#pragma once
+
+#include <cstring>
+
+#include "../../data/column.hpp"
+#include "../../data/dtype.hpp"
+#include "../../runtime/host/backend.hpp"
+
+namespace zipstride::detail {
+inline namespace ZIPSTRIDE_ABI {
+
+// Calls f(from, to) with one-cell columns. One side may have whole rows as single cells.
+template <class F>
+void for_cells(Column from, Column to, const F& f) {
+  const Index cells = max_of(from.cells, to.cells);
+  from = split_cells(from, cells);
+  to = split_cells(to, cells);
+  if (from.width == 0) return;
+  for (Index cell = 0; cell < cells; ++cell) f(cell_of(from, cell), cell_of(to, cell));
+}
+
+// Sets item i of `target` to item i of `source` or, if they are given, to item positions[i].
+inline void copy_items(const HostBackend& backend, const Column& source, const Column& target,
+                       Index size, const NarrowColumn& positions = {}) {
+  if (size == 0) return;
+  for_cells(source, target, [&](Column from, Column to) {
+    with_size(from.width, [&](auto width) {
+      backend.for_ranges(size, [=](Index begin, Index end) {
+        if (positions.width != 0) {
+          for (Index i = begin; i < end; ++i)
+            std::memcpy(to.at(i), from.at(read_item(positions, i)), width);
+        } else if (from.stride == width && to.stride == width) {
+          std::memcpy(to.at(begin), from.at(begin), (end - begin) * width);
+        } else {
+          for (Index i = begin; i < end; ++i) std::memcpy(to.at(i), from.at(i), width);
+        }
+      });
+    });
+  });
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail

@@ -1,0 +1,43 @@
+// Stores that write whole cache lines past the cache, without reading them first.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+#include "../../base/bits.hpp"
+
+namespace zipstride::detail {
+inline namespace ZIPSTRIDE_ABI {
+
+inline constexpr Index cache_line = 64;
+
+// `to` starts a line. `end_streaming` must follow, before another thread reads it.
+#if defined(__SSE2__)
+inline constexpr bool can_stream = true;
+inline void stream_line(const char* from, char* to) {
+  for (Index i = 0; i < cache_line; i += 16) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + i),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
+  }
+}
+inline void end_streaming() { _mm_sfence(); }
+#else
+inline constexpr bool can_stream = false;
+inline void stream_line(const char* from, char* to) { std::memcpy(to, from, cache_line); }
+inline void end_streaming() {}
+#endif
+
+inline void stream_out(const char* from, char* to, Index bytes) {
+  const auto head = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(to) % cache_line);
+  Index done = min_of(head, bytes);
+  if (done != 0) std::memcpy(to, from, done);
+  for (; done + cache_line <= bytes; done += cache_line) stream_line(from + done, to + done);
+  if (done != bytes) std::memcpy(to + done, from + done, bytes - done);
+}
+
+}  // namespace ZIPSTRIDE_ABI
+}  // namespace zipstride::detail
