@@ -6,7 +6,6 @@ TEST_F(OperatorsOnCuda, KeepTheirOrderAndTheirAccumulator) { check_user_operator
 
 // nvcc refuses some calls from host-and-device code into host loops that g++ accepts.
 TEST(OperatorsOnHost, BuiltInRulesReachHostCodeUnderNvcc) {
-  namespace nd = zs::detail::nd;
   const auto passed_through = [](const auto& rule) {
     const int in = 7;
     int out = -1;
@@ -16,7 +15,7 @@ TEST(OperatorsOnHost, BuiltInRulesReachHostCodeUnderNvcc) {
     });
     return out;
   };
-  EXPECT_EQ(passed_through(nd::rule_for<void, int, int>(zs::Sum{})), 7);
-  EXPECT_EQ(passed_through(nd::rule_for<void, int, int>(zs::Mean{})), 3);
-  EXPECT_EQ(passed_through(nd::rule_for<void, int, int>(zs::ArgMin{})), 0);
+  EXPECT_EQ(passed_through(zs::detail::rule_for<void, int, int>(zs::Sum{})), 7);
+  EXPECT_EQ(passed_through(zs::detail::rule_for<void, int, int>(zs::Mean{})), 3);
+  EXPECT_EQ(passed_through(zs::detail::rule_for<void, int, int>(zs::ArgMin{})), 0);
 }
