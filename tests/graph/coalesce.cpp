@@ -168,7 +168,7 @@ TYPED_TEST(Coalesce, RefusesBadArgumentsBeforeWriting) {
         [&] { zs::coalesce(this->exec(), edges.coo(), zs::Sum{}, zs::DuplicateCounts{counts}); });
   };
   EXPECT_CONTAINS(with_counts(edges.id.view()), "overlap");
-  EXPECT_CONTAINS(with_counts(edges.id.view().slice(0, 0, 3)), "room for 3");
+  EXPECT_CONTAINS(with_counts(edges.id.view().slice(0, 0, 3)), "is 3, but must be 4");
   EXPECT_TRUE(edges.holds(list));
 }
 

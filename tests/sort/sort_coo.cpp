@@ -146,7 +146,8 @@ TYPED_TEST(SortCoo, RestoresTheDroppedDigitInADescendingSort) {
     std::vector<Index> expected = keys;
     std::sort(expected.rbegin(), expected.rend());
     const auto sorted = this->upload(keys);
-    run_with(Plan::frugal, this->exec(),
+    // Once the keys are trimmed, CUB would fit in twice their size.
+    run_with(Plan::frugal, this->exec().scratch_limit(15 * keys.size()),
              [&](const auto& exec) { zs::sort(exec, sorted.view(), zs::Order::descending); });
     EXPECT_EQ(sorted.download(), expected);
   }
