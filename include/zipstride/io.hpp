@@ -34,7 +34,9 @@ enum class Format {
   matrix_market,  ///< Matrix Market, coordinate form.
   edges,          ///< Text, one edge per line.
   npy,            ///< A 2 x E or E x 2 NumPy array of ids.
-  csr,            ///< An `.npz` archive for `scipy.sparse.load_npz`. Written, not read.
+  csr,            ///< SciPy's `.npz`. CSR is written; CSR, CSC and COO are read.
+  csv,            ///< An RFC 4180 table with a header. A table that is read has the format `edges`.
+  tsv,            ///< The same with tabs.
 };
 
 /// A `std::vector` whose `resize` leaves new numbers uninitialised.
@@ -44,6 +46,12 @@ using Column = std::vector<T, detail::BulkAllocator<T>>;
 /// One number per entry, or none at all.
 using Values = std::variant<std::monostate, Column<std::int64_t>, Column<std::uint64_t>,
                             Column<double>, Column<std::complex<double>>>;
+
+/// A column of a table.
+struct Heading {
+  std::string name;
+  Index place = 0;  ///< The columns are written in ascending order of this.
+};
 
 /// The entries of a file, in the file's order. In a symmetric matrix, each is followed by its
 /// mirror image.
@@ -67,12 +75,23 @@ struct Graph {
   Format format = Format::edges;      ///< The format that was read.
   bool npy_row_per_edge = false;      ///< Whether `Format::npy` is E x 2 rather than 2 x E.
   std::vector<std::string> warnings;  ///< What the user should know about how the file was read.
+
+  /// For `Format::csv` and `tsv`: the source, the target, the values, then the further columns.
+  /// Those that are missing get names such as `source` and `weight`, and follow in order.
+  std::vector<Heading> headings;
 };
 
 /// Told the fraction of the work that is done, on the calling thread.
 using Progress = std::function<void(double)>;
 
-/// How to read. All but `threads` and `progress` concern edge lists only.
+/// What an edge list's ids are.
+enum class IdKind {
+  automatic,  ///< Integers, or with `ReadOptions::allow_names` names if any is not an integer.
+  integer,    ///< Integers, however they are spelled: `007` is 7.
+  text,       ///< Names, even if they are digits.
+};
+
+/// How to read. All but `threads`, `progress` and `member` concern edge lists only.
 struct ReadOptions {
   /// The columns to keep, by header name or by number from 1: source, target, then any others.
   std::vector<std::string> columns;
@@ -81,6 +100,11 @@ struct ReadOptions {
   bool allow_names = false;   ///< Accept text vertex names, and number them in sorted order.
   int threads = 0;            ///< 0 is OpenMP's default.
   Progress progress;
+
+  std::string separator;       ///< " " is any run of blanks. If empty, the first lines decide.
+  std::optional<bool> header;  ///< Whether a row of names precedes the edges; likewise.
+  IdKind ids = IdKind::automatic;
+  std::string member;  ///< The file to read, of several in an archive.
 };
 
 /// How to write.
@@ -89,15 +113,16 @@ struct WriteOptions {
   Progress progress;
 };
 
-/// Reads a file, plain or gzipped, or standard input for "-". The contents decide the format.
+/// Reads a file, plain, compressed or archived, or standard input for "-". The contents decide the
+/// format.
 ///
 /// @throws FileError with the path, the line and the cause.
 /// @throws InvalidArgument if the options are malformed.
 Graph read(const std::string& path, const ReadOptions& options = {});
 
 /// Writes `graph` to `path`, gzipped if it ends in `.gz`, or to standard output for "-".
-/// A file appears whole or not at all. Only `Format::edges` holds `text`, `Format::npy` holds no
-/// `values`, and no format holds `names`.
+/// A file appears whole or not at all. Only `edges`, `csv` and `tsv` hold `text`, `Format::npy`
+/// holds no `values`, and no format holds `names`.
 ///
 /// @throws FileError if writing fails; an earlier file at `path` is unchanged.
 /// @throws InvalidArgument if the columns differ in length, or the format cannot express the ids.

@@ -145,7 +145,7 @@ Routes choose_splitters(const Sample& sample, int ranks, const Job& job) {
       between_ranks.push_back({{routes.row_ranges[r] + rows.type.sign()}});
   } else {
     between_ranks =
-        split_evenly(sample, ranks, job.goal == Job::Goal::merged ? 2 : EntryKey::parts);
+        split_evenly(sample, ranks, job.goal == Job::Goal::sorted ? EntryKey::parts : 2);
   }
   routes.splitters = add_pieces(sample, between_ranks);
   return routes;

@@ -6,6 +6,10 @@
 #include <sstream>
 #include <zipstride/version.hpp>
 
+#include "../io/file/strings.hpp"
+#include "../io/text/numbers.hpp"
+#include "budget.hpp"
+
 namespace zipstride::tool {
 namespace {
 
@@ -13,6 +17,8 @@ constexpr const char* sort_examples = R"(Examples:
   zipstride sort graph.mtx -o sorted.mtx
   zipstride sort votes.txt.gz --to edges | head
   zipstride sort calls.csv --columns caller,callee,minutes --coalesce sum -o calls.npz
+  zipstride sort payments.csv --coalesce amount:sum,time:max -o totals.csv
+  zipstride sort huge.txt.zst --max-memory 2G --temp-dir /scratch -o sorted.txt
   zipstride sort names.tsv --renumber --map ids.txt --symmetrize --no-self-loops -o edges.npy)";
 
 constexpr const char* info_examples = R"(Examples:
@@ -56,9 +62,65 @@ void add_backend(CLI::App& command, Options& options) {
       "Where to sort (default: on the GPU if there is one)");
 }
 
-void add_input_options(CLI::App& command, Options& options) {
+void add_dialect_options(CLI::App& command, files::ReadRequest& reading) {
+  const auto separate = [&reading](const std::string& word) {
+    reading.separator = word == "tab" || word == "\\t" ? "\t"
+                        : word == "space"              ? " "
+                        : word == "comma"              ? ","
+                                                       : word;
+    if (word.empty()) throw CLI::ValidationError("--separator is empty; for blanks, write 'space'");
+  };
   command
-      .add_option("IN", options.input, "Matrix Market, an edge list or .npy; - is standard input")
+      .add_option_function<std::string>("--separator", separate,
+                                        "Between fields, such as ';', tab or space")
+      ->type_name("TEXT");
+  command
+      .add_flag_callback(
+          "--header", [&reading] { reading.header = true; }, "A row of names precedes the edges")
+      ->excludes(command.add_flag_callback(
+          "--no-header", [&reading] { reading.header = false; }, "Every line is an edge"));
+  add_choice<io::IdKind, io::IdKind>(command, "--ids", reading.ids,
+                                     {{"integer", io::IdKind::integer}, {"text", io::IdKind::text}},
+                                     "Whether 007 is the number 7, or a name");
+}
+
+std::pair<Index, Index> parse_shape(const std::string& text) {
+  const std::size_t comma = text.find(',');
+  const auto rows = files::parse_int64(text.substr(0, comma)),
+             cols = files::parse_int64(text.substr(comma + 1));
+  if (!rows || !cols || *rows < 0 || *cols < 0)
+    throw CLI::ValidationError("--shape takes N or R,C, not " + files::excerpt(text));
+  return {*rows, *cols};
+}
+
+void add_memory_options(CLI::App& command, Options& options, bool distributed) {
+  const auto bound = [&options](Index bytes) {
+    if (bytes < least_max_memory) throw CLI::ValidationError("--max-memory must be 64M or more");
+    options.max_memory = bytes;
+  };
+  CLI::Option* const memory =
+      command
+          .add_option_function<Index>(
+              "--max-memory", bound,
+              "Most resident memory; the rest spills (default: 80% of what is available)")
+          ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false).description(""))
+          ->type_name("SIZE");
+  CLI::Option* const folder =
+      command
+          .add_option("--temp-dir", options.temp_dir, "Where to spill (default: TMPDIR, or /tmp)")
+          ->type_name("DIR");
+  for (CLI::Option* option : {memory, folder}) {
+    if (distributed)
+      option->description("Not for ranks")->check([](const std::string&) {
+        return "ranks do not spill; add ranks, or use zipstride";
+      });
+  }
+}
+
+void add_input_options(CLI::App& command, Options& options, bool distributed) {
+  command
+      .add_option("IN", options.input,
+                  "Matrix Market, a table of edges, DIMACS, .npy or .npz; - is standard input")
       ->required()
       ->type_name("FILE");
   command
@@ -70,7 +132,41 @@ void add_input_options(CLI::App& command, Options& options) {
   command.add_option("--skip-lines", options.reading.skip_lines, "Drop the first N lines")
       ->check(CLI::Range(Index{0}, Index{1} << 40).description(""))
       ->type_name("N");
+  add_dialect_options(command, options.reading);
+  command.add_option("--member", options.reading.member, "The file to read from an archive")
+      ->type_name("NAME");
+  command.add_flag("--bipartite", options.reading.bipartite,
+                   "Sources and targets are different vertices");
+  add_choice<std::optional<int>, int>(command, "--first-id", options.first_id, {{"0", 0}, {"1", 1}},
+                                      "The first vertex's id in edge lists");
+  command
+      .add_option_function<std::string>(
+          "--shape", [&options](const std::string& text) { options.shape = parse_shape(text); },
+          "The number of vertices, or of rows and columns")
+      ->type_name("N|R,C");
+  add_memory_options(command, options, distributed);
   add_threads(command, options);
+}
+
+void parse_reducers(const std::string& list, Options& options) {
+  constexpr std::string_view words[] = {"sum", "min", "max", "mean", "first", "last", "count"};
+  std::istringstream items(list + ',');
+  for (std::string item; std::getline(items, item, ',');) {
+    const std::size_t colon = item.rfind(':');
+    const auto* const word = std::find(std::begin(words), std::end(words), item.substr(colon + 1));
+    if (word == std::end(words) || colon == 0) {
+      throw CLI::ValidationError(
+          "--coalesce takes sum, min, max, mean, first, last or count, each alone or after a "
+          "column and a colon, not " +
+          files::excerpt(item));
+    }
+    const auto merge = static_cast<Merge>(word - words);
+    if (colon != std::string::npos) {
+      options.reducers.push_back({item.substr(0, colon), merge});
+    } else if (std::exchange(options.merge, merge)) {
+      throw CLI::ValidationError("--coalesce takes one reducer without a column, for the weight");
+    }
+  }
 }
 
 void add_sort_options(CLI::App& sort, Options& options, bool distributed) {
@@ -83,19 +179,19 @@ void add_sort_options(CLI::App& sort, Options& options, bool distributed) {
       sort, "--to", options.format,
       {{"mtx", io::Format::matrix_market},
        {"edges", io::Format::edges},
+       {"csv", io::Format::csv},
+       {"tsv", io::Format::tsv},
        {"npy", io::Format::npy},
        {"csr", io::Format::csr}},
       "Output format (default: by OUT's extension, else as IN)");
   add_choice<bool, bool>(sort, "--by", options.by_column, {{"row", false}, {"col", true}},
                          "Order by (row, col), the default, or by (col, row)");
-  add_choice<std::optional<Merge>, Merge>(sort, "--coalesce", options.merge,
-                                          {{"sum", Merge::sum},
-                                           {"min", Merge::min},
-                                           {"max", Merge::max},
-                                           {"mean", Merge::mean},
-                                           {"first", Merge::first},
-                                           {"last", Merge::last}},
-                                          "Merge duplicate entries");
+  sort.add_option_function<std::string>(
+          "--coalesce", [&options](const std::string& list) { parse_reducers(list, options); },
+          "Merge duplicates by sum, min, max, mean, first, last or count, or column by column")
+      ->type_name("[COLUMN:]HOW,...");
+  sort.add_flag("--escape-formulas", options.escape_formulas,
+                "In a table, put ' before a cell that a spreadsheet would run");
   sort.add_flag("--symmetrize", options.symmetrize,
                 "Add each edge's reverse, and merge duplicates (default: first)");
   sort.add_flag("--no-self-loops", options.no_self_loops, "Drop the entries on the diagonal");
@@ -124,14 +220,44 @@ bool same_path(const std::string& a, const std::string& b) {
 
 // Fills in what follows from the options given, and refuses those that conflict.
 void complete(Options& options) {
-  options.reading.allow_names = options.renumber;
+  files::ReadRequest& reading = options.reading;
+  reading.allow_names = options.renumber;
+  reading.keep_names = true;
+  reading.spelled = {"--columns",   "--skip-lines",     "--separator",  "--header",
+                     "--no-header", "--ids integer",    "--ids text",   "--renumber",
+                     "--member",    "--renumber",       "--symmetrize", "--bipartite",
+                     "--to csv",    "--escape-formulas"};
   if (!options.format) options.format = io::format_from_extension(options.output);
-  if (options.symmetrize && !options.merge) options.merge = Merge::first;
+  const bool matrix =
+      options.format == io::Format::matrix_market || options.format == io::Format::csr;
+  const bool has_cells =
+      options.command == Command::sort && !matrix && options.format != io::Format::npy;
+  // A matrix has one column of values.
+  if (!has_cells && !options.reducers.empty() && !options.merge) {
+    reading.weight = options.reducers[0].column;
+    options.merge = options.reducers[0].merge;
+  }
+  if (!has_cells) options.reducers.clear();
+  if (!options.merge && (options.symmetrize || !options.reducers.empty()))
+    options.merge = Merge::first;
   // Further columns stay text, and so unchanged, unless they are needed as numbers.
-  options.reading.parse_weights =
-      options.format == io::Format::matrix_market || options.format == io::Format::csr ||
-      (options.merge && options.merge != Merge::first && options.merge != Merge::last);
+  reading.parse_weights =
+      options.merge != Merge::count && (matrix || (options.merge && options.merge < Merge::first));
+  reading.sums_weights = options.merge == Merge::sum;
+  using Cells = files::ReadRequest::Cells;
+  reading.cells = !has_cells ? Cells::nowhere
+                  : options.format == io::Format::csv || options.format == io::Format::tsv
+                      ? Cells::to_table
+                      : Cells::to_lines;
 
+  if (options.symmetrize && reading.bipartite)
+    throw CLI::ValidationError(
+        "--symmetrize joins vertices of one kind, so it cannot go with --bipartite");
+  if (options.shape && options.renumber)
+    throw CLI::ValidationError("--renumber decides the shape, so it cannot go with --shape");
+  if (options.escape_formulas && reading.cells != Cells::to_table && options.map.empty()) {
+    throw CLI::ValidationError("--escape-formulas applies to tables; add --to csv or --to tsv");
+  }
   if (options.format == io::Format::csr && options.by_column) {
     throw CLI::ValidationError(
         "CSR is ordered by row; for CSC arrays use --transpose, not --by col");
@@ -158,13 +284,13 @@ CommandLine parse_command_line(int argc, const char* const* argv, bool distribut
   app.get_formatter()->column_width(32);
 
   CLI::App& sort = *app.add_subcommand("sort", "Sort the entries of a graph or sparse matrix");
-  add_input_options(sort, options);
+  add_input_options(sort, options, distributed);
   add_sort_options(sort, options, distributed);
   sort.footer(distributed ? mpi_examples : sort_examples);
   if (!distributed) {
     CLI::App& info = *app.add_subcommand("info", "Describe a graph or sparse matrix");
-    add_input_options(info, options);
-    info.add_flag("--renumber", options.renumber, "Accept names, and close the gaps between ids");
+    add_input_options(info, options, false);
+    info.add_flag("--renumber", options.renumber, "Close the gaps between ids");
     info.add_flag("--json", options.json, "Print JSON");
     info.footer(info_examples);
     info.callback([&options] { options.command = Command::info; });

@@ -4,28 +4,43 @@
 #include <cstddef>
 #include <optional>
 #include <string>
-#include <zipstride/io.hpp>
+#include <vector>
+
+#include "../io/file/request.hpp"
 
 namespace zipstride::tool {
 
+namespace files = detail::files;
+
 enum class Command { sort, info, bench };
 enum class Backend { automatic, cuda, host };
-enum class Merge { sum, min, max, mean, first, last };
+enum class Merge { sum, min, max, mean, first, last, count };
+
+struct ColumnReducer {
+  std::string column;  // A header name, or a number from 1.
+  Merge merge;
+};
 
 struct Options {
   Command command = Command::sort;
   std::string input;
-  io::ReadOptions reading;
+  files::ReadRequest reading;
+  std::optional<int> first_id;
+  std::optional<std::pair<Index, Index>> shape;
 
   std::string output = "-";
   std::optional<io::Format> format;  // If neither --to nor the output's name gives it, the input's.
   Backend backend = Backend::automatic;
   std::optional<std::size_t> memory_limit;
+  std::optional<Index> max_memory;
+  std::string temp_dir;
   bool by_column = false;
   bool transpose = false;
   bool no_self_loops = false;
   bool symmetrize = false;
-  std::optional<Merge> merge;
+  std::optional<Merge> merge;  // Of the weight. Other columns take the last only if this does.
+  std::vector<ColumnReducer> reducers;
+  bool escape_formulas = false;
   bool renumber = false;
   std::string map;
 

@@ -10,7 +10,7 @@ namespace zipstride::tool {
 
 std::string describe(const std::exception& error) {
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
-    return "out of memory; --memory-limit makes the sort work in less";
+    return "out of memory; --max-memory and --memory-limit make the sort work in less";
   }
   // The library's messages start with the name of a C++ function.
   std::string_view text = error.what();

@@ -12,6 +12,7 @@
 namespace zipstride::tool {
 
 using detail::concat;
+using detail::files::length_of;
 
 template <class... Parts>
 [[noreturn]] void stop(const Parts&... parts) {

@@ -15,6 +15,7 @@ namespace {
 struct Gpu {
   std::string name;
   const char* absent_because = nullptr;
+  std::size_t free_bytes = 0;
 };
 
 Gpu select_gpu([[maybe_unused]] int ordinal) {
@@ -25,7 +26,9 @@ Gpu select_gpu([[maybe_unused]] int ordinal) {
   if (status == cudaSuccess && count == 0) status = cudaErrorNoDevice;
   if (status == cudaSuccess) status = cudaSetDevice(ordinal % count);
   if (status == cudaSuccess) status = cudaGetDeviceProperties(&properties, ordinal % count);
-  return {properties.name, status == cudaSuccess ? nullptr : cudaGetErrorString(status)};
+  std::size_t free = 0, total = 0;
+  if (status == cudaSuccess) status = cudaMemGetInfo(&free, &total);
+  return {properties.name, status == cudaSuccess ? nullptr : cudaGetErrorString(status), free};
 #else
   return {"", "this zipstride was built without CUDA"};
 #endif
@@ -39,12 +42,16 @@ Device::Device(const Options& options, int ordinal) {
   context_.limit = options.memory_limit.value_or(detail::no_limit);
   const int threads = detail::thread_count(context_.threads);
   name_ = concat("host (CPU, ", threads, threads == 1 ? " thread)" : " threads)");
-  if (options.backend == Backend::host) return;
+  // The CUDA driver itself holds hundreds of megabytes of host memory.
+  const bool tight =
+      options.backend == Backend::automatic && options.max_memory.value_or(INT64_MAX) < 1 << 30;
+  if (options.backend == Backend::host || tight) return;
 
   const Gpu gpu = select_gpu(ordinal);
   is_cuda_ = gpu.absent_because == nullptr;
   if (is_cuda_) {
     name_ = concat("cuda (", gpu.name, ")");
+    free_bytes_ = static_cast<Index>(gpu.free_bytes);
   } else if (options.backend == Backend::cuda) {
     stop("--backend cuda needs a GPU, but there is none to use (", gpu.absent_because,
          "); --backend host sorts without one");

@@ -29,6 +29,7 @@ class Device {
   bool is_cuda() const { return is_cuda_; }
   const detail::Context& context() const { return context_; }
 
+  Index free_bytes() const { return free_bytes_; }  // Of a GPU; the host has no limit of its own.
   // Such as "cuda (NVIDIA H100)".
   const std::string& name() const { return name_; }
 
@@ -39,6 +40,7 @@ class Device {
 
  private:
   bool is_cuda_ = false;
+  Index free_bytes_ = INT64_MAX;
   detail::Context context_;
   std::string name_;
 };

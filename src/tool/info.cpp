@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <map>
 #include <sstream>
 #include <zipstride/sort.hpp>
 
@@ -22,25 +23,52 @@ struct Degrees {
 
 struct Facts {
   Index entries = 0, duplicates = 0, self_loops = 0;
-  Index min_id = 0, max_id = 0;
+  Index min_id = 0, max_id = INT64_MIN;
+  const char* values = "";
+  std::optional<files::DialectReport> dialect;
   bool by_row = false, by_column = false;
   Degrees rows, cols;
   std::vector<std::vector<Index>> density;  // Entries in each cell of a grid over the matrix.
 };
 
-Degrees degrees_of(const io::Column<Index>& sorted) {
-  std::vector<Index> degrees;
-  for (std::size_t i = 0; i < sorted.size(); ++i) {
-    if (i == 0 || sorted[i] != sorted[i - 1]) degrees.push_back(0);
-    ++degrees.back();
+// Counts the runs of ascending ids by their length. Few lengths can occur.
+class DegreeCounter {
+ public:
+  void add(const io::Column<Index>& sorted) {
+    for (const Index id : sorted) {
+      if (id != id_) close();
+      id_ = id;
+      ++run_;
+    }
   }
-  if (degrees.empty()) return {};
-  zipstride::sort(Host{}, host_view(degrees));
-  const auto used = static_cast<Index>(degrees.size());
-  const auto percentile = [&](Index p) { return degrees[(p * used + 99) / 100 - 1]; };
-  return {used,           degrees.front(), percentile(50),
-          percentile(99), degrees.back(),  static_cast<double>(sorted.size()) / used};
-}
+
+  Degrees finish() {
+    close();
+    Degrees result;
+    Index entries = 0, seen = 0;
+    for (const auto& [degree, count] : counts_) {
+      result.used += count;
+      entries += degree * count;
+    }
+    for (const auto& [degree, count] : counts_) {
+      if (seen == 0) result.min = degree;
+      if (2 * seen < result.used) result.median = degree;
+      if (100 * seen < 99 * result.used) result.p99 = degree;
+      result.max = degree;
+      result.mean = static_cast<double>(entries) / static_cast<double>(result.used);
+      seen += count;
+    }
+    return result;
+  }
+
+ private:
+  void close() {
+    if (run_ != 0) ++counts_[std::exchange(run_, 0)];
+  }
+
+  std::map<Index, Index> counts_;
+  Index id_ = 0, run_ = 0;
+};
 
 // Splits the ids from `first` up to `end` into equal cells.
 class Axis {
@@ -61,47 +89,61 @@ class Axis {
   int cells_;
 };
 
-// A character is about twice as high as it is wide.
-std::vector<std::vector<Index>> density_of(const io::Graph& graph, Index min_id) {
-  const Index first = std::min<Index>(min_id, 0);
-  const Axis down(first, graph.num_rows, 16), across(first, graph.num_cols, 32);
-  std::vector<std::vector<Index>> grid(down.cells(), std::vector<Index>(across.cells()));
-  for (std::size_t i = 0; i < graph.rows.size(); ++i) {
-    ++grid[down.cell(graph.rows[i])][across.cell(graph.cols[i])];
-  }
-  return grid;
-}
-
-// Leaves the ids sorted, each column on its own.
-Facts find_facts(const Host& host, io::Graph& graph) {
-  const auto rows = host_view(graph.rows), cols = host_view(graph.cols);
+Facts find_facts(const Options& options, const Device& device, const Budget& budget,
+                 Pipeline& pipeline, Console& console) {
+  const io::Graph& graph = pipeline.reading.graph;
   Facts facts;
-  facts.entries = rows.size();
-  facts.by_row = zipstride::is_sorted(host, zip(rows, cols));
-  facts.by_column = zipstride::is_sorted(host, zip(cols, rows));
-  zipstride::sort(host, zip(rows, cols));
-  if (facts.entries > 0) facts.min_id = facts.max_id = rows[0];
-  for (Index i = 0; i < facts.entries; ++i) {
-    facts.self_loops += rows[i] == cols[i];
-    facts.duplicates += i > 0 && rows[i] == rows[i - 1] && cols[i] == cols[i - 1];
-    facts.min_id = std::min({facts.min_id, rows[i], cols[i]});
-    facts.max_id = std::max({facts.max_id, rows[i], cols[i]});
+  facts.entries = pipeline.entries;
+  facts.by_row = pipeline.sorted_by[0];
+  facts.by_column = pipeline.sorted_by[1];
+  facts.min_id = pipeline.least_id;
+  facts.dialect = pipeline.reading.dialect;
+  constexpr const char* kinds[] = {"none", "integer", "integer", "real", "complex"};
+  facts.values = pipeline.reading.has_further ? "further columns" : kinds[graph.values.index()];
+  // A character is about twice as high as it is wide.
+  const Index first = std::min<Index>(facts.min_id, 0);
+  const Axis down(first, graph.num_rows, 16), across(first, graph.num_cols, 32);
+  facts.density.assign(down.cells(), std::vector<Index>(across.cells()));
+
+  DegreeCounter rows, cols;
+  Sorter by_column(device, budget, false, options.temp_dir);
+  const bool one_batch = pipeline.pieces() == 1;
+  const io::Progress progress = console.stage("counting");
+  std::optional<std::pair<Index, Index>> previous;
+  pipeline.drain([&](io::Graph& batch, bool /*last*/, double done) {
+    for (Index i = 0; i < length_of(batch.rows); ++i) {
+      const std::pair entry{batch.rows[i], batch.cols[i]};
+      facts.self_loops += entry.first == entry.second && !options.reading.bipartite;
+      facts.duplicates += std::exchange(previous, entry) == entry;
+      facts.max_id = std::max({facts.max_id, entry.first, entry.second});
+      ++facts.density[down.cell(entry.first)][across.cell(entry.second)];
+    }
+    rows.add(batch.rows);
+    batch.rows.swap(batch.cols);
+    std::fill(batch.cols.begin(), batch.cols.end(), 0);
+    batch.values = {};
+    one_batch ? sort_entries(device, false, batch) : by_column.add(batch);
+    cols.add(batch.rows);
+    if (progress) progress(done / 2);
+  });
+  if (!one_batch) {
+    by_column.drain({}, pipeline.table_bytes(), [&](io::Graph& batch, bool /*last*/, double done) {
+      cols.add(batch.rows);
+      if (progress) progress(0.5 + done / 2);
+    });
   }
-  facts.density = density_of(graph, facts.min_id);
-  facts.rows = degrees_of(graph.rows);
-  zipstride::sort(host, cols);
-  facts.cols = degrees_of(graph.cols);
+  facts.rows = rows.finish();
+  facts.cols = cols.finish();
   return facts;
 }
 
-const char* format_name(const io::Graph& graph) {
-  constexpr const char* names[] = {"mtx", "edges", "npy"};
-  return names[static_cast<int>(graph.format)];
+std::string separator_name(const std::string& separator) {
+  return separator == " " ? "space" : separator == "\t" ? "tab" : separator;
 }
 
-const char* values_name(const io::Graph& graph) {
-  constexpr const char* names[] = {"none", "integer", "integer", "real", "complex"};
-  return graph.text.empty() ? names[graph.values.index()] : "further columns";
+const char* format_name(const io::Graph& graph) {
+  constexpr const char* names[] = {"mtx", "edges", "npy", "csr"};
+  return names[static_cast<int>(graph.format)];
 }
 
 // Shades go by the logarithm of the count, or hubs would leave everything else blank.
@@ -124,13 +166,20 @@ void print_plot(std::ostream& out, const std::vector<std::vector<Index>>& grid) 
 
 void print_text(std::ostream& out, const io::Graph& graph, const Facts& facts) {
   out << "format      " << format_name(graph) << "\nshape       " << graph.num_rows << " x "
-      << graph.num_cols << "\nentries     " << facts.entries << "\nvalues      "
-      << values_name(graph) << "\nduplicates  " << facts.duplicates << "\nself-loops  "
-      << facts.self_loops << "\nsorted      "
+      << graph.num_cols << "\nentries     " << facts.entries << "\nvalues      " << facts.values
+      << "\nduplicates  " << facts.duplicates << "\nself-loops  " << facts.self_loops
+      << "\nsorted      "
       << (facts.by_row      ? "by row"
           : facts.by_column ? "by column"
                             : "no")
       << '\n';
+  if (const auto& dialect = facts.dialect) {
+    out << "dialect     separator " << std::quoted(separator_name(dialect->separator), '\'')
+        << (dialect->header ? ", a header" : ", no header") << ", source in column "
+        << dialect->source << ", target in " << dialect->target
+        << (dialect->weight != 0 ? concat(", weight in ", dialect->weight) : "")
+        << (dialect->text_ids ? ", text ids\n" : ", integer ids\n");
+  }
   if (facts.entries == 0) return;
   out << "ids         " << facts.min_id + graph.id_base << " to " << facts.max_id + graph.id_base
       << "\n\n";
@@ -164,7 +213,7 @@ void print_json(std::ostream& out, const io::Graph& graph, const Facts& facts) {
   field("format") << std::quoted(format_name(graph));
   field("shape") << '[' << graph.num_rows << ", " << graph.num_cols << ']';
   field("entries") << facts.entries;
-  field("values") << std::quoted(values_name(graph));
+  field("values") << std::quoted(facts.values);
   field("duplicates") << facts.duplicates;
   field("self_loops") << facts.self_loops;
   field("sorted_by_row") << facts.by_row;
@@ -173,6 +222,14 @@ void print_json(std::ostream& out, const io::Graph& graph, const Facts& facts) {
   field("max_id") << id(facts.max_id);
   spread("row_degrees", facts.rows);
   spread("col_degrees", facts.cols);
+  if (const auto& dialect = facts.dialect) {
+    field("dialect") << R"({"separator": )" << std::quoted(separator_name(dialect->separator))
+                     << R"(, "header": )" << dialect->header << R"(, "columns": [)"
+                     << dialect->source << ", " << dialect->target
+                     << (dialect->weight != 0 ? concat(", ", dialect->weight) : "")
+                     << R"(], "ids": )" << std::quoted(dialect->text_ids ? "text" : "integer")
+                     << '}';
+  }
   field("density") << '[';
   for (const auto& line : facts.density) {
     detail::print_list(out << (&line == facts.density.data() ? "\n    " : ",\n    "), line);
@@ -182,17 +239,12 @@ void print_json(std::ostream& out, const io::Graph& graph, const Facts& facts) {
 
 }  // namespace
 
-void describe_file(const Options& options, Console& console) {
-  io::ReadOptions reading = options.reading;
-  reading.progress = console.stage("reading");
-  io::Graph graph = io::read(options.input, reading);
-  for (const std::string& warning : graph.warnings) console.warn(warning);
-
-  console.stage("counting");
-  Options on_host = options;
-  on_host.backend = Backend::host;
-  if (options.renumber) renumber(Device(on_host), {}, graph, static_cast<Index>(graph.rows.size()));
-  const Facts facts = find_facts(Host{reading.threads}, graph);
+void describe_file(const Options& options, const Device& device, const Budget& budget,
+                   Console& console) {
+  Pipeline pipeline(options, device, budget, {}, console);
+  pipeline.read();
+  const io::Graph& graph = pipeline.reading.graph;
+  const Facts facts = find_facts(options, device, budget, pipeline, console);
   console.clear_progress();
 
   std::ostringstream text;

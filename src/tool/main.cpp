@@ -1,7 +1,35 @@
+#include <malloc.h>
+
 #include <csignal>
 #include <cstdio>
 
 #include "commands.hpp"
+
+namespace zipstride::tool {
+namespace {
+
+void run(Options options, Console& console) {
+  // Large blocks go back to the system when they are freed, so that the resident size follows.
+  ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  if (options.command == Command::info) options.backend = Backend::host;
+  const Index limit =
+      options.max_memory.value_or(std::max(available_memory() / 5 * 4, least_max_memory));
+  options.max_memory = limit;
+  Budget(limit, INT64_MAX).apply(options);
+  const Device device(options);
+  const Budget budget(limit, device.free_bytes());
+  budget.apply(options);
+  try {
+    options.command == Command::info ? describe_file(options, device, budget, console)
+                                     : sort_file(options, device, budget, {}, console);
+  } catch (const files::TooManyVertices& error) {
+    stop(error.what(), ": it takes about ", error.bytes >> 20, "M, and --max-memory ",
+         (budget.max_memory_for(error.bytes) >> 20) + 1, "M would do");
+  }
+}
+
+}  // namespace
+}  // namespace zipstride::tool
 
 int main(int argc, char** argv) {
   using namespace zipstride::tool;
@@ -13,13 +41,8 @@ int main(int argc, char** argv) {
       std::fputs(line.text.c_str(), line.status == 0 ? stdout : stderr);
       return line.status;
     }
-    const Options& options = *line.options;
-    if (options.command == Command::bench) return run_bench(options, console);
-    if (options.command == Command::sort) {
-      sort_file(options, Device(options), {}, {}, console);
-    } else {
-      describe_file(options, console);
-    }
+    if (line.options->command == Command::bench) return run_bench(*line.options, console);
+    run(*line.options, console);
     return 0;
   } catch (const std::exception& error) {
     console.say(describe(error));

@@ -1,5 +1,8 @@
 #include "renumber.hpp"
-#include "../../include/detail/data/describe.hpp"
+#include "../../include/detail/sort/job.hpp"
+#include "../io/file/unite.hpp"
+#include "../io/text/text_writer.hpp"
+#include "console.hpp"
 
 #include <utility>
 
@@ -45,10 +48,10 @@ io::Column<Index> renumber_together(const Device& device, const Team& team,
 
 }  // namespace
 
-OldIds renumber(const Device& device, const Team& team, io::Graph& graph, Index size) {
+OldIds renumber(const Device& device, const Team& team, io::Graph& graph, Index size,
+                bool bipartite) {
   OldIds old;
-  if (team.any(!graph.names.empty())) return old;
-  old.bipartite = graph.num_rows != graph.num_cols;
+  old.bipartite = bipartite;
   if (old.bipartite) {
     old.rows = renumber_together(device, team, {&graph.rows}, size);
     old.cols = renumber_together(device, team, {&graph.cols}, size);
@@ -57,30 +60,99 @@ OldIds renumber(const Device& device, const Team& team, io::Graph& graph, Index 
   }
   graph.num_rows = team.sum(static_cast<Index>(old.rows.size()));
   graph.num_cols = old.bipartite ? team.sum(static_cast<Index>(old.cols.size())) : graph.num_rows;
-  old.base = std::exchange(graph.id_base, 0);
   return old;
 }
 
-void write_map(const OldIds& old, const io::Graph& graph, io::Format format,
-               const std::string& path, const Team& team) {
-  detail::files::OutputFile out(path, team);
-  const auto write = [&](const auto& vertices, const char* ending, const auto& spell) {
-    Index id = team.sum_before(static_cast<Index>(vertices.size())) +
-               (format == io::Format::matrix_market ? 1 : 0);
-    std::string lines;
+void VertexTable::add(const Device& device, const io::Graph& piece, bool bipartite) {
+  old.bipartite = bipartite;
+  const auto estimate = [&](const io::Column<Index>& ids, int side) {
+    for (const Index id : ids)
+      sample_->add(2 * static_cast<detail::Word>(id) + side,
+                   2 * sizeof id);  // NOLINT(bugprone-unchecked-optional-access)
+  };
+  for (const int side : {0, 1}) {
+    const io::Column<Index>& given = side == 0 ? piece.rows : piece.cols;
+    if (!sample_) {
+      io::Column<Index> ids = given;
+      Staging staging(device);
+      detail::Key key = id_key(staging.put(ids, length_of(ids)));
+      device.run(detail::SortJob{{{&key, 1}, 1, length_of(ids)}, {}, {}});
+      staging.fetch(key.column, ids, length_of(ids));
+      io::Column<Index>& table = bipartite && side == 1 ? old.cols : old.rows;
+      const auto distinct = std::unique(ids.begin(), ids.end());
+      io::Column<Index> both(table.size() + (distinct - ids.begin()));
+      both.erase(std::set_union(table.begin(), table.end(), ids.begin(), distinct, both.begin()),
+                 both.end());
+      table.swap(both);
+      if (bytes() <= most_bytes_) continue;
+      sample_.emplace();
+      estimate(std::exchange(old.rows, {}), 0);
+      estimate(std::exchange(old.cols, {}), 1);
+    }
+    estimate(given, bipartite ? side : 0);
+  }
+}
+
+void VertexTable::finish(io::Graph& outline) {
+  if (sample_) throw files::TooManyVertices(sample_->bytes());
+  outline.num_rows = length_of(old.rows);
+  outline.num_cols = length_of(old.bipartite ? old.cols : old.rows);
+}
+
+void VertexTable::renumber(io::Graph& batch, int threads) const {
+  // Many searches take each step together, so that their cache misses overlap.
+  constexpr Index group = 32, task = 1 << 14;
+  const Index size = length_of(batch.rows);
+  files::parallel_for(2 * detail::ceil_div(size, task), threads, [&](Index t) {
+    const io::Column<Index>& table = old.bipartite && t % 2 == 1 ? old.cols : old.rows;
+    Index* const ids = (t % 2 == 0 ? batch.rows : batch.cols).data();
+    for (Index first = t / 2 * task; first < std::min(size, (t / 2 + 1) * task); first += group) {
+      const Index count = std::min(group, size - first);
+      Index places[group] = {};
+      for (Index left = length_of(table); left > 1; left -= left / 2) {
+        for (Index i = 0; i < count; ++i)
+          places[i] += table[places[i] + left / 2] <= ids[first + i] ? left / 2 : 0;
+      }
+      std::copy_n(places, count, ids + first);
+    }
+  });
+}
+
+void write_map(const OldIds& old, const files::Reading& reading, int first_id,
+               const Options& options, files::OutputFile& out) {
+  const Team& team = out.team();
+  const io::Format format = io::format_from_extension(options.map).value_or(io::Format::edges);
+  files::TableSpeller table(format, options.escape_formulas);
+  std::string lines;
+  const auto add_line = [&](std::string_view id, std::string_view vertex, std::string_view side) {
+    files::Fields cells{{id}, {vertex}, {side}};
+    if (!old.bipartite) cells.pop_back();
+    if (files::is_table(format)) return table.append_row(cells, lines);
+    const std::size_t start = lines.size();
+    for (const files::Field& cell : cells) {
+      files::append_field(cell, lines);
+      lines += &cell == &cells.back() ? '\n' : ' ';
+    }
+    std::replace(lines.begin() + static_cast<Index>(start), lines.end(), '\0', '\n');
+  };
+  if (files::is_table(format) && team.leads()) add_line("new", "old", "side");
+  const auto write = [&](const auto& vertices, const char* side, const auto& spell) {
+    Index id = team.sum_before(length_of(vertices)) + first_id;
     for (const auto& vertex : vertices) {
-      lines.append(std::to_string(id++)).append(" ");
-      detail::files::append_field({spell(vertex)}, lines);
-      lines += ending;
+      add_line(std::to_string(id++), spell(vertex), side);
       if (team.size == 1 && lines.size() > 1 << 16) out.write(std::exchange(lines, {}));
     }
-    out.write(lines);
+    out.write(std::exchange(lines, {}));
   };
+  const auto name = [](std::string_view text) { return text; };
   const auto number = [&](Index id) { return std::to_string(id + old.base); };
-  write(graph.names, "\n", [](std::string_view name) { return name; });
-  write(old.rows, old.bipartite ? " row\n" : "\n", number);
-  write(old.cols, " col\n", number);
-  out.commit();
+  write(reading.graph.names, "row", name);
+  write(reading.col_names, "col", name);
+  write(old.rows, "row", number);
+  write(old.cols, "col", number);
+  files::WriteRequest request;
+  request.spelled = options.reading.spelled;
+  files::warn_of_formula(table.formula, request, out);
 }
 
 }  // namespace zipstride::tool

@@ -3,7 +3,9 @@
 
 #include <string>
 
-#include "../io/file/team.hpp"
+#include "../io/file/distinct_sample.hpp"
+#include "../io/file/output_file.hpp"
+#include "../io/file/reading.hpp"
 #include "device.hpp"
 
 namespace zipstride::tool {
@@ -13,16 +15,39 @@ namespace zipstride::tool {
 struct OldIds {
   io::Column<Index> rows;
   io::Column<Index> cols;
-  bool bipartite = false;  // The matrix is not square, so its columns are other vertices.
+  bool bipartite = false;  // The columns are other vertices than the rows.
   int base = 0;
 };
 
 // Gives the ids that occur the numbers from 0, in ascending order.
-OldIds renumber(const Device& device, const detail::files::Team& team, io::Graph& graph,
-                Index size);
+OldIds renumber(const Device& device, const detail::files::Team& team, io::Graph& graph, Index size,
+                bool bipartite);
 
-// Writes one line per vertex, with the new id as `format` writes it.
-void write_map(const OldIds& old, const io::Graph& graph, io::Format format,
-               const std::string& path, const detail::files::Team& team);
+// The same for a graph in pieces: it collects their ids, and then looks each batch's up.
+class VertexTable {
+ public:
+  explicit VertexTable(Index most_bytes) : most_bytes_(most_bytes) {}
+
+  Index bytes() const {
+    return 2 * sizeof(Index) * (old.rows.size() + old.cols.size());
+  }  // A merge copies.
+  // It then only estimates its size, and `finish` throws TooManyVertices.
+  bool overflowed() const { return sample_.has_value(); }
+
+  void add(const Device& device, const io::Graph& piece, bool bipartite);
+  // Sets the shape.
+  void finish(io::Graph& outline);
+  void renumber(io::Graph& batch, int threads) const;
+
+  OldIds old;
+
+ private:
+  Index most_bytes_;
+  std::optional<files::DistinctSample> sample_;
+};
+
+// Writes one line per vertex, with new ids from `first_id`. A table's name gives a table.
+void write_map(const OldIds& old, const files::Reading& reading, int first_id,
+               const Options& options, files::OutputFile& out);
 
 }  // namespace zipstride::tool

@@ -1,142 +1,184 @@
-#include "commands.hpp"
-
+// The sort command.
+#include <filesystem>
 #include <iomanip>
-#include <numeric>
-#include <utility>
 
-#include "../io/formats/matrix_market.hpp"
-#include "entries.hpp"
-#include "renumber.hpp"
+#include "../io/formats/formats.hpp"
+#include "../io/text/text_writer.hpp"
+#include "commands.hpp"
+#include "merger.hpp"
 
 namespace zipstride::tool {
 namespace {
 
-using detail::files::Team;
-
-void transpose_if_asked(const Options& options, io::Graph& graph) {
-  if (options.symmetrize && graph.num_rows != graph.num_cols) {
-    stop("--symmetrize needs a square matrix, but this one is ", graph.num_rows, " x ",
-         graph.num_cols);
+// Refuses a loss that nothing could make good, and warns of the others.
+void mind_what_is_not_written(const Options& options, const files::Reading& reading,
+                              io::Format format, Console& console) {
+  const bool has_cells = format == io::Format::edges || files::is_table(format);
+  if (reading.named && !has_cells && !options.renumber) {
+    stop(
+        "the vertices have names, which a matrix or an array cannot hold; --renumber numbers them, "
+        "and --map keeps the names");
   }
-  if (!options.transpose) return;
-  graph.rows.swap(graph.cols);
-  std::swap(graph.num_rows, graph.num_cols);
-}
-
-Index remove_self_loops(const Device& device, Entries& entries) {
-  detail::FilterJob job;
-  job.ids = entries.keys();
-  job.columns = entries.columns();
-  return device.run(job);
-}
-
-// Returns how many entries remain.
-Index sort_or_merge(const Device& device, const Options& options, Entries& entries) {
-  if (!options.merge) {
-    device.run(detail::SortJob{entries.keys(), entries.payloads(), {}});
-    return entries.keys().size;
-  }
-  detail::CoalesceJob job;
-  job.keys = entries.keys();
-  job.payloads = entries.payloads();
-  job.reductions = entries.reductions();
-  return device.run(job);
-}
-
-void sort_here(const Device& device, const Options& options, io::Graph& graph) {
-  const auto size = static_cast<Index>(graph.rows.size());
-  Entries entries(device, graph, options,
-                  options.merge == Merge::sum && sums_may_overflow(graph, size));
-  entries.fetch(entries.columns(), sort_or_merge(device, options, entries));
-}
-
-// Holds all steps against --memory-limit before the first, so that a refusal names enough for all.
-void require_memory(const Device& device, const Options& options, const io::Graph& graph) {
-  // It has the graph's kinds of columns, but no entries.
-  io::Graph outline;
-  outline.num_rows = graph.num_rows;
-  outline.num_cols = graph.num_cols;
-  std::visit([&](const auto& values) { outline.values = std::decay_t<decltype(values)>(); },
-             graph.values);
-  outline.text.resize(graph.text.empty() ? 0 : 1);
-
-  auto size = static_cast<Index>(graph.rows.size());
-  const Index off_diagonal =
-      std::inner_product(graph.rows.begin(), graph.rows.end(), graph.cols.begin(), Index{0},
-                         std::plus<>(), std::not_equal_to<>());
-  std::size_t bytes = 0;
-  const Device probe = device.probe(bytes);
-  if (options.no_self_loops) {
-    Entries entries(probe, outline, {}, false, std::exchange(size, off_diagonal));
-    remove_self_loops(probe, entries);
-  }
-  if (options.symmetrize) size += off_diagonal;
-  if (options.renumber && graph.names.empty()) renumber(probe, {}, outline, size);
-  Entries entries(probe, outline, options,
-                  options.merge == Merge::sum && sums_may_overflow(graph, size), size);
-  sort_or_merge(probe, options, entries);
-  detail::admit(device.context(), bytes);
-}
-
-void filter_and_mirror(const Device& device, const Options& options, io::Graph& graph) {
-  if (options.no_self_loops) {
-    Entries entries(device, graph, {}, false);
-    entries.fetch(entries.columns(), remove_self_loops(device, entries));
-  }
-  if (options.symmetrize) detail::files::mirror_entries(detail::files::Symmetry::symmetric, graph);
-}
-
-// Drops, with a warning, what `format` cannot hold.
-void drop_what_is_not_written(io::Format format, const Team& team, io::Graph& graph,
-                              Console& console) {
-  if (format == io::Format::edges) return;
-  const bool has_text = team.any(!graph.text.empty());
-  if (format == io::Format::npy && (has_text || graph.values.index() != 0)) {
+  if (format == io::Format::npy && (reading.has_further || reading.has_values)) {
     console.warn("a .npy file holds only the ids; --to csr or --to edges keeps the values");
-    graph.values = {};
-  } else if (has_text) {
-    console.warn("a matrix holds no columns after the weight; --to edges keeps them");
+  } else if (!has_cells && reading.has_further) {
+    console.warn(concat("a matrix holds no columns ",
+                        options.merge == Merge::count ? "beside the count" : "after the weight",
+                        "; --to edges keeps them"));
   }
-  graph.text = io::Column<char>();
-  graph.text_offsets = io::Column<Index>();
+
+  std::error_code absent;
+  if (!std::filesystem::equivalent(options.input == "-" ? "/dev/stdin" : options.input,
+                                   options.output, absent))
+    return;
+  if (reading.in_archive) stop("writing over the archive would lose it; give -o another name");
+  const bool unmapped = options.renumber && options.map.empty();
+  if (unmapped && reading.named)
+    stop("writing numbers over the input would lose the vertices' names; --map keeps them");
+  if (unmapped) console.warn("the input is replaced without its old ids; --map keeps them");
+  if (reading.dialect && reading.dialect->header && !files::is_table(format))
+    console.warn("the input is replaced without its header; --to csv or --to tsv keeps that");
+  if (reading.has_comments) console.warn("the input is replaced without its comments and titles");
 }
+
+// Sorted and merged entries, as often as a writer wants them.
+class Result {
+ public:
+  Result(const Options& options, Pipeline& pipeline, io::Format format, Console& console)
+      : pipeline_(pipeline),
+        graph_(pipeline.reading.graph),
+        console_(console),
+        kept_(options.temp_dir),
+        shows_progress_(options.output != "-") {
+    if (options.merge) merger_.emplace(options, graph_, console);
+    outline_ = outline_of(graph_);
+    if (merger_) merger_->convert_values(outline_);
+    entries = pipeline.entries;
+    if (pipeline.pieces() == 1) {
+      produce([](io::Graph&) {});
+    } else if (files::repeats_batches(outline_, format) ||
+               (files::counts_entries(format) &&
+                (merger_ || pipeline.least_id < 0 ||
+                 std::max(graph_.num_rows, graph_.num_cols) == INT64_MAX))) {
+      produce([&](io::Graph& batch) { kept_.append(batch); });
+    } else {
+      streams_ = true;
+    }
+  }
+
+  files::Batches batches(const files::Team& team) {
+    return {outline_, team.sum(entries),
+            [this](const files::Batches::Visit& visit) { each(visit); }, !streams_};
+  }
+
+  Index entries = 0;  // This member's. If they stream, it is final only afterwards.
+
+ private:
+  static io::Graph outline_of(const io::Graph& graph) {
+    io::Graph outline;
+    outline.values = files::make_values(static_cast<files::ValueKind>(graph.values.index()));
+    std::tie(outline.num_rows, outline.num_cols, outline.id_base, outline.npy_row_per_edge,
+             outline.headings) = std::tie(graph.num_rows, graph.num_cols, graph.id_base,
+                                          graph.npy_row_per_edge, graph.headings);
+    return outline;
+  }
+
+  void produce(const Merger::Visit& visit) {
+    const io::Progress progress = pipeline_.pieces() > 1 && (shows_progress_ || !streams_)
+                                      ? console_.stage("merging")
+                                      : io::Progress();
+    entries = 0;
+    const auto count = [&](io::Graph& batch) {
+      entries += length_of(batch.rows);
+      visit(batch);
+    };
+    pipeline_.drain([&](io::Graph& batch, bool last, double done) {
+      merger_ ? merger_->add(batch, last, count) : count(batch);
+      if (progress) progress(done);
+    });
+  }
+
+  void each(const files::Batches::Visit& visit) {
+    if (streams_) return produce(visit);
+    if (kept_.pieces() == 0) return visit(graph_);
+    const io::Progress progress = shows_progress_ ? console_.stage("writing") : io::Progress();
+    io::Graph batch = outline_;
+    for (Index piece = 0; piece < kept_.pieces(); ++piece) {
+      kept_.load({{piece, 0, kept_.size(piece)}}, batch);
+      visit(batch);
+      if (progress) progress(static_cast<double>(piece + 1) / static_cast<double>(kept_.pieces()));
+    }
+  }
+
+  Pipeline& pipeline_;
+  io::Graph& graph_;
+  Console& console_;
+  io::Graph outline_;
+  std::optional<Merger> merger_;
+  Spill kept_;
+  bool shows_progress_, streams_ = false;
+};
 
 }  // namespace
 
-void sort_file(const Options& options, const Device& device, const Team& team, const Sorter& sorter,
-               Console& console) {
-  io::ReadOptions reading = options.reading;
-  reading.progress = console.stage("reading");
-  io::Graph graph = detail::files::read_graph(options.input, reading, team);
-  for (const std::string& warning : graph.warnings) console.warn(warning);
-  const io::Format format = options.format.value_or(graph.format);
-  const Index read = team.sum(static_cast<Index>(graph.rows.size()));
-  drop_what_is_not_written(format, team, graph, console);
+void sort_file(const Options& options, const Device& device, const Budget& budget,
+               const TeamSorter& across, Console& console) {
+  const files::Team& team = options.reading.team;
+  files::require_writable_name(options.output);
+  files::require_writable_name(options.map);
+  files::OutputFile out(options.output, team);
+  std::optional<files::OutputFile> map;
+  if (!options.map.empty()) map.emplace(options.map, team);
 
-  console.stage("sorting");
-  const double start = console.seconds();
-  transpose_if_asked(options, graph);
-  if (options.memory_limit && !sorter) require_memory(device, options, graph);
-  // The diagonal is that of the input, so its entries go before rows and columns get new numbers.
-  filter_and_mirror(device, options, graph);
-  const OldIds old = options.renumber
-                         ? renumber(device, team, graph, static_cast<Index>(graph.rows.size()))
-                         : OldIds{};
-  sorter ? sorter(device, options, graph) : sort_here(device, options, graph);
-  const Index written = team.sum(static_cast<Index>(graph.rows.size()));
-  const double sort_seconds = console.seconds() - start;
+  Pipeline pipeline(options, device, budget, across, console);
+  pipeline.read();
+  const files::Reading& reading = pipeline.reading;
+  const io::Format format = options.format.value_or(reading.graph.format);
+  const Index pieces = pipeline.pieces();
+  mind_what_is_not_written(options, reading, format, console);
+  Result result(options, pipeline, format, console);
 
-  // The output may replace the input, so the way back to the old ids is saved first.
-  if (!options.map.empty()) write_map(old, graph, format, options.map, team);
+  files::WriteRequest request;
+  request.threads = options.reading.threads;
+  request.escape_formulas = options.escape_formulas;
+  request.spelled = options.reading.spelled;
+  budget.apply(request);
+  std::vector<std::string> all_names[2];
+  if (reading.named && !options.renumber) {
+    const auto whole = [&](const std::vector<std::string>& own, int side) {
+      return team.size == 1 ? &own : &(all_names[side] = files::gather_lines(team, own));
+    };
+    request.row_names = whole(reading.graph.names, 0);
+    request.col_names = options.reading.bipartite ? whole(reading.col_names, 1) : request.row_names;
+  }
   console.clear_progress();
-  const io::Progress progress = options.output == "-" ? io::Progress() : console.stage("writing");
-  detail::files::write_graph(graph, options.output, format, {reading.threads, progress}, team);
+  if (options.output != "-" && pieces == 1) request.progress = console.stage("writing");
+  if (map) {
+    const bool from_zero = format == io::Format::npy || format == io::Format::csr;
+    write_map(pipeline.old_ids(), reading,
+              format == io::Format::matrix_market ? 1
+              : from_zero                         ? 0
+                                                  : reading.graph.id_base,
+              options, *map);
+    map->finish();
+  }
+  files::write_graph(result.batches(team), format, request, out);
+  out.finish();
+  // The output may replace the input, so the way back to the old ids is in place first.
+  if (map) map->commit();
+  out.commit();
   team.meet();
+  for (const std::string& warning : out.warnings) console.warn(warning);
+  for (const std::string& warning : map ? map->warnings : std::vector<std::string>())
+    console.warn(warning);
+
+  const Index read = team.sum(reading.entries), written = team.sum(result.entries);
   console.say(concat(written, written == 1 ? " entry" : " entries",
-                     written == read ? "" : concat(" (from ", read, ")"), " sorted on ",
+                     written == read ? "" : concat(" (from ", read, ")"), " sorted ",
+                     pieces == 1 ? "" : concat("in ", pieces, " pieces "), "on ",
                      team.size == 1 ? "" : concat(team.size, " ranks, "), device.name(), " in ",
-                     std::fixed, std::setprecision(3), sort_seconds, " s, ", console.seconds(),
-                     " s in all"));
+                     std::fixed, std::setprecision(3), pipeline.sort_seconds, " s, ",
+                     console.seconds(), " s in all"));
 }
 
 }  // namespace zipstride::tool

@@ -22,15 +22,27 @@ io::ReadOptions with_names() {
 }
 
 TEST_F(EdgeList, ReadsOrdinaryLayoutsWithoutWarning) {
-  for (const char* text :
-       {"10 20\n3 4\n", "10\t20\r\n3\t4", "10,20\r3,4\r", "10;20;;\n;;;\n3;4;;\n", "10|20\n3 | 4\n",
-        "  10   20 \n\n\t3\t4\n", "10\t20\n3 4\n", "10\t\t20\n3\t\t4\n",
-        "# a, b\n10, 20\n% c\n3, 4\n", "\xEF\xBB\xBF\"10\",\"20\"\n\"\",\"\"\n\"3\",\"4\"\n",
-        "u v\n10 20\n3 4\n", "Roads, 2024\n\nfrom;to\n10;20\n3;4\n",
-        "Links from page to page\nsrc dst\n10 20\n3 4\n", "sep=;\na;b\n10;20\n3;4\n",
-        "source target\n10,20\n3,4\n", "\"10 20\"\n\"3 4\"\n",
-        "# FromNodeId\tToNodeId\n10\t20\n3\t4\n", ",10,20\n,3,4\n",
-        "10.0 2e+01\n+3 4.000000000000000000e+00\n"}) {
+  for (const char* text : {"10 20\n3 4\n",
+                           "10\t20\r\n3\t4",
+                           "10,20\r3,4\r",
+                           "10;20;;\n;;;\n3;4;;\n",
+                           "10|20\n3 | 4\n",
+                           "  10   20 \n\n\t3\t4\n",
+                           "10\t20\n3 4\n",
+                           "10\t\t20\n3\t\t4\n",
+                           "# a, b\n10, 20\n% c\n3, 4\n",
+                           "\xEF\xBB\xBF\"10\",\"20\"\n\"\",\"\"\n\"3\",\"4\"\n",
+                           "u v\n10 20\n3 4\n",
+                           "Roads, 2024\n\nfrom;to\n10;20\n3;4\n",
+                           "Links from page to page\nsrc dst\n10 20\n3 4\n",
+                           "sep=;\na;b\n10;20\n3;4\n",
+                           "source target\n10,20\n3,4\n",
+                           "\"10 20\"\n\"3 4\"\n",
+                           "# FromNodeId\tToNodeId\n10\t20\n3\t4\n",
+                           ",10,20\n,3,4\n",
+                           "10.0 20.00\n3 4\n",
+                           "1.0e+01 2e+01\n3.0e+00 4.000000000000000000e+00\n",
+                           "10::20\n3::4\n"}) {
     const io::Graph graph = read(text);
     EXPECT_EQ(lines(graph), "10 20\n3 4\n") << text;
     EXPECT_EQ(graph.warnings, Strings()) << text;
@@ -90,7 +102,7 @@ TEST_F(EdgeList, FollowsAHeaderThatPutsTheIdsElsewhere) {
   for (const Reading& c : cases) {
     const io::Graph graph = read(c.file, as_text());
     EXPECT_EQ(lines(graph), c.lines) << c.file;
-    EXPECT_TRUE(warns(graph, "--columns")) << c.file;
+    EXPECT_TRUE(warns(graph, "ReadOptions::columns")) << c.file;
   }
 }
 
@@ -128,10 +140,10 @@ TEST_F(EdgeList, NumbersNamesInSortedOrder) {
 }
 
 TEST_F(EdgeList, WarnsOfEveryDoubtfulReading) {
-  EXPECT_TRUE(warns(read("3 2\n0 1\n1 2\n"), "--skip-lines 1"));
-  EXPECT_TRUE(warns(read("# c\n3 2\n10 500\n500 70\n"), "--skip-lines 2"));
-  EXPECT_TRUE(warns(read("3 3 2\n1 1 5\n3 2 6\n"), "--skip-lines 1"));
-  EXPECT_TRUE(warns(read("% sym unweighted\n1 2\n"), "--symmetrize"));
+  EXPECT_TRUE(warns(read("3 2\n0 1\n1 2\n"), "skip_lines 1"));
+  EXPECT_TRUE(warns(read("# c\n3 2\n10 500\n500 70\n"), "skip_lines 2"));
+  EXPECT_TRUE(warns(read("3 3 2\n1 1 5\n3 2 6\n"), "skip_lines 1"));
+  EXPECT_TRUE(warns(read("% sym unweighted\n1 2\n"), "symmetrize"));
   EXPECT_TRUE(warns(read("% bip\n1 2\n", with_names()), "bipartite"));
   EXPECT_TRUE(warns(read("# ToNodeId FromNodeId\n1 2\n"), "'ToNodeId' and 'FromNodeId'"));
   EXPECT_TRUE(warns(read("creationDate|a|b\n7|1|2\n"), "'creationDate' and 'a'"));
@@ -150,13 +162,13 @@ TEST_F(EdgeList, SkipsLinesOnRequest) {
 
 TEST_F(EdgeList, RefusesWithLineAndCause) {
   const std::vector<Refusal> cases = {
-      {"a b\nb c\n", 1, "--renumber"},
+      {"a b\nb c\n", 1, "allow_names"},
       {"1 x\n1 2\n", 1, "'x'"},
       {"1,2\n#N/A,4\n", 2, "'#N/A'"},
       {"#DIV/0!\t2\n3\t4\n", 1, "'#DIV/0!'"},
-      {"to,x,from\n1,a,2\n", 2, "--columns 3,1 keeps"},
+      {"to,x,from\n1,a,2\n", 2, "columns 3,1 keeps"},
       {"1 2\n3\n", 2, "target (column 2) is missing"},
-      {"2\n0 1\n1 2\n", 1, "--skip-lines 1"},
+      {"2\n0 1\n1 2\n", 1, "skip_lines 1"},
       {"1,2\n,4\n", 2, "source (column 1) is missing"},
       {"1\t2\t3\n1\t\t5\n", 2, "target (column 2) is missing"},
       {"1 2\n1.5 2\n", 2, "'1.5'"},

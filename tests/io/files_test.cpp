@@ -39,7 +39,7 @@ TEST_F(Files, NpyHonoursShapeAndOrder) {
 
 TEST_F(Files, NpyRefusesWithTheCause) {
   const std::vector<Refusal> cases = {
-      {npy("|i1", "False", "(2, 1000000000000000)", "ab"), 0, "1000000000000000 edges"},
+      {npy("|i1", "False", "(2, 1000000000000000)", "ab"), 0, "(2, 1000000000000000)"},
       {npy("|i1", "False", "(2, 1)", "abc"), 0, "3 bytes follow"},
       {npy("|i1", "False", "(3, 3)", "abcdefghi"), 0, "(3, 3)"},
       {npy("|i1", "False", "(2,)", "ab"), 0, "(2,)"},
@@ -61,6 +61,21 @@ TEST_F(Files, GzipIsWrittenByNameAndReadByContent) {
     EXPECT_TRUE(refused(bytes.substr(0, bytes.size() - 4), 0, "cut short"));
     EXPECT_TRUE(refused(bytes.substr(0, bytes.size() - 8) + "12345678", 0, "damaged"));
   }
+}
+
+TEST_F(Files, AnInputThatShrinksIsRefused) {
+  std::string text;
+  while (text.size() < 10 << 20) text += "123456 654321\n";
+  io::ReadOptions options;
+  options.progress = [&](double) { fs::resize_file(path("in"), 1000); };
+  EXPECT_TRUE(refused(text, 0, "size changed", options));
+}
+
+TEST_F(Files, ATableKeepsItsHeaderAndColumnOrder) {
+  io::write(read("cost;to;from\n0.5;1;2\n"), path("out"), io::Format::csv);
+  EXPECT_EQ(load("out"), "cost,to,from\n0.5,1,2\n");
+  io::write(chain(1), path("out"), io::Format::tsv);
+  EXPECT_EQ(load("out"), "source\ttarget\n0\t1\n");
 }
 
 TEST_F(Files, NamesWhatCannotBeOpened) {

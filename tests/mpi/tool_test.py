@@ -53,6 +53,19 @@ class Ranks(ToolTest):
         table = as_text(((r, c, w, "x" * r) for r, c, w in EDGES), ",")
         self.check(gzip.compress(table.replace("\n", "\r\n").encode()), ranks=3)
 
+    def test_tables_with_names_and_cells_that_span_ranks(self):
+        cell = '"' + "1,2,3,4\n" * 40 + '"'
+        rows = [(f"v{r}", f"v{c % 3}", w, cell if r == 5 else "=x") for r, c, w in EDGES]
+        table = "source,target,n,text\n" + as_text(rows, ",")
+        self.check(table, "--coalesce n:sum,text:last", ".csv", ranks=5)
+        self.check(table, "--bipartite --renumber --map map --coalesce count", ".tsv", ranks=3)
+
+    def test_refuses_to_spill_by_name(self):
+        self.save("in", "1 2\n")
+        self.assertIn(
+            "--max-memory", self.run_ranks("sort in -o o --max-memory 1G", status=2).stderr
+        )
+
     def test_more_ranks_than_lines(self):
         self.check("", extension=".npz", ranks=2)
         self.check(f"{2**63 - 1} 5 a\r{-(2**63)} 0", ranks=5)

@@ -4,11 +4,11 @@ if(NOT TARGET zipstride_tool OR NOT Python3_FOUND)
   return()
 endif()
 
-set(scripts sort info safety bench)
-execute_process(COMMAND ${Python3_EXECUTABLE} -c "import numpy, scipy"
+set(scripts sort info safety bench tables dialects archives spill)
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import numpy, pandas, scipy"
                 RESULT_VARIABLE lacks_scipy OUTPUT_QUIET ERROR_QUIET)
 if(lacks_scipy)
-  message(STATUS "${Python3_EXECUTABLE} has no SciPy, so the tool is not checked against it")
+  message(STATUS "${Python3_EXECUTABLE} lacks SciPy or pandas, so the tool is not checked against them")
 else()
   list(APPEND scripts scipy)
 endif()

@@ -22,7 +22,9 @@ class Bench(ToolTest):
     def test_prints_a_table_that_names_the_device(self):
         lines = self.run_tool("bench --quick --backend host --threads 2").stdout.splitlines()
         self.assertIn("host (CPU, 2 threads)", lines[0])
-        self.assertRegex(lines[4], r"^rmat +4096 +2\^20 +int32 +none +[\d.]+ +[\d.]+ +[\d.]+x  same$")
+        self.assertRegex(
+            lines[4], r"^rmat +4096 +2\^20 +int32 +none +[\d.]+ +[\d.]+ +[\d.]+x  same$"
+        )
 
 
 main()

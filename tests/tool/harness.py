@@ -65,6 +65,11 @@ class ToolTest(unittest.TestCase):
         self.save("in", text)
         return self.run_tool(f"sort in {options}").stdout
 
+    def warnings(self, text, options="", command="sort"):
+        self.save("in", text)
+        lines = self.run_tool(f"{command} in {options}").stderr.splitlines()
+        return "\n".join(line for line in lines if "warning" in line)
+
     def refusal(self, text, options=""):
         """The message of a run that must fail and write nothing."""
         self.save("in", text)

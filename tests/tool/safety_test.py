@@ -1,8 +1,10 @@
 """Nothing is lost, and no file makes the tool take memory for what is not there."""
 
+import contextlib
 import os
 import pty
 import resource
+import struct
 import subprocess
 import time
 from pathlib import Path
@@ -18,6 +20,60 @@ class Safety(ToolTest):
         self.sort(as_text(edges), "-o in")
         self.assertEqual(self.load("in"), as_text(by_ids(edges)))
         self.assertEqual(self.files(), ["in"])
+
+    def test_writing_over_the_input_tells_what_it_drops(self):
+        self.assertRegex(
+            self.warnings("# By me.\nsource,target\n1,2\n", "-o in"), "header.*\n.*comments"
+        )
+        self.assertIn("comments", self.warnings(BANNER + "% By me.\n1 1 0\n", "-o in"))
+        self.assertEqual(self.warnings("source,target\n1,2\n", "-o in --to csv"), "")
+        self.save("in", "b a\na b\n")
+        self.assertIn("--map", self.run_tool("sort in -o in --renumber", status=1).stderr)
+        self.assertEqual(self.load("in"), "b a\na b\n")
+
+    def test_an_open_descriptor_is_appended_to(self):
+        self.save("in", "20 10\n")
+        self.save("log", "keep\n")
+        with open(self.folder / "log", "a") as log:
+            command = f"sort in --renumber -o /dev/fd/{log.fileno()}"
+            self.run_tool(command, pass_fds=[log.fileno()])
+            command = [TOOL, "sort", "in", "--renumber", "--map", "/dev/stderr", "-o", "out"]
+            subprocess.run(command, cwd=self.folder, stderr=log, check=True)
+        self.assertTrue(self.load("log").startswith("keep\n1 0\n0 10\n1 20\n"))
+
+    def test_a_dangling_link_is_written_through(self):
+        (self.folder / "link").symlink_to("target")
+        self.sort("2 1\n", "-o link")
+        self.assertEqual(
+            ((self.folder / "link").is_symlink(), self.load("target")), (True, "2 1\n")
+        )
+
+    def test_a_replaced_file_keeps_its_owner_and_access_list(self):
+        self.save("out", "old")
+        out, name = self.folder / "out", "system.posix_acl_access"
+        owner = (12345, 54321) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+        os.chown(out, *owner)
+        # The owner and user 7 may read and write; the group and others may not.
+        entries = [(1, 6, -1), (2, 6, 7), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+        with contextlib.suppress(OSError):  # Not every file system has such lists.
+            os.setxattr(out, name, b"\2\0\0\0" + b"".join(struct.pack("<HHi", *e) for e in entries))
+
+        def access():
+            return out.stat().st_mode, [os.getxattr(out, key) for key in os.listxattr(out)]
+
+        before = access()
+        self.sort("2 1\n", "-o out")
+        self.assertEqual((out.stat().st_uid, out.stat().st_gid, access()), (*owner, before))
+
+    def test_a_failed_run_leaves_the_old_map(self):
+        self.save("in", "7 8\n" * 20_000)
+        self.save("map", "old")
+        self.run_tool(
+            "sort in --renumber --map map -o out --backend host",
+            status=1,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+        )
+        self.assertEqual((self.files(), self.load("map")), (["in", "map"], "old"))
 
     def test_a_bad_file_names_its_line(self):
         self.assertIn("in: line 3: the target 'x'", self.refusal("1 2\n\n3 x\n"))

@@ -4,6 +4,7 @@ import itertools
 import zipfile
 
 import numpy as np
+import pandas as pd
 from harness import ToolTest, main
 from scipy import io, sparse
 
@@ -33,6 +34,38 @@ class WithSciPy(ToolTest):
         np.save(self.folder / "in.npy", IDS)
         self.run_tool("sort in.npy -o out.txt")
         np.testing.assert_array_equal(np.loadtxt(self.folder / "out.txt").T, SORTED)
+
+    def test_sparse_archives_in_every_layout(self):
+        dense = RANDOM.integers(0, 3, (40, 7)) * RANDOM.integers(0, 2, (40, 1))
+        types = itertools.cycle([np.float32, bool, np.complex64, np.int16, np.uint64, float])
+        for layout, compressed in itertools.product(["csr", "csc", "coo"], [False, True]):
+            matrix = sparse.coo_array(dense.astype(next(types))).asformat(layout)
+            sparse.save_npz(self.folder / "in.npz", matrix, compressed)
+            self.run_tool("sort in.npz -o out.npz")
+            self.run_tool("sort out.npz -o out.mtx")
+            np.testing.assert_array_equal(
+                io.mmread(self.folder / "out.mtx").toarray(), matrix.toarray()
+            )
+        data = bytearray((self.folder / "out.npz").read_bytes())
+        data[data.index(b"data.npy") + 200] ^= 1
+        (self.folder / "out.npz").write_bytes(data)
+        self.assertIn("damaged", self.run_tool("info out.npz", status=1).stderr)
+        sparse.save_npz(self.folder / "in.npz", matrix.todia())
+        self.assertIn("tocsr()", self.run_tool("info in.npz", status=1).stderr)
+
+    def test_integers_from_2_to_the_63(self):
+        self.sort(f"0 1 {2**64 - 1}\n", "-o out.mtx")
+        self.assertEqual(io.mmread(self.folder / "out.mtx").data.tolist(), [2**64 - 1])
+
+    def test_pandas_reads_its_frames_back(self):
+        frame = pd.DataFrame(
+            {"place": ["Lyon, FR", None, 'a "b"\nc'], "target": [1, 3, 1], "source": [2, 0, 1]}
+        )
+        for name, separator in [("f.csv", ","), ("f.tsv", "\t")]:
+            frame.to_csv(self.folder / name, sep=separator)
+            self.run_tool(f"sort {name} -o {name}")
+            result = pd.read_csv(self.folder / name, sep=separator, index_col=0)
+            pd.testing.assert_frame_equal(result, frame.sort_values("source"))
 
     def test_no_edges(self):
         np.save(self.folder / "in.npy", np.empty((0, 2), int))

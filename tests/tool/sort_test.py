@@ -86,7 +86,7 @@ class Sort(ToolTest):
 
     def test_renumbers_names(self):
         text = "source,target\nOslo,Le Havre\nBergen,Oslo\n"
-        self.assertIn("--renumber", self.refusal(text))
+        self.assertIn("--renumber", self.refusal(text, "--to mtx"))
         self.assertEqual(self.sort(text, "--renumber --map map"), "0 2\n2 1\n")
         self.assertEqual(self.load("map"), '0 Bergen\n1 "Le Havre"\n2 Oslo\n')
 

@@ -19,7 +19,7 @@ struct Target {
 // Sends each entry to the rank that its keys belong to, and sorts it there. Making a job must not
 // throw, since the other ranks would wait for ever.
 struct Job {
-  enum class Goal { sorted, merged, compressed };
+  enum class Goal { sorted, grouped, merged, compressed };  // Grouped: duplicates share a rank.
 
   Context context;
   bool on_device = false;

@@ -2,149 +2,177 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
-#include <zlib.h>
 
-#include <cerrno>
 #include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <random>
-#include <system_error>
-#include <utility>
 
+#include "gzip.hpp"
 #include "strings.hpp"
 
 namespace zipstride::detail::files {
 namespace {
 
-// One gzip member. A gzip file is any number of them, so parts can be compressed on their own.
-std::string gzip(std::string_view bytes) {
-  z_stream stream{};
-  constexpr int gzip_window = 16 + MAX_WBITS;
-  if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, gzip_window, 8,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
-    throw std::bad_alloc();
+namespace fs = std::filesystem;
+
+constexpr std::size_t gzip_part = 1 << 19;
+
+// Where a path leads: to a file, which need not exist, or to one of this process's descriptors.
+struct Destination {
+  fs::path path;
+  int descriptor = -1;
+};
+
+Destination follow_links(const std::string& given) {
+  if (given == "-") return {{}, STDOUT_FILENO};
+  std::error_code error;
+  const fs::path descriptors = fs::canonical("/proc/self/fd", error);
+  fs::path path = fs::absolute(given, error);
+  for (int links = 0; links < 40 && !error; ++links) {
+    const fs::path folder = fs::canonical(path.parent_path(), error);
+    if (error) break;
+    path = folder / path.filename();
+    std::error_code absent;
+    if (!fs::is_symlink(path, absent)) return {path};
+    if (folder == descriptors) return {{}, std::stoi(path.filename())};
+    path = folder / fs::read_symlink(path, error);
   }
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> closer(&stream, deflateEnd);
-  std::string result(deflateBound(&stream, bytes.size()), '\0');
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
-  stream.next_out = reinterpret_cast<Bytef*>(result.data());
-  for (int status = Z_OK; status == Z_OK;) {
-    constexpr std::size_t most = 1 << 30;  // zlib counts in 32 bits.
-    const std::size_t left = bytes.size() - stream.total_in;
-    stream.avail_in = std::min(left, most);
-    stream.avail_out = std::min(result.size() - stream.total_out, most);
-    status = deflate(&stream, left <= most ? Z_FINISH : Z_NO_FLUSH);
-  }
-  result.resize(stream.total_out);
-  return result;
+  errno = error ? error.value() : ELOOP;
+  return {};
 }
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path, Team team)
-    : team_(std::move(team)), path_(path), gzipped_(ends_with(lower_case(path), ".gz")) {
-  try {
-    open();
-  } catch (...) {
-    discard();
-    throw;
-  }
+OutputFile::TemporaryName::~TemporaryName() {
+  if (exists) ::unlink(path.c_str());
 }
 
-OutputFile::~OutputFile() { discard(); }
+OutputFile::OutputFile(const std::string& path, Team team)
+    : team_(std::move(team)), path_(path), gzipped_(ends_with(lower_case(path), ".gz")) {
+  const Destination destination = follow_links(path);
+  check(destination.descriptor >= 0 || !destination.path.empty());
+  struct stat old{};
+  replaces_ = destination.descriptor < 0 && ::stat(path_.c_str(), &old) == 0;
+  const bool direct = destination.descriptor >= 0 || (replaces_ && !S_ISREG(old.st_mode));
+  if (direct && team_.size > 1) refuse(path_, ": ranks can write together only to a regular file");
+  if (direct) {
+    file_ = Descriptor(replaces_ ? ::open(path_.c_str(), O_WRONLY | O_CLOEXEC)
+                                 : ::dup(destination.descriptor));
+    check(bool{file_});
+  } else {
+    check(!replaces_ || ::access(path_.c_str(), W_OK) == 0);
+    target_ = destination.path;
+    open_temporary();
+    if (replaces_ && team_.leads()) inherit(old);
+  }
+}
 
 void OutputFile::check(bool success) const {
   if (success) return;
-  const std::string cause = std::generic_category().message(errno);
+  const std::string cause = last_error();
   refuse(path_ == "-" ? "standard output" : path_, ": cannot be written: ", cause);
 }
 
-void OutputFile::open() {
-  struct stat old{};
-  replaces_ = path_ != "-" && ::stat(path_.c_str(), &old) == 0;
-  const bool standard = path_ == "-" || path_ == "/dev/stdout";
-  if (team_.size > 1 && (standard || (replaces_ && !S_ISREG(old.st_mode)))) {
-    refuse(path_, ": ranks can write together only to a regular file");
-  }
-  if (standard) {
-    descriptor_ = ::dup(STDOUT_FILENO);
-  } else if (replaces_ && !S_ISREG(old.st_mode)) {
-    descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
-  } else {
-    check(!replaces_ || ::access(path_.c_str(), W_OK) == 0);
-    open_temporary();
-    if (descriptor_ >= 0 && replaces_) check(::fchmod(descriptor_, old.st_mode & 0777) == 0);
-  }
-  check(descriptor_ >= 0);
-}
-
 void OutputFile::open_temporary() {
-  std::error_code error;
-  const std::filesystem::path target =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path_, error), error);
-  errno = error ? error.value() : ENOENT;
-  check(!error && target.has_filename());
-  target_ = target;
+  const fs::path folder = fs::path(target_).parent_path();
+  const mode_t mode = replaces_ ? 0600 : 0666;
   std::random_device random;
   const Index tag = team_.gather(static_cast<Index>(std::uint64_t{random()} << 32 | random()))[0];
-  temporary_ = target.parent_path() / concat(".zipstride-", std::hex, tag);
+  temporary_.path = folder / concat(".zipstride-", std::hex, tag);
 
-#ifdef O_TMPFILE
   // A file with no name leaves nothing behind if the process is killed. Not every file system
   // has them, and giving it a name later needs /proc.
   if (team_.size == 1 && ::access("/proc/self/fd", X_OK) == 0) {
-    descriptor_ = ::open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-    if (descriptor_ >= 0) return;
+    file_ = Descriptor(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+    if (file_) return;
   }
-#endif
   if (team_.leads()) {
-    descriptor_ = ::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-    temporary_exists_ = descriptor_ >= 0;
-    check(temporary_exists_);
+    file_ =
+        Descriptor(::open(temporary_.path.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+    temporary_.exists = bool{file_};
+    check(temporary_.exists);
   }
   team_.meet();
-  if (!team_.leads()) descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (!team_.leads()) file_ = Descriptor(::open(temporary_.path.c_str(), O_WRONLY | O_CLOEXEC));
+  check(bool{file_});
+  team_.meet();
+}
+
+// Gives the new file the old one's owner, group, access control list and mode.
+void OutputFile::inherit(const struct stat& old) {
+  const int file = file_.get();
+  const bool owner = ::fchown(file, old.st_uid, -1) == 0,
+             group = ::fchown(file, -1, old.st_gid) == 0;
+  if (!owner || !group) {
+    warnings.push_back(concat(path_, " could not keep its ", owner ? "group" : "owner",
+                              group ? "" : ", so only its owner has access now"));
+  }
+  constexpr const char* access_list = "system.posix_acl_access";
+  std::string list(1 << 16, '\0');
+  const auto size = ::getxattr(target_.c_str(), access_list, list.data(), list.size());
+  if (size > 0) {
+    check(::fsetxattr(file, access_list, list.data(), size, 0) == 0);
+  } else {
+    ::fremovexattr(file, access_list);  // The folder may have passed one on.
+  }
+  check(::fchmod(file, old.st_mode & (group ? 0777 : 0700)) == 0);
 }
 
 void OutputFile::write(std::string_view bytes) {
-  std::string compressed;
-  if (gzipped_ && !bytes.empty()) bytes = compressed = gzip(bytes);
-  const auto size = static_cast<Index>(bytes.size());
-  if (team_.size > 1) check(::lseek(descriptor_, size_ + team_.sum_before(size), SEEK_SET) >= 0);
-  write_here(bytes);
+  if (!gzipped_) return append(bytes);
+  if (team_.size > 1) return compress(bytes);
+  while (pending_.size() + bytes.size() >= gzip_part) {
+    const std::size_t taken = gzip_part - pending_.size();
+    compress(pending_.append(bytes.substr(0, taken)));
+    pending_.clear();
+    bytes.remove_prefix(taken);
+  }
+  pending_ += bytes;
+}
+
+void OutputFile::compress(std::string_view bytes) {
+  std::string parts(size_ == 0 && team_.leads() ? gzip_header : "");
+  for (std::size_t first = 0; first < bytes.size(); first += gzip_part) {
+    append_gzip_part(bytes.substr(first, gzip_part), parts);
+  }
+  const std::vector<Index> sizes = team_.gather(length_of(bytes)),
+                           sums = team_.gather(checksum(bytes));
+  for (int member = 0; member < team_.size; ++member) {
+    checksum_ = join_checksums(checksum_, sums[member], sizes[member]);
+    plain_size_ += sizes[member];
+  }
+  append(parts);
+}
+
+void OutputFile::append(std::string_view bytes) {
+  const Index size = length_of(bytes);
+  check(file_.write(bytes, team_.size > 1 ? size_ + team_.sum_before(size) : -1));
   size_ += team_.sum(size);
 }
 
-void OutputFile::write_here(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const auto count = ::write(descriptor_, bytes.data(), bytes.size());
-    if (count < 0 && errno == EINTR) continue;
-    check(count > 0);
-    bytes.remove_prefix(count);
+void OutputFile::finish() {
+  if (!file_) return;
+  if (gzipped_) {
+    compress(pending_);
+    append(team_.leads() ? gzip_trailer(checksum_, plain_size_) : "");
   }
+  // The old contents may go only once the new ones would survive a power cut.
+  if (!target_.empty() && replaces_) check(::fsync(file_.get()) == 0);
+  if (!target_.empty() && team_.leads() && !temporary_.exists) {
+    check(::linkat(AT_FDCWD, concat("/proc/self/fd/", file_.get()).c_str(), AT_FDCWD,
+                   temporary_.path.c_str(), AT_SYMLINK_FOLLOW) == 0);
+    temporary_.exists = true;
+  }
+  check(::close(file_.release()) == 0);
+  team_.meet();
 }
 
 void OutputFile::commit() {
-  if (gzipped_ && size_ == 0 && team_.leads()) write_here(gzip({}));
-  const bool renames = !target_.empty() && team_.leads();
-  // The old contents may go only once the new ones would survive a power cut.
-  if (!target_.empty() && replaces_) check(::fsync(descriptor_) == 0);
-  if (renames && !temporary_exists_) {
-    check(::linkat(AT_FDCWD, concat("/proc/self/fd/", descriptor_).c_str(), AT_FDCWD,
-                   temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0);
-    temporary_exists_ = true;
-  }
-  check(::close(std::exchange(descriptor_, -1)) == 0);
-  team_.meet();
-  if (renames) check(std::rename(temporary_.c_str(), target_.c_str()) == 0);
-  temporary_exists_ = false;
-}
-
-void OutputFile::discard() noexcept {
-  if (descriptor_ >= 0) ::close(descriptor_);
-  if (temporary_exists_) ::unlink(temporary_.c_str());
+  finish();
+  if (temporary_.exists) check(std::rename(temporary_.path.c_str(), target_.c_str()) == 0);
+  temporary_.exists = false;
 }
 
 }  // namespace zipstride::detail::files

@@ -4,32 +4,24 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
-#include <thread>
 #include <zipstride/io.hpp>
-
-#include "../../../include/detail/runtime/host/backend.hpp"
 
 #include "../../../include/detail/runtime/host/backend.hpp"  // Makes OpenMP safe to fork.
 
 namespace zipstride::detail::files {
 
-// Calls `body(i)` for each i below `count`, and reports progress on the calling thread.
+// Calls `body(i)` for each i below `count`, on `threads` threads; 0 is OpenMP's default.
 // Of several exceptions, the one with the least i is passed on.
 template <class Body>
-void parallel_for(Index count, [[maybe_unused]] int threads, const io::Progress& progress,
-                  const Body& body) {
-  const std::thread::id caller = std::this_thread::get_id();
+void parallel_for(Index count, [[maybe_unused]] int threads, const Body& body) {
   std::atomic<Index> first_failure{count};
   std::exception_ptr failure;
   std::mutex failure_mutex;
-#pragma omp parallel for schedule(dynamic) num_threads(threads) if (count > 1)
+#pragma omp parallel for schedule(dynamic) num_threads(thread_count(threads)) if (count > 1)
   for (Index i = 0; i < count; ++i) {
     if (i > first_failure) continue;
     try {
       body(i);
-      if (progress && std::this_thread::get_id() == caller) {
-        progress(static_cast<double>(i + 1) / static_cast<double>(count));
-      }
     } catch (...) {
       const std::lock_guard<std::mutex> lock(failure_mutex);
       if (i < first_failure) {

@@ -71,10 +71,14 @@ inline void unpack(std::string_view letter, std::vector<std::string>& lines) {
   }
 }
 
-// `io::read` and `io::write`. The members' entries, joined in rank order, are the file's, and so
-// are their names.
-io::Graph read_graph(const std::string& path, const io::ReadOptions& options, const Team& team);
-void write_graph(const io::Graph& graph, const std::string& path, io::Format format,
-                 const io::WriteOptions& options, const Team& team);
+// The lines of all members, in rank order.
+inline std::vector<std::string> gather_lines(const Team& team,
+                                             const std::vector<std::string>& lines) {
+  std::string own;
+  for (const std::string& line : lines) pack(line, own);
+  std::vector<std::string> all;
+  for (const std::string& letter : team.exchange(std::vector(team.size, own))) unpack(letter, all);
+  return all;
+}
 
 }  // namespace zipstride::detail::files

@@ -7,9 +7,9 @@
 namespace zipstride::detail::files {
 namespace {
 
-// "Source ID", "source_id" and ":SOURCE_ID" all become "sourceid".
+// "Source ID", "source_id" and ":SOURCE_ID(Person)" all become "sourceid".
 std::string plain_word(std::string_view text) {
-  std::string word = lower_case(text);
+  std::string word = lower_case(text.substr(0, text.find('(')));
   const auto is_mark = [](char c) {
     return std::string_view(" _-.:").find(c) != std::string::npos;
   };
@@ -27,7 +27,8 @@ std::optional<std::size_t> find_role(const Fields& header,
     for (const std::string_view suffix : {"id", "name", "node", "vertex"}) {
       if (ends_with(stem, suffix)) stem.remove_suffix(suffix.size());
     }
-    if (std::find(stems.begin(), stems.end(), stem) == stems.end()) continue;
+    const auto matches = [&](std::string_view name) { return name == stem || name == word; };
+    if (std::none_of(stems.begin(), stems.end(), matches)) continue;
     if (found) return std::nullopt;
     found = column;
   }
@@ -37,16 +38,38 @@ std::optional<std::size_t> find_role(const Fields& header,
 }  // namespace
 
 std::optional<std::size_t> find_source(const Fields& header) {
-  return find_role(header, {"source", "src", "from", "row", "node1", "id1"});
+  return find_role(header,
+                   {"source", "src", "from", "row", "node1", "id1", "startid", "startnode"});
 }
 
 std::optional<std::size_t> find_target(const Fields& header) {
   return find_role(header, {"target", "tgt", "dst", "dest", "destination", "to", "col", "column",
-                            "node2", "id2"});
+                            "node2", "id2", "endid", "endnode"});
+}
+
+std::optional<std::pair<std::size_t, std::size_t>> find_ids(const Fields& header) {
+  if (const auto source = find_source(header), target = find_target(header); source && target)
+    return std::pair{*source, *target};
+  // A knowledge graph leads from head to tail, and an arc from tail to head; both write the source
+  // first.
+  const auto one = find_role(header, {"head", "subject"}),
+             other = find_role(header, {"tail", "object"});
+  if (!one || !other) return std::nullopt;
+  return std::pair{std::min(*one, *other), std::max(*one, *other)};
 }
 
 std::optional<std::size_t> find_weight(const Fields& header) {
   return find_role(header, {"weight", "value"});
+}
+
+bool names_a_time(const Field& name) {
+  const std::string word = plain_word(name.text.substr(0, name.text.find(':', 1)));
+  for (const std::string_view ending :
+       {"date", "time", "timestamp", "epoch", "year", "unixts", "createdat", "updatedat"}) {
+    if (ends_with(word, ending)) return true;
+  }
+  return word == "t" || word == "ts" || word == "day" || word == "when" || word == "since" ||
+         starts_with(word, "timestamp");
 }
 
 bool names_no_vertex(const Field& name) {

@@ -13,6 +13,11 @@ std::optional<std::size_t> find_source(const Fields& header);
 std::optional<std::size_t> find_target(const Fields& header);
 std::optional<std::size_t> find_weight(const Fields& header);
 
+// The source and the target, if the header names both.
+std::optional<std::pair<std::size_t, std::size_t>> find_ids(const Fields& header);
+
+bool names_a_time(const Field& name);
+
 // Whether the name is that of a weight, a time or an edge's own number.
 bool names_no_vertex(const Field& name);
 

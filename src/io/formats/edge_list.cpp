@@ -1,343 +1,211 @@
-#include "edge_list.hpp"
-
+// Reads text with one edge per line: chooses the dialect, parses, and numbers any names.
 #include <algorithm>
-#include <optional>
-#include <utility>
 
-#include "../file/unite.hpp"
-#include "../text/cursor.hpp"
-#include "../text/fields.hpp"
 #include "../text/numbers.hpp"
-#include "../text/scan.hpp"
+#include "../text/text_writer.hpp"
+#include "column_roles.hpp"
+#include "edge_lines.hpp"
+#include "formats.hpp"
+#include "vertex_names.hpp"
 
 namespace zipstride::detail::files {
 namespace {
 
-// Takes "0,5" for a half, but not "1,500", which may be fifteen hundred.
-std::optional<double> parse_decimal_comma(std::string_view field) {
-  const std::size_t comma = field.find(',');
-  if (comma == std::string_view::npos) return std::nullopt;
-  const std::string_view whole = field.substr(0, comma);
-  if (field.size() == comma + 4 && comma <= 4 && parse_int64(whole).value_or(0) != 0) {
-    return std::nullopt;
-  }
-  std::string respelled(field);
-  respelled[comma] = '.';
-  return parse_real(respelled);
-}
-
-class LineParser {
+class EdgeListReader {
  public:
-  LineParser(const EdgeLayout& layout, bool parse_weights, VertexNames* names, Chunk& chunk,
-             io::Graph& graph)
-      : layout_(layout),
-        parse_weights_(parse_weights),
-        names_(names),
-        chunk_(chunk),
-        graph_(graph),
-        slot_(chunk.first_slot) {}
+  EdgeListReader(Source& source, Collector& collector)
+      : source_(source),
+        collector_(collector),
+        request_(collector.request),
+        team_(request_.team),
+        reading_(collector.reading),
+        graph_(reading_.graph) {}
 
-  void parse() {
-    const bool ids_lead =
-        names_ == nullptr && layout_.columns == std::vector<std::size_t>{0, 1} && layout_.rest == 2;
-    for (Cursor cursor(chunk_.text, chunk_.first_line); !cursor.done();) {
-      line_ = cursor.line();
-      const char* const after_ids = ids_lead ? take_plain_ids(cursor) : nullptr;
-      const std::string_view line = cursor.next_line();
-      if (after_ids != nullptr) {
-        const std::string_view rest = line.substr(after_ids - line.data());
-        further_.clear();
-        if (!rest.empty()) split_fields(rest.substr(1), layout_.separator, further_);
-      } else if (holds_no_entry(line)) {
-        if (names_ != nullptr && names_->doubtful_comment == 0 && may_start_with_a_tag(line)) {
-          names_->doubtful_comment = line_;
-        }
-        continue;
-      } else {
-        take_any_ids(line);
-      }
-      if (!further_.empty() || graph_.values.index() != 0) take_further_columns();
-      ++slot_;
+  void read(Index offset, std::string_view file_name) {
+    const bool plain = request_.columns.empty() && request_.skip_lines == 0 &&
+                       request_.separator.empty() && !request_.header &&
+                       request_.ids != io::IdKind::text;
+    if (const auto dimacs = plain ? dimacs_dialect(source_, offset) : std::nullopt) {
+      dialect_ = *dimacs;
+      graph_.id_base = 1;
+    } else {
+      sample_ = take_sample(source_, offset, request_.skip_lines);
+      dialect_ = choose_dialect(sample_, collector_);
+      voice_doubts(sample_, dialect_, file_name, collector_);
     }
-    chunk_.entries = slot_ - chunk_.first_slot;
-    if (!chunk_.further_text.empty()) pad_further_offsets(chunk_.entries);
+    const Notes notes = parse();
+    const Index entries = team_.sum(reading_.entries);
+    warn_of(notes, entries);
+    doubt_first_edge(sample_, dialect_, entries, collector_);
+    if (dialect_.text_ids) number_names(entries);
+    collector_.fit_shape();
+    if (dialect_.vertices_and_edges) follow_problem_line(*dialect_.vertices_and_edges, entries);
+    name_columns(notes.width);
+
+    const auto number = [&](std::size_t i) { return static_cast<Index>(dialect_.column(i)) + 1; };
+    reading_.has_comments = dialect_.has_titles || notes.comments > 0;
+    reading_.has_further = notes.width > 0;
+    reading_.dialect = {
+        dialect_.separator, dialect_.has_header,
+        dialect_.text_ids,  number(0),
+        number(1),          dialect_.has_further && dialect_.may_have_weights ? number(2) : 0};
   }
 
  private:
-  bool separates(char c) const {
-    return layout_.separator == ' ' ? is_blank(c) : c == layout_.separator;
-  }
+  VertexNames& names(int side) { return names_[request_.bipartite ? side : 0]; }
 
-  bool may_start_with_a_tag(std::string_view line) {
-    split_fields(line, layout_.separator, fields_);
-    const std::string_view name = field_text(fields_, 0);
-    return fields_.size() > 1 && name.size() > 1 && is_comment_mark(name[0]) &&
-           !is_blank(name[1]) && !is_comment_mark(name[1]);
-  }
-
-  // The common line: digits, one separator, digits. Returns their end, or null for any other line.
-  const char* take_plain_ids(Cursor& cursor) {
-    const char* const end = cursor.end();
-    const auto source = scan(cursor.position(), end, graph_.rows[slot_]);
-    if (source.ec != std::errc() || source.ptr == end || !separates(*source.ptr)) return nullptr;
-    const auto target = scan(source.ptr + 1, end, graph_.cols[slot_]);
-    if (target.ec != std::errc()) return nullptr;
-    if (target.ptr != end && !is_line_end(*target.ptr) && !separates(*target.ptr)) return nullptr;
-    cursor.move_to(target.ptr);
-    return target.ptr;
-  }
-
-  std::optional<Index> integer_id(std::size_t which) const {
-    return parse_whole_number(trim(field_text(fields_, layout_.columns[which])));
-  }
-
-  void take_any_ids(std::string_view line) {
-    split_fields(line, layout_.separator, fields_);
-    // A file of tabs may have lines that were typed with spaces, or aligned with several tabs.
-    if (layout_.separator == '\t' && names_ == nullptr && layout_.rest == 2 &&
-        !(integer_id(0) && integer_id(1)) && !lacks_a_cell()) {
-      split_fields(line, ' ', fields_);
-    }
-    for (std::size_t column = 0; column < layout_.margin; ++column) {
-      if (!field_text(fields_, column).empty()) {
-        refuse_line(line_, "column ", column + 1, " is filled here, but empty on the first lines");
+  // Each new start widens the ids or the weights, and nearly always follows the very first line.
+  Notes parse() {
+    const bool weighted = request_.parse_weights && dialect_.may_have_weights &&
+                          has_weight(dialect_, dialect_.first_edge);
+    TextBody body{source_, dialect_.first_edge.offset, dialect_.first_edge.number,
+                  weighted ? ValueKind::int64 : ValueKind::none,
+                  [&](Chunk& chunk) { parse_edge_lines(dialect_, request_, chunk); }};
+    body.restart = [&] {
+      names_[0] = names_[1] = {};
+      reading_.name_bytes = 0;
+      reading_.named = dialect_.text_ids;
+    };
+    body.accept = [&](Chunk& chunk) { look_up_names(chunk); };
+    for (;;) {
+      try {
+        return parse_text(body, collector_);
+      } catch (const NeedsWider& wider) {
+        if (wider.kind != ValueKind::none) {
+          body.kind = wider.kind;
+          continue;
+        }
+        dialect_.text_ids = true;
+        if (!wider.cause.empty())
+          collector_.warn("line ", wider.line, ": ", wider.cause,
+                          ", so all ids were read as names; ", request_.spelled.text_ids, " or ",
+                          request_.spelled.integer_ids, " decides");
       }
     }
-    graph_.rows[slot_] = id(0, "source", line);
-    graph_.cols[slot_] = id(1, "target", line);
+  }
 
-    further_.clear();
-    for (std::size_t i = 2; i < layout_.columns.size(); ++i) {
-      const std::size_t column = layout_.columns[i];
-      further_.push_back(column < fields_.size() ? fields_[column] : Field());
+  void look_up_names(Chunk& chunk) {
+    std::string_view rest = chunk.names;
+    for (Index i = 0; !rest.empty(); ++i) {
+      const std::size_t end = rest.find('\n');
+      (i % 2 == 0 ? chunk.part.rows : chunk.part.cols)[i / 2] =
+          names(static_cast<int>(i % 2)).id(rest.substr(0, end));
+      rest.remove_prefix(end + 1);
     }
-    for (std::size_t i = layout_.rest; i < fields_.size(); ++i) further_.push_back(fields_[i]);
-    while (!further_.empty() && further_.back().text.empty()) further_.pop_back();
+    if (!too_many_names_) reading_.name_bytes = names_[0].bytes() + names_[1].bytes();
+    too_many_names_ = reading_.name_bytes > request_.name_bytes;
+    if (!too_many_names_) return;
+    // The rest is read only to say how much memory would do.
+    for (VertexNames& table : names_) table.give_up();
+    chunk.entries = 0;
+    chunk.further_text.clear();
   }
 
-  // In a table with weights, "1<tab><tab>5" has lost its target; it is not the edge (1, 5).
-  bool lacks_a_cell() const {
-    return layout_.has_further_columns &&
-           (field_text(fields_, 0).empty() || (fields_.size() > 2 && fields_[1].text.empty()));
+  void number_names(Index entries) {
+    if (too_many_names_) throw TooManyVertices(names_[0].bytes() + names_[1].bytes());
+    doubt_unmarked_header(entries);
+    reading_.final_ids[0] = names(0).finish(team_, graph_.names);
+    reading_.final_ids[1] =
+        request_.bipartite ? names(1).finish(team_, reading_.col_names) : reading_.final_ids[0];
+    settle_names(reading_, graph_);
+    reading_.largest[0] = team_.sum(length_of(graph_.names)) - 1;
+    reading_.largest[1] = team_.sum(length_of(reading_.col_names)) - 1;
   }
 
-  Index id(std::size_t which, const char* role, std::string_view line) {
-    const std::size_t column = layout_.columns[which];
-    if (trim(field_text(fields_, column)).empty()) {
-      const bool lone_count = line_ == layout_.first_line && looks_like_integer(trim(line));
-      refuse_line(line_, "the ", role, " (column ", column + 1, ") is missing from ", excerpt(line),
-                  lone_count ? concat("; if this is a count, --skip-lines ", line_, " drops it")
-                             : std::string());
+  // Nothing marks a header above names, so say so if the first edge could be one.
+  void doubt_unmarked_header(Index entries) {
+    if (dialect_.has_header || request_.header || entries < 2) return;
+    const Fields first = split(dialect_.first_edge, dialect_.separator);
+    Index uses = 0;
+    for (int side = 0; side < 2; ++side) {
+      std::string name;
+      if (dialect_.columns[side] < first.size()) append_value(first[dialect_.columns[side]], name);
+      uses += looks_like_number(name) ? 2 : names(side).uses(name);
     }
-    if (names_ != nullptr) {
-      check_closed(fields_[column]);
-      return names_->id(fields_[column]);
+    if (team_.sum(uses) > 2) return;
+    collector_.warn("line ", dialect_.first_edge.number,
+                    " was read as an edge, but its names occur nowhere else; if it is a header, ",
+                    request_.spelled.header, " says so");
+  }
+
+  void warn_of(Notes notes, Index entries) {
+    for (const Line& line : sample_.comments) {
+      if (!may_be_an_edge(dialect_, line.text) || is_blank(line.text[1]) ||
+          find_ids(split({line.text.substr(1)}, dialect_.separator)))
+        continue;
+      notes.first[Notes::tagged] = {line.number, ""};
+      break;
     }
-    const auto value = integer_id(which);
-    if (!value) throw NeedsNames{line_, std::string(trim(fields_[column].text)), role};
-    return *value;
+    if (notes.exponents == 2 * entries)
+      notes.first[Notes::exponent] = {};  // As NumPy writes all ids.
+    const auto say = [&](Notes::Remark remark, const auto&... parts) {
+      if (notes.first[remark].line != 0)
+        collector_.warn("line ", notes.first[remark].line, parts...);
+    };
+    say(Notes::tagged,
+        " and any like it were read as comments; a field that starts a line with # or % needs "
+        "quotes");
+    for (const Notes::Remark remark : {Notes::respelled, Notes::exponent}) {
+      say(remark, ": ids such as ", excerpt(notes.first[remark].text),
+          " were read as numbers, and are written in plain digits; ", request_.spelled.text_ids,
+          " keeps their spelling, and ", request_.spelled.integer_ids, " confirms this");
+    }
+    say(Notes::swallowed,
+        ": a quoted field spans lines that look like edges; if the quote is a stray one, remove "
+        "it");
+    say(Notes::ignored, " and any like it describe a vertex, and were left out");
   }
 
-  void check_closed(const Field& field) const {
-    if (field.unclosed) {
-      refuse_line(line_, "the quote that opens ", excerpt(field.text),
-                  " is not closed; a field cannot span lines");
+  // Some colourings list each edge once, but count both directions.
+  void follow_problem_line(const std::pair<Index, Index>& counts, Index entries) {
+    const auto [vertices, edges] = counts;
+    if (entries < edges && 2 * entries != edges)
+      refuse("the problem line declares ", edges, " edges, but the file holds ", entries,
+             "; it may be cut short");
+    if (entries != edges)
+      collector_.warn("the problem line declares ", edges, " edges, but the file holds ", entries);
+    const Index largest = std::max(graph_.num_rows, graph_.num_cols);
+    if (largest > vertices)
+      refuse("the problem line declares ", vertices, " vertices, but there is a vertex ", largest);
+    graph_.num_rows = graph_.num_cols = vertices;
+  }
+
+  void name_columns(Index further) {
+    std::size_t count = 2 + further + (graph_.values.index() != 0 ? 1 : 0);
+    count = std::max(count, dialect_.columns.size());
+    if (dialect_.has_header && dialect_.names.size() > dialect_.rest)
+      count = std::max(count, dialect_.columns.size() + dialect_.names.size() - dialect_.rest);
+    Fields names;
+    for (const std::string& name : dialect_.names) names.push_back({name});
+    graph_.headings = headings_of(graph_, count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t column = dialect_.rest == Dialect::no_rest
+                                     ? dialect_.columns[std::min(i, dialect_.columns.size() - 1)]
+                                     : dialect_.column(i);
+      io::Heading& heading = graph_.headings[i];
+      heading.place = static_cast<Index>(column);
+      if (column < names.size() && (dialect_.has_header || find_ids(names)))
+        heading.name = dialect_.names[column];
     }
   }
 
-  std::string column_advice() const {
-    return concat("; --columns ", layout_.columns[0] + 1, ",", layout_.columns[1] + 1,
-                  " keeps the ids alone, and a third number picks the weight");
-  }
-
-  void take_further_columns() {
-    std::size_t first = 0;
-    if (parse_weights_) {
-      const std::string_view weight = trim(field_text(further_, first++));
-      if (weight.empty() != (graph_.values.index() == 0)) {
-        refuse_line(line_,
-                    weight.empty() ? "the weight is missing"
-                                   : "this line has a weight, but the first edge has none",
-                    column_advice());
-      }
-      visit_values(graph_.values, [&](auto& values) { take_weight(weight, values[slot_]); });
-    }
-    if (first >= further_.size()) return;
-
-    pad_further_offsets(slot_ - chunk_.first_slot);
-    std::string& text = chunk_.further_text;
-    chunk_.further_offsets.push_back(static_cast<std::uint32_t>(text.size()));
-    for (std::size_t i = first; i < further_.size(); ++i) {
-      check_closed(further_[i]);
-      append_field(further_[i], text);
-      text += i + 1 < further_.size() ? ' ' : '\n';
-    }
-  }
-
-  // Entries with no further columns point to a newline at the start of the text.
-  void pad_further_offsets(Index entries) {
-    if (chunk_.further_text.empty()) chunk_.further_text = "\n";
-    chunk_.further_offsets.resize(entries, 0);
-  }
-
-  static void take_weight(std::string_view field, std::int64_t& weight) {
-    const auto value = parse_int64(field);
-    if (!value) throw NeedsWiderValues{parse_uint64(field) ? ValueKind::uint64 : ValueKind::real};
-    weight = *value;
-  }
-
-  static void take_weight(std::string_view field, std::uint64_t& weight) {
-    const auto value = parse_uint64(field);
-    if (!value) throw NeedsWiderValues{ValueKind::real};
-    weight = *value;
-  }
-
-  template <class Real>
-  void take_weight(std::string_view field, Real& weight) const {
-    auto value = parse_real(field);
-    if (!value) value = parse_decimal_comma(field);
-    if (!value) {
-      refuse_line(line_, "the weight ", excerpt(field), " ", why_not_real(field), column_advice());
-    }
-    weight = *value;
-  }
-
-  const EdgeLayout& layout_;
-  bool parse_weights_;
-  VertexNames* names_;
-  Chunk& chunk_;
+  Source& source_;
+  Collector& collector_;
+  const ReadRequest& request_;
+  const Team& team_;
+  Reading& reading_;
   io::Graph& graph_;
-  Index slot_;
-  Index line_ = 0;
-  Fields fields_;
-  Fields further_;
+  Sample sample_;
+  Dialect dialect_;
+  VertexNames names_[2];
+  bool too_many_names_ = false;
 };
-
-// Many programs start a file with "vertices edges", or "rows columns entries".
-void warn_of_count_line(const EdgeLayout& layout, const Team& team, io::Graph& graph) {
-  const Index others = team.sum(static_cast<Index>(graph.rows.size())) - 1;
-  if (others < 1 || layout.has_header) return;
-  Fields fields;
-  split_fields(Cursor(layout.body, layout.first_line).next_line(), layout.separator, fields);
-  const Index a = parse_int64(field_text(fields, 0)).value_or(-1);
-  const Index b = parse_int64(field_text(fields, 1)).value_or(-1);
-  const bool three = fields.size() == 3 && parse_int64(fields[2].text) == others;
-  if (!three && (fields.size() != 2 || (a != others && b != others))) return;
-
-  const Index vertices = three ? std::max(a, b) : (b == others ? a : b);
-  const int skipped = team.leads() ? 1 : 0;
-  const auto beyond = [&](const io::Column<Index>& ids) {
-    return std::any_of(ids.begin() + skipped, ids.end(), [&](Index id) { return id > vertices; });
-  };
-  bool plausible = !team.any(beyond(graph.rows) || beyond(graph.cols));
-  if (!plausible && vertices > 0 && vertices <= 2 * others) {  // The ids may have gaps.
-    std::vector<Index> ids(graph.rows.begin() + skipped, graph.rows.end());
-    ids.insert(ids.end(), graph.cols.begin() + skipped, graph.cols.end());
-    std::sort(ids.begin(), ids.end());
-    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-    if (team.size > 1) unite(ids, team);
-    plausible = team.sum(static_cast<Index>(ids.size())) == vertices;
-  }
-  if (plausible) {
-    graph.warnings.push_back(concat("line ", layout.first_line, " was read as an edge, but looks ",
-                                    "like the file's own counts; --skip-lines ", layout.first_line,
-                                    " drops it"));
-  }
-}
-
-// Nothing marks a header above names, so say so if the first edge could be one.
-void warn_of_unmarked_header(const EdgeLayout& layout, const Team& team, io::Graph& graph) {
-  if (layout.has_header || team.sum(static_cast<Index>(graph.rows.size())) < 2) return;
-  const Index source = team.max(team.leads() ? graph.rows[0] : 0);
-  const Index target = team.max(team.leads() ? graph.cols[0] : 0);
-  const auto recur = [&](const io::Column<Index>& ids) {
-    return std::any_of(ids.begin() + (team.leads() ? 1 : 0), ids.end(),
-                       [&](Index id) { return id == source || id == target; });
-  };
-  if (!team.any(recur(graph.rows) || recur(graph.cols))) {
-    graph.warnings.push_back(concat("line ", layout.first_line, " was read as an edge, but its ",
-                                    "names occur nowhere else; if it is a header, --skip-lines ",
-                                    layout.first_line, " drops it"));
-  }
-}
-
-// The least of the members' line numbers, where 0 stands for none.
-Index earliest(Index line, const Team& team) {
-  Index least = 0;
-  for (const Index other : team.gather(line)) {
-    if (other != 0 && (least == 0 || other < least)) least = other;
-  }
-  return least;
-}
-
-std::string cause_of(const NeedsNames& name) {
-  return concat("the ", name.role, " ", excerpt(name.field), " ", why_not_whole(name.field));
-}
-
-void warn_of_stray_name(const EdgeLayout& layout, const NeedsNames& name, io::Graph& graph) {
-  if (name.line != layout.first_line ||
-      (looks_like_number(name.field) && !looks_like_integer(name.field))) {
-    graph.warnings.push_back(
-        concat("line ", name.line, ": ", cause_of(name), ", so all ids were read as names"));
-  }
-}
 
 }  // namespace
 
-void parse_edge_lines(const EdgeLayout& layout, bool parse_weights, VertexNames* names,
-                      Chunk& chunk, io::Graph& graph) {
-  LineParser(layout, parse_weights, names, chunk, graph).parse();
-}
-
-io::Graph read_edge_list(std::string_view text, const io::ReadOptions& options, const Team& team) {
-  io::Graph graph;
-  const EdgeLayout layout = detect_edge_layout(text, options, graph.warnings);
-  ValueKind kind =
-      options.parse_weights && layout.has_further_columns ? ValueKind::int64 : ValueKind::none;
-  std::optional<VertexNames> names;
-
-  // Each new start widens the ids or the weights, and nearly always follows the very first line.
-  for (;;) {
-    const auto parse = [&](Chunk& chunk, io::Graph& into) {
-      parse_edge_lines(layout, options.parse_weights, names ? &*names : nullptr, chunk, into);
-    };
-    ValueKind needed = kind;
-    NeedsNames name{};
-    try {
-      parse_chunks(layout.body, layout.first_line, kind, names ? 1 : options.threads,
-                   options.progress, parse, team, graph);
-    } catch (const NeedsWiderValues& wider) {
-      needed = wider.kind;
-    } catch (const NeedsNames& found) {
-      name = found;
-    }
-    // A member that stopped at a weight has not looked for names beyond it.
-    needed = widest(needed, team);
-    if (std::exchange(kind, needed) != needed) continue;
-    const Index first_name = earliest(name.line, team);
-    if (first_name == 0) break;
-    if (name.line == first_name) {
-      if (!options.allow_names) {
-        refuse_line(name.line, cause_of(name),
-                    "; if the vertices have names, --renumber numbers them");
-      }
-      warn_of_stray_name(layout, name, graph);
-    }
-    names.emplace();
-  }
-
-  if (names) {
-    names->finish(team, graph);
-    warn_of_unmarked_header(layout, team, graph);
-    if (const Index line = earliest(names->doubtful_comment, team); line != 0) {
-      graph.warnings.push_back(concat("line ", line, " and any like it were read as comments; ",
-                                      "a name that starts with # or % needs quotes"));
-    }
-  } else {
-    warn_of_count_line(layout, team, graph);
-  }
-  fit_shape(graph, options.threads, team);
-  return graph;
+void read_edge_list(Source& source, Index offset, std::string_view file_name,
+                    Collector& collector) {
+  EdgeListReader(source, collector).read(offset, file_name);
 }
 
 }  // namespace zipstride::detail::files

@@ -1,31 +1,29 @@
-#include "matrix_market.hpp"
-
+// Reads Matrix Market coordinate files.
+#include <algorithm>
 #include <limits>
-#include <optional>
-#include <utility>
 
-#include "../text/cursor.hpp"
+#include "../text/chunks.hpp"
+#include "../text/lines.hpp"
 #include "../text/numbers.hpp"
 #include "../text/scan.hpp"
+#include "formats.hpp"
 
 namespace zipstride::detail::files {
 namespace {
 
-// Moves past comments and blank lines, to the first character of anything else.
-bool find_content(Cursor& cursor) {
-  while (!cursor.done()) {
-    cursor.skip_blanks();
-    if (!cursor.at_line_end() && !is_comment_mark(cursor.peek())) return true;
-    cursor.next_line();
-  }
-  return false;
-}
+// The banner and the size line: all that is needed to parse any range of entry lines.
+struct MatrixHeader {
+  ValueKind kind = ValueKind::none;
+  Symmetry symmetry = Symmetry::general;
+  Index num_rows = 0, num_cols = 0, entries = 0;
+  Index size_line = 0;
+};
 
-// The words that follow "%%MatrixMarket", in lower case. Leaves the cursor on the next line.
-std::optional<std::string> find_banner(Cursor& cursor) {
+// The words that follow "%%MatrixMarket", in lower case.
+std::optional<std::string> find_banner(Lines& lines) {
   constexpr std::string_view keyword = "matrixmarket";
-  while (!cursor.done()) {
-    const std::string_view line = trim(cursor.next_line());
+  while (const std::optional<Line> next = lines.next()) {
+    const std::string_view line = trim(next->text);
     if (line.empty()) continue;
     // A spreadsheet may have quoted the line. It is still no edge list.
     const std::size_t mark = line[0] == '"' ? 1 : 0;
@@ -71,11 +69,13 @@ bool at_last_field(Cursor& cursor) {
   return cursor.at_line_end() || is_comment_mark(cursor.peek());
 }
 
-void parse_size_line(Cursor& cursor, MatrixHeader& header) {
-  if (!find_content(cursor)) {
-    refuse_line(cursor.line(), "the size line (rows, columns, entries) is missing");
+void parse_size_line(Lines& lines, MatrixHeader& header) {
+  std::optional<Line> next = lines.next();
+  for (; next && (trim(next->text).empty() || is_comment_mark(trim(next->text)[0]));
+       next = lines.next()) {
   }
-  header.size_line = cursor.line();
+  if (!next) refuse_line(lines.number(), "the size line (rows, columns, entries) is missing");
+  Cursor cursor(next->text, header.size_line = next->number);
   bool valid = true;
   for (Index* size : {&header.num_rows, &header.num_cols, &header.entries}) {
     *size = parse_whole_number(cursor.word()).value_or(-1);
@@ -132,7 +132,7 @@ void take_value(Cursor& cursor, const MatrixHeader& header, std::int64_t& value)
   if (!take_plain(cursor, value)) {
     const std::string_view word = required_word(cursor, "value");
     if (!skew && !parse_int64(word) && parse_uint64(word)) {
-      throw NeedsWiderValues{ValueKind::uint64};
+      throw NeedsWider{ValueKind::uint64, 0, {}};
     }
     if (parse_real(word) && !looks_like_integer(word) && !parse_whole_number(word)) {
       refuse_line(cursor.line(), "the value ", excerpt(word),
@@ -174,11 +174,17 @@ void take_value(Cursor& cursor, const MatrixHeader& header, std::complex<double>
 }
 
 template <class Values>
-[[gnu::flatten]] void parse_lines(const MatrixHeader& header, Chunk& chunk, io::Graph& graph,
+[[gnu::flatten]] void parse_lines(const MatrixHeader& header, Chunk& chunk,
                                   [[maybe_unused]] Values& values) {
-  Cursor cursor(chunk.text, chunk.first_line);
-  Index slot = chunk.first_slot;
-  for (; find_content(cursor); cursor.next_line(), ++slot) {
+  io::Graph& graph = chunk.part;
+  Cursor cursor(chunk.text, 1);
+  const char* const stop = chunk.text.data() + chunk.stop;
+  Index slot = 0;
+  for (; cursor.position() < stop; cursor.next_line()) {
+    if (at_last_field(cursor)) {
+      chunk.notes.comments += cursor.at_line_end() ? 0 : 1;
+      continue;
+    }
     graph.rows[slot] = take_id(cursor, header.num_rows, "row");
     graph.cols[slot] = take_id(cursor, header.num_cols, "column");
     if constexpr (!std::is_same_v<Values, std::monostate>) take_value(cursor, header, values[slot]);
@@ -186,8 +192,11 @@ template <class Values>
       refuse_line(cursor.line(), "the field ", excerpt(cursor.word()),
                   " is one more than the banner allows");
     }
+    ++slot;
   }
-  chunk.entries = slot - chunk.first_slot;
+  chunk.entries = slot;
+  chunk.used = cursor.position() - chunk.text.data();
+  chunk.lines = cursor.line() - 1;
 }
 
 [[noreturn]] void refuse_count(const MatrixHeader& header, Index found) {
@@ -206,40 +215,22 @@ T mirrored(T value, Symmetry symmetry) {
 
 }  // namespace
 
-bool has_matrix_banner(std::string_view text) {
-  Cursor cursor(text, 1);
-  return find_banner(cursor).has_value();
+bool has_matrix_banner(Source& source, Index offset) {
+  Lines lines(source, offset);
+  return find_banner(lines).has_value();
 }
 
-MatrixHeader parse_matrix_header(std::string_view text) {
-  Cursor cursor(text, 1);
-  const auto banner = find_banner(cursor);
-  if (!banner) {
-    refuse_line(1, "the Matrix Market banner is missing; add one such as ",
-                "'%%MatrixMarket matrix coordinate real general', or rename an edge list to .txt");
-  }
-  MatrixHeader header;
-  parse_banner(*banner, cursor.line() - 1, header);
-  parse_size_line(cursor, header);
-  header.body = cursor.rest();
-  return header;
-}
-
-void parse_matrix_lines(const MatrixHeader& header, Chunk& chunk, io::Graph& graph) {
-  std::visit([&](auto& values) { parse_lines(header, chunk, graph, values); }, graph.values);
-}
-
-Triangles mirror_entries(Symmetry symmetry, io::Graph& graph) {
+std::pair<Index, Index> mirror_entries(Symmetry symmetry, io::Graph& graph) {
   if (symmetry == Symmetry::general) return {};
   const io::Column<Index> rows = std::move(graph.rows), cols = std::move(graph.cols);
-  Triangles stored;
+  Index above = 0, below = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    stored.above += rows[i] < cols[i];
-    stored.below += rows[i] > cols[i];
+    above += rows[i] < cols[i];
+    below += rows[i] > cols[i];
   }
 
   const auto doubled = [&](const auto& column, const auto& image) {
-    std::decay_t<decltype(column)> result(rows.size() + stored.above + stored.below);
+    std::decay_t<decltype(column)> result(rows.size() + above + below);
     auto* next = result.data();
     for (std::size_t i = 0; i < rows.size(); ++i) {
       *next++ = column[i];
@@ -255,47 +246,57 @@ Triangles mirror_entries(Symmetry symmetry, io::Graph& graph) {
   }
   graph.rows = doubled(rows, [&](std::size_t i) { return cols[i]; });
   graph.cols = doubled(cols, [&](std::size_t i) { return rows[i]; });
-  return stored;
+  return {above, below};
 }
 
-io::Graph read_matrix_market(std::string_view text, const io::ReadOptions& options,
-                             const Team& team) {
-  MatrixHeader header = parse_matrix_header(text);
+void read_matrix_market(Source& source, Index offset, Collector& collector) {
+  Lines lines(source, offset);
+  const auto banner = find_banner(lines);
+  if (!banner) {
+    refuse_line(1, "the Matrix Market banner is missing; add one such as ",
+                "'%%MatrixMarket matrix coordinate real general', or rename an edge list to .txt");
+  }
+  MatrixHeader header;
+  parse_banner(*banner, lines.number() - 1, header);
+  parse_size_line(lines, header);
   // No entry is shorter than "1 1\n", so an absurd claim is refused without reading on.
-  const Index room = static_cast<Index>(header.body.size() + 1) / 4;
-  if (header.entries > room && header.entries > max_line_bytes) {
-    refuse_line(header.size_line, "the size line declares ", header.entries,
-                " entries, but the file has room for at most ", room);
+  if (source.access() == Source::Access::parallel && header.entries > max_line_bytes) {
+    if (const Index room = (source.size() - lines.offset() + 1) / 4; header.entries > room) {
+      refuse_line(header.size_line, "the size line declares ", header.entries,
+                  " entries, but the file has room for at most ", room);
+    }
   }
-
-  io::Graph graph;
-  const auto parse = [&] {
-    parse_chunks(
-        header.body, header.size_line + 1, header.kind, options.threads, options.progress,
-        [&](Chunk& chunk, io::Graph& into) { parse_matrix_lines(header, chunk, into); }, team,
-        graph);
-  };
-  ValueKind needed = header.kind;
-  try {
-    parse();
-  } catch (const NeedsWiderValues& wider) {
-    needed = wider.kind;
-  }
-  needed = widest(needed, team);
-  if (std::exchange(header.kind, needed) != needed) parse();
-  const Index found = team.sum(static_cast<Index>(graph.rows.size()));
-  if (found != header.entries) refuse_count(header, found);
-
-  if (const Triangles stored = mirror_entries(header.symmetry, graph);
-      team.any(stored.above > 0) && team.any(stored.below > 0)) {
-    graph.warnings.emplace_back(
-        "the banner declares a symmetry, but both triangles hold entries; all were mirrored");
-  }
+  io::Graph& graph = collector.reading.graph;
   graph.num_rows = header.num_rows;
   graph.num_cols = header.num_cols;
   graph.id_base = 1;
   graph.format = io::Format::matrix_market;
-  return graph;
+
+  TextBody body{source, lines.offset(), lines.number(), header.kind, [&](Chunk& chunk) {
+                  std::visit([&](auto& values) { parse_lines(header, chunk, values); },
+                             chunk.part.values);
+                  if (header.symmetry == Symmetry::general) return;
+                  visit_columns(chunk.part, [&](auto& column) { column.resize(chunk.entries); });
+                  std::tie(chunk.notes.above, chunk.notes.below) =
+                      mirror_entries(header.symmetry, chunk.part);
+                  chunk.entries = length_of(chunk.part.rows);
+                }};
+  body.declares_shape = true;
+  Notes notes;
+  try {
+    notes = parse_text(body, collector);
+  } catch (const NeedsWider& wider) {
+    body.kind = wider.kind;
+    notes = parse_text(body, collector);
+  }
+  const Index found =
+      collector.request.team.sum(collector.reading.entries) - notes.above - notes.below;
+  if (found != header.entries) refuse_count(header, found);
+  if (notes.above > 0 && notes.below > 0) {
+    collector.warn(
+        "the banner declares a symmetry, but both triangles hold entries; all were mirrored");
+  }
+  collector.reading.has_comments = notes.comments > 0 || header.size_line > 2;
 }
 
 }  // namespace zipstride::detail::files

@@ -1,9 +1,7 @@
 #include "vertex_names.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <utility>
-#include <vector>
+#include <tuple>
 
 #include "../file/unite.hpp"
 #include "../text/cursor.hpp"
@@ -11,45 +9,64 @@
 namespace zipstride::detail::files {
 namespace {
 
-// Names that are all digits come first, in numeric order, so that ids of 2^63 and more keep theirs.
-std::pair<std::size_t, std::string_view> sort_key(const std::string& name) {
-  const bool digits = std::all_of(name.begin(), name.end(), is_digit);
-  return {digits ? name.size() : std::numeric_limits<std::size_t>::max(), name};
+// Names that are all digits come first, in numeric order.
+std::tuple<std::size_t, std::string_view, std::size_t> sort_key(std::string_view name) {
+  if (!std::all_of(name.begin(), name.end(), is_digit)) return {SIZE_MAX, name, 0};
+  const std::size_t zeros = std::min(name.find_first_not_of('0'), name.size());
+  return {name.size() - zeros, name.substr(zeros), zeros};
 }
 
 bool precedes(const std::string& a, const std::string& b) { return sort_key(a) < sort_key(b); }
 
-}  // namespace
-
-Index VertexNames::id(const Field& name) {
-  const std::string_view text = trim(name.text);
-  key_.clear();
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    key_ += text[i];
-    if (name.quoted && text[i] == '"') ++i;
-  }
-  return ids_.try_emplace(key_, static_cast<Index>(ids_.size())).first->second;
+// A node, its share of the buckets, its place in the lists of `finish`, and a long name's block.
+Index bytes_for(std::string_view name) {
+  return 176 + (name.size() > 15 ? length_of(name) + 24 : 0);
 }
 
-void VertexNames::finish(const Team& team, io::Graph& graph) {
-  std::vector<const std::pair<const std::string, Index>*> sorted;
-  sorted.reserve(ids_.size());
-  for (const auto& entry : ids_) sorted.push_back(&entry);
-  std::sort(sorted.begin(), sorted.end(),
-            [](const auto* a, const auto* b) { return precedes(a->first, b->first); });
+}  // namespace
 
+Index VertexNames::id(std::string_view name) {
+  if (sample_) {
+    sample_->add(std::hash<std::string_view>{}(name), bytes_for(name));
+    return 0;
+  }
+  Vertex& vertex =
+      vertices_.try_emplace(key_ = name, Vertex{length_of(vertices_), 0}).first->second;
+  if (vertex.uses++ == 0) bytes_ += bytes_for(name);
+  return vertex.id;
+}
+
+Index VertexNames::uses(const std::string& name) const {
+  const auto found = vertices_.find(name);
+  return found == vertices_.end() ? 0 : found->second.uses;
+}
+
+void VertexNames::give_up() {
+  if (sample_) return;
+  sample_.emplace();
+  for (const auto& vertex : std::exchange(vertices_, {})) id(vertex.first);
+}
+
+std::vector<Index> VertexNames::finish(const Team& team, std::vector<std::string>& names) {
+  std::vector<std::pair<std::string, Index>> sorted;
+  sorted.reserve(vertices_.size());
+  while (!vertices_.empty()) {
+    auto node = vertices_.extract(vertices_.begin());
+    sorted.emplace_back(std::move(node.key()), node.mapped().id);
+  }
+  std::sort(sorted.begin(), sorted.end(),
+            [](const auto& a, const auto& b) { return precedes(a.first, b.first); });
   std::vector<Index> final_id(sorted.size());
-  graph.names.reserve(sorted.size());
-  for (const auto* entry : sorted) {
-    final_id[entry->second] = static_cast<Index>(graph.names.size());
-    graph.names.push_back(entry->first);
+  names.reserve(sorted.size());
+  for (auto& [name, provisional] : sorted) {
+    final_id[provisional] = length_of(names);
+    names.push_back(std::move(name));
   }
   if (team.size > 1) {
-    const std::vector<Index> places = unite(graph.names, team, precedes);
+    const std::vector<Index> places = unite(names, team, precedes);
     for (Index& id : final_id) id = places[id];
   }
-  for (Index& id : graph.rows) id = final_id[id];
-  for (Index& id : graph.cols) id = final_id[id];
+  return final_id;
 }
 
 }  // namespace zipstride::detail::files

@@ -1,29 +1,40 @@
 // Numbers vertices that have text names.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <unordered_map>
-#include <zipstride/io.hpp>
+#include <vector>
 
+#include "../file/distinct_sample.hpp"
 #include "../file/team.hpp"
-#include "../text/fields.hpp"
 
 namespace zipstride::detail::files {
 
 class VertexNames {
  public:
-  // A provisional id. Not thread-safe.
-  Index id(const Field& name);
+  // A provisional id.
+  Index id(std::string_view name);
+  Index uses(const std::string& name) const;
 
-  // Gives the final ids, in sorted order of the names, and moves the names into `graph`.
-  void finish(const Team& team, io::Graph& graph);
+  // The memory that the table takes, and will take to finish.
+  Index bytes() const { return sample_ ? sample_->bytes() : bytes_; }
+  // From here on, it only estimates that.
+  void give_up();
 
-  // The first comment that may be an edge from a name such as "#tag", or 0.
-  Index doubtful_comment = 0;
+  // Moves the names into `names`, in sorted order, and returns each provisional id's place there.
+  // Each member of a team gets a stretch of them.
+  std::vector<Index> finish(const Team& team, std::vector<std::string>& names);
 
  private:
-  std::unordered_map<std::string, Index> ids_;
+  struct Vertex {
+    Index id, uses;
+  };
+
+  std::unordered_map<std::string, Vertex> vertices_;
   std::string key_;
+  Index bytes_ = 0;
+  std::optional<DistinctSample> sample_;
 };
 
 }  // namespace zipstride::detail::files

@@ -1,154 +1,234 @@
 #include "chunks.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <numeric>
+#include <cstring>
 
-#include "../file/parallel.hpp"
-#include "cursor.hpp"
+#include "lines.hpp"
 
 namespace zipstride::detail::files {
 namespace {
 
-// Small enough to balance threads and to give up early on a bad file. Fuzzers need tiny chunks
-// to reach the seams.
+// Small enough to balance threads and to stay in their caches. Fuzzers need tiny ones to reach the
+// seams.
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-constexpr std::size_t chunk_bytes = 48;
+constexpr Index chunk_bytes = 48, least_chunk_bytes = 16;
 #else
-constexpr std::size_t chunk_bytes = std::size_t{1} << 20;
+constexpr Index chunk_bytes = 1 << 17, least_chunk_bytes = 1 << 13;
 #endif
 
-// The lines that start within this member's share of the bytes.
-std::string_view own_lines(std::string_view text, const Team& team) {
-  const auto start = [&](int member) {
-    std::size_t at = team.share_begin(static_cast<Index>(text.size()), member);
-    while (at > 0 && at < text.size() &&
-           (!is_line_end(text[at - 1]) || (text[at - 1] == '\r' && text[at] == '\n'))) {
-      ++at;
+bool starts_line(std::string_view text, Index at) {
+  return is_line_end(text[at - 1]) && (text[at - 1] != '\r' || text[at] != '\n');
+}
+
+// Without its last line, which may go on. One that is over the limit is left for the parser.
+std::string_view whole_lines(std::string_view text) {
+  Index size = length_of(text) - 1;
+  while (size > 0 && !starts_line(text, size)) --size;
+  return size == 0 && length_of(text) > max_line_bytes + 2 ? text : text.substr(0, size);
+}
+
+// One member's walk over its range of the text.
+class RangeParser {
+ public:
+  RangeParser(const TextBody& body, Collector& collector)
+      : body_(body), collector_(collector), threads_(collector.request.threads) {}
+
+  // Parses the records that start from `begin` and before `stop`.
+  void run(Index begin, Index stop) {
+    collector_.restart(body_.kind);
+    body_.restart();
+    end = begin;
+    lines = 0;
+    notes = {};
+    failure = nullptr;
+    io::Column<char> window;
+    for (Index size = collector_.request.window_bytes; end < stop && !failure;) {
+      const Index held = length_of(window);
+      window.resize(std::max(size, held + 1));
+      window.resize(held + body_.source.read_with(threads_, end + held, window.data() + held,
+                                                  length_of(window) - held));
+      const bool ended = length_of(window) < std::max(size, held + 1);
+      const Index used =
+          parse_window(ended ? bytes_of(window) : whole_lines(bytes_of(window)), ended, stop - end);
+      end += used;
+      if (failure) return;
+      collect(stop == INT64_MAX
+                  ? body_.source.share(end)
+                  : static_cast<double>(end - begin) / static_cast<double>(stop - begin));
+      if (ended) return;
+      if (used == 0) size *= 2;
+      window.erase(window.begin(), window.begin() + used);
     }
-    return at;
-  };
-  const std::size_t begin = start(team.rank);
-  return text.substr(begin, start(team.rank + 1) - begin);
-}
-
-std::vector<Chunk> cut(std::string_view text) {
-  std::vector<Chunk> chunks;
-  while (!text.empty()) {
-    std::size_t size = std::min(chunk_bytes, text.size());
-    const std::size_t most = std::min(size + max_line_bytes + 1, text.size());
-    while (size < most && !is_line_end(text[size - 1])) ++size;
-    // The line is over the limit; parsing this chunk will say so, and the rest is not needed.
-    const bool overlong = size < text.size() && !is_line_end(text[size - 1]);
-    if (size < text.size() && text[size - 1] == '\r' && text[size] == '\n') ++size;
-    chunks.emplace_back().text = text.substr(0, size);
-    if (overlong) break;
-    text.remove_prefix(size);
   }
-  return chunks;
-}
 
-io::Values make_values(ValueKind kind) {
-  const io::Values all[] = {{},
-                            io::Column<std::int64_t>(),
-                            io::Column<std::uint64_t>(),
-                            io::Column<double>(),
-                            io::Column<std::complex<double>>()};
-  return all[static_cast<int>(kind)];
-}
+  Index end = 0, lines = 0;  // Of the chunks that were accepted.
+  Notes notes;
+  std::exception_ptr failure;  // Its line counts from the end of those.
 
-// Closes the gaps that comments and empty lines left.
-template <class T>
-void close_gaps(io::Column<T>& column, const std::vector<Chunk>& chunks) {
-  Index size = 0;
-  for (const Chunk& chunk : chunks) {
-    const auto first = column.begin() + chunk.first_slot;
-    if (size != chunk.first_slot) std::copy(first, first + chunk.entries, column.begin() + size);
-    size += chunk.entries;
-  }
-  column.resize(size);
-}
-
-void join_further_text(std::vector<Chunk>& chunks, int threads, io::Graph& graph) {
-  std::vector<Index> first_entry{0};
-  std::vector<Index> first_char{1};  // Entries with no further columns point to character 0.
-  for (const Chunk& chunk : chunks) {
-    first_entry.push_back(first_entry.back() + chunk.entries);
-    first_char.push_back(first_char.back() + static_cast<Index>(chunk.further_text.size()));
-  }
-  const bool any = first_char.back() > 1;
-  graph.text = io::Column<char>(any ? first_char.back() : 0);
-  graph.text_offsets = io::Column<Index>(any ? first_entry.back() : 0);
-  if (!any) return;
-
-  graph.text[0] = '\n';
-  parallel_for(static_cast<Index>(chunks.size()), threads, {}, [&](Index c) {
-    const Chunk chunk = std::move(chunks[c]);  // Frees each piece as soon as it is copied.
-    std::copy(chunk.further_text.begin(), chunk.further_text.end(),
-              graph.text.begin() + first_char[c]);
-    for (Index i = 0; i < chunk.entries; ++i) {
-      graph.text_offsets[first_entry[c] + i] =
-          chunk.further_text.empty() ? 0 : first_char[c] + chunk.further_offsets[i];
+ private:
+  void parse(Chunk& chunk) const {
+    const Index room = std::max<Index>(chunk.stop, 0) / 4 + 1;  // No entry is shorter than "1 1\n".
+    if (chunk.part.values.index() != static_cast<std::size_t>(body_.kind))
+      chunk.part.values = make_values(body_.kind);
+    visit_columns(chunk.part, [&](auto& column) { column.resize(room); });
+    chunk.further_text.clear();
+    chunk.further_offsets.clear();
+    chunk.names.clear();
+    chunk.notes = {};
+    chunk.failure = nullptr;
+    try {
+      body_.parse(chunk);
+    } catch (...) {
+      chunk.failure = std::current_exception();
     }
-  });
+  }
+
+  // Returns how many bytes it took.
+  Index parse_window(std::string_view text, bool ended, Index stop) {
+    stop = std::min(stop, length_of(text));
+    const Index size =
+        std::clamp(stop / 4 / thread_count(threads_), least_chunk_bytes, chunk_bytes);
+    count_ = 0;
+    for (Index begin = 0, next = 0; begin < stop; begin = next, ++count_) {
+      next = std::min(begin + size, stop);
+      while (next < stop && next - begin <= size + max_line_bytes && !starts_line(text, next))
+        ++next;
+      if (count_ == length_of(chunks_)) chunks_.emplace_back();
+      chunks_[count_].text = text.substr(begin);
+      chunks_[count_].stop = next - begin;
+      chunks_[count_].ends_input = ended;
+    }
+    parallel_for(count_, threads_, [&](Index c) { parse(chunks_[c]); });
+
+    Index used = 0;
+    for (Index c = 0; c < count_ && !failure; ++c) {
+      Chunk& chunk = chunks_[c];
+      if (const Index begin = chunk.text.data() - text.data(); begin != used) {
+        if (used < begin) {  // A record goes on in the next window.
+          count_ = c;
+          break;
+        }
+        chunk.text = text.substr(used);
+        chunk.stop -= used - begin;
+        parse(chunk);
+      }
+      failure = chunk.failure;
+      if (failure) break;
+      body_.accept(chunk);
+      notes.add(chunk.notes, lines);
+      lines += chunk.lines;
+      used += chunk.used;
+    }
+    return used;
+  }
+
+  void collect(double share) {
+    std::vector<Index> entries{0}, characters{0};
+    for (Index c = 0; c < count_; ++c) {
+      entries.push_back(entries.back() + chunks_[c].entries);
+      characters.push_back(characters.back() + length_of(chunks_[c].further_text));
+    }
+    const Index first = collector_.grow(entries.back(), characters.back(), share);
+    io::Graph& graph = collector_.reading.graph;
+    parallel_for(count_, threads_, [&](Index c) {
+      const Chunk& chunk = chunks_[c];
+      const Index slot = first + entries[c];
+      std::copy_n(chunk.part.rows.begin(), chunk.entries, graph.rows.begin() + slot);
+      std::copy_n(chunk.part.cols.begin(), chunk.entries, graph.cols.begin() + slot);
+      visit_values(graph.values, [&](auto& values) {
+        std::copy_n(std::get<std::decay_t<decltype(values)>>(chunk.part.values).begin(),
+                    chunk.entries, values.begin() + slot);
+      });
+      if (graph.text.empty()) return;
+      const Index start = length_of(graph.text) - characters.back() + characters[c];
+      std::copy(chunk.further_text.begin(), chunk.further_text.end(), graph.text.begin() + start);
+      for (Index i = 0; i < chunk.entries; ++i) {
+        graph.text_offsets[slot + i] =
+            chunk.further_text.empty() ? 0 : start + chunk.further_offsets[i];
+      }
+    });
+    if (!body_.declares_shape) collector_.measure(first);
+  }
+
+  const TextBody& body_;
+  Collector& collector_;
+  int threads_;
+  std::vector<Chunk> chunks_;
+  Index count_ = 0;
+};
+
+// The first line that starts at `offset` or later. If that is hard to say, the member before this
+// one will refuse the line.
+Index next_line_start(Source& source, Index offset) {
+  Lines lines(source, offset - 1);
+  try {
+    lines.next();
+  } catch (const io::FileError&) {
+    return offset;
+  }
+  return lines.offset();
+}
+
+// Throws on every member what the `failure` of one of them calls for.
+[[noreturn]] void fail_together(const Team& team, const std::exception_ptr& failure,
+                                Index lines_before) {
+  NeedsWider wider;
+  try {
+    if (failure) std::rethrow_exception(failure);
+  } catch (const NeedsWider& found) {
+    wider = {found.kind, found.line + lines_before, found.cause};
+  } catch (const io::FileError& error) {
+    const std::string_view text = error.what();
+    refuse_line(error.line() + lines_before, text.substr(text.find(": ") + 2));
+  }
+  wider.kind = static_cast<ValueKind>(team.max(static_cast<Index>(wider.kind)));
+  throw wider;  // NOLINT(misc-throw-by-value-catch-by-reference)
 }
 
 }  // namespace
 
-Index count_line_ends(std::string_view text) {
-  if (text.empty()) return 0;
-  const auto ends_line = [&](std::size_t i) {
-    return (text[i] == '\n') | ((text[i] == '\r') & (text[i + 1] != '\n'));
-  };
-  Index count = is_line_end(text.back()) ? 1 : 0;
-  std::size_t i = 0;
-  // Counting into one byte lets the compiler use every lane of a vector.
-  for (constexpr std::size_t block = 128; i + block < text.size(); i += block) {
-    std::uint8_t in_block = 0;
-    for (std::size_t j = 0; j < block; ++j) in_block += ends_line(i + j);
-    count += in_block;
+void Notes::add(const Notes& later, Index lines_before) {
+  for (int r = 0; r < remarks; ++r) {
+    if (later.first[r].line != 0)
+      note(static_cast<Remark>(r), later.first[r].line + lines_before, later.first[r].text);
   }
-  for (; i + 1 < text.size(); ++i) count += ends_line(i);
-  return count;
+  exponents += later.exponents;
+  comments += later.comments;
+  above += later.above;
+  below += later.below;
+  width = std::max(width, later.width);
 }
 
-void parse_chunks(std::string_view text, Index first_line, ValueKind kind, int threads,
-                  const io::Progress& progress, const ChunkParser& parse, const Team& team,
-                  io::Graph& graph) {
-  threads = thread_count(threads);
-  std::vector<Chunk> chunks = cut(own_lines(text, team));
-  const auto count = static_cast<Index>(chunks.size());
-  std::vector<Index> lines(count);
-  parallel_for(count, threads, {}, [&](Index c) { lines[c] = count_line_ends(chunks[c].text); });
-
-  first_line += team.sum_before(std::accumulate(lines.begin(), lines.end(), Index{0}));
-  Index slots = 0;
-  for (Index c = 0; c < count; ++c) {
-    chunks[c].first_line = first_line + slots;
-    chunks[c].first_slot = slots;
-    slots += lines[c];
+Notes parse_text(const TextBody& body, Collector& collector) {
+  const Team& team = collector.request.team;
+  Index begin = body.offset, stop = INT64_MAX;
+  if (team.size > 1) {
+    const Index size = body.source.size() - body.offset;
+    stop = body.offset + team.share_begin(size, team.rank + 1);
+    begin += team.share_begin(size, team.rank);
+    if (begin > body.offset) begin = next_line_start(body.source, begin);
   }
-  ++slots;  // The last line may have no end.
-  graph.rows.resize(slots);
-  graph.cols.resize(slots);
-  graph.values = make_values(kind);
-  visit_values(graph.values, [&](auto& column) { column.resize(slots); });
+  RangeParser parser(body, collector);
+  parser.run(begin, stop);
 
-  parallel_for(count, threads, progress, [&](Index c) { parse(chunks[c], graph); });
-  close_gaps(graph.rows, chunks);
-  close_gaps(graph.cols, chunks);
-  visit_values(graph.values, [&](auto& column) { close_gaps(column, chunks); });
-  join_further_text(chunks, threads, graph);
-}
-
-void fit_shape(io::Graph& graph, [[maybe_unused]] int threads, const Team& team) {
-  const auto size = static_cast<Index>(graph.rows.size());
-  Index largest = -1;
-#pragma omp parallel for reduction(max : largest) \
-    num_threads(thread_count(threads)) if (size > 65536)
-  for (Index i = 0; i < size; ++i) largest = std::max({largest, graph.rows[i], graph.cols[i]});
-  largest = team.max(largest);
-  graph.num_rows = graph.num_cols = std::min(largest, std::numeric_limits<Index>::max() - 1) + 1;
+  for (int member = 0; member < team.size; ++member) {
+    if (member > 0) {
+      const Index right = team.gather(parser.end)[member - 1];
+      if (member == team.rank && begin != right) parser.run(right, stop);
+    }
+    if (!team.any(member == team.rank && parser.failure)) continue;
+    const Index before = body.first_line - 1 + team.sum_before(parser.lines) + parser.lines;
+    fail_together(team, member == team.rank ? parser.failure : nullptr, before);
+  }
+  Notes notes;
+  notes.add(parser.notes, body.first_line - 1 + team.sum_before(parser.lines));
+  for (Index* count : {&notes.exponents, &notes.comments, &notes.above, &notes.below})
+    *count = team.sum(*count);
+  notes.width = team.max(notes.width);
+  for (Notes::First& first : notes.first) {
+    if (team.sum_before(first.line) != 0) first = {};
+  }
+  return notes;
 }
 
 }  // namespace zipstride::detail::files

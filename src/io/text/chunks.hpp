@@ -1,66 +1,73 @@
-// Cuts text into runs of whole lines, and parses them in parallel into one Graph.
+// Parses text in parallel. A window of it is cut into chunks at line ends.
+//
+// A quoted field may hold line ends, so a cut is a guess. A chunk whose last record runs on says
+// where it ended, and the next is then parsed again from there. Members of a team do the same.
 #pragma once
 
+#include <array>
+#include <exception>
 #include <functional>
 #include <string>
 #include <string_view>
-#include <vector>
-#include <zipstride/io.hpp>
 
-#include "../file/team.hpp"
+#include "../file/reading.hpp"
 
 namespace zipstride::detail::files {
 
-// The alternatives of io::Values, in order.
-enum class ValueKind { none, int64, uint64, real, complex };
-
-// Thrown by a line parser that meets a value of a wider kind; the caller starts again.
-struct NeedsWiderValues {
-  ValueKind kind;
+// Thrown by a parser that meets a value of a wider kind, or a name. The reader starts again.
+struct NeedsWider {
+  ValueKind kind = ValueKind::none;  // None for a name.
+  Index line = 0;                    // 0 for the other members of a team.
+  std::string cause;
 };
 
-inline ValueKind widest(ValueKind kind, const Team& team) {
-  return static_cast<ValueKind>(team.max(static_cast<Index>(kind)));
-}
+// What parsing saw on the way.
+struct Notes {
+  enum Remark { tagged, respelled, exponent, swallowed, ignored, remarks };
+  struct First {
+    Index line = 0;
+    std::string text;
+  };
 
-// A run of whole lines, the slots that its entries go to, and what parsing it found.
+  std::array<First, remarks> first;
+  Index exponents = 0, comments = 0, above = 0, below = 0;
+  Index width = 0;  // The most further columns of an entry.
+
+  void note(Remark remark, Index line, std::string_view text) {
+    if (first[remark].line == 0) first[remark] = {line, std::string(text)};
+  }
+  void add(const Notes& later, Index lines_before);
+};
+
 struct Chunk {
-  std::string_view text;
-  Index first_line = 0;
-  Index first_slot = 0;  // The graph's columns have one slot for each line of the chunk.
-  Index entries = 0;
+  std::string_view text;  // Whole lines, up to the end of the window.
+  Index stop = 0;         // The chunk has the records that start before this.
+  bool ends_input = false;
 
+  io::Graph part;  // It has room for any number of entries that the chunk can hold.
+  Index entries = 0;
   // Further columns, each entry's ended by a newline; empty if no entry has any.
   std::string further_text;
   std::vector<std::uint32_t> further_offsets;
+  std::string names;  // Two lines for each entry, if the ids are names.
+  Notes notes;
+  Index used = 0, lines = 0;  // A parser numbers the lines from 1.
+  std::exception_ptr failure;
 };
 
-// Fills the slots of one chunk, from the first, and sets `entries`.
-using ChunkParser = std::function<void(Chunk&, io::Graph&)>;
+struct TextBody {
+  Source& source;
+  Index offset, first_line;
+  ValueKind kind;
+  std::function<void(Chunk&)> parse;
+  // These two run on one thread. A chunk is accepted once it is known to start at a record.
+  std::function<void()> restart = [] {};
+  std::function<void(Chunk&)> accept = [](Chunk&) {};
+  bool declares_shape = false;
+};
 
-// The number of line ends in `text`.
-Index count_line_ends(std::string_view text);
-
-// Replaces the columns of `graph` with the entries of this member's share of `text`, which starts
-// at `first_line`. If chunks throw, the exception of the earliest is passed on, so that errors are
-// repeatable.
-void parse_chunks(std::string_view text, Index first_line, ValueKind kind, int threads,
-                  const io::Progress& progress, const ChunkParser& parse, const Team& team,
-                  io::Graph& graph);
-
-// Calls `action` on the column of values, if there is one.
-template <class Values, class Action>
-void visit_values(Values& values, Action&& action) {
-  std::visit(
-      [&](auto& column) {
-        if constexpr (!std::is_same_v<std::decay_t<decltype(column)>, std::monostate>) {
-          action(column);
-        }
-      },
-      values);
-}
-
-// Sets the shape to the least square that holds the largest id.
-void fit_shape(io::Graph& graph, int threads, const Team& team);
+// Collects this member's share of the entries. Of several faults the earliest is thrown, and
+// NeedsWider on all members.
+Notes parse_text(const TextBody& body, Collector& collector);
 
 }  // namespace zipstride::detail::files

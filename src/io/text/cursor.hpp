@@ -21,7 +21,8 @@ inline std::string_view trim(std::string_view text) {
 }
 
 [[noreturn]] inline void refuse_long_line(Index line) {
-  refuse_line(line, "longer than the limit of ", max_line_bytes, " bytes");
+  refuse_line(line, "longer than the limit of ", max_line_bytes,
+              " bytes; each edge needs a line of its own");
 }
 
 class Cursor {

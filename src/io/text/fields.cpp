@@ -10,12 +10,6 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
-std::size_t closing_quote(std::string_view line, std::size_t opening) {
-  std::size_t at = line.find('"', opening + 1);
-  while (at != npos && at + 1 < line.size() && line[at + 1] == '"') at = line.find('"', at + 2);
-  return at;
-}
-
 // What a spreadsheet saves for a formula that failed. It stands where an id should.
 bool starts_with_error_value(std::string_view line) {
   constexpr std::string_view errors[] = {"#N/A",  "#DIV/0!", "#NAME?",  "#NULL!", "#NUM!",
@@ -24,70 +18,136 @@ bool starts_with_error_value(std::string_view line) {
                      [&](std::string_view error) { return starts_with(line, error); });
 }
 
+void append_quoted(const Field& field, char line_feed, std::string& out) {
+  out += '"';
+  for (const char c : field.text) {
+    out += c == '\n' || c == '\0' ? line_feed : c;
+    if (c == '"' && !field.quoted) out += c;
+  }
+  out += '"';
+}
+
+bool is_line_break(char c) { return is_line_end(c) || c == '\0'; }
+
 }  // namespace
 
-void split_fields(std::string_view line, char separator, Fields& fields) {
-  const bool blanks = separator == ' ';
-  const auto separates = [&](char c) { return blanks ? is_blank(c) : c == separator; };
+std::size_t closing_quote(std::string_view text, std::size_t opening) {
+  std::size_t at = text.find('"', opening + 1);
+  while (at != npos && at + 1 < text.size() && text[at + 1] == '"') at = text.find('"', at + 2);
+  return at;
+}
+
+void split_fields(std::string_view record, std::string_view separator, Fields& fields,
+                  bool keep_padding) {
+  const char mark = separator[0];
+  const bool blanks = separator == " ";
+  const auto separates = [&](std::size_t at) {
+    if (blanks) return is_blank(record[at]);
+    return record[at] == mark &&
+           (separator.size() == 1 || starts_with(record.substr(at), separator));
+  };
   const auto skip_padding = [&](std::size_t at) {
-    while (at < line.size() && is_blank(line[at]) && (blanks || line[at] != separator)) ++at;
+    while (at < record.size() && is_blank(record[at]) && (blanks || record[at] != mark)) ++at;
     return at;
   };
-
   fields.clear();
-  for (std::size_t at = skip_padding(0); at < line.size(); at = skip_padding(at + 1)) {
+  for (std::size_t start = 0, at = 0; start < record.size(); start = at + separator.size()) {
     Field& field = fields.emplace_back();
-    if (line[at] == '"') {
-      const std::size_t close = closing_quote(line, at);
+    at = skip_padding(start);
+    const char opening = at < record.size() ? record[at] : ' ';
+    if (opening == '"') {
+      const std::size_t close = closing_quote(record, at);
       field.unclosed = close == npos;
       if (close != npos) {
         const std::size_t after = blanks ? close + 1 : skip_padding(close + 1);
-        // Otherwise the quotes are part of the text, as in {"weight": 2, "kind": 1}.
-        if (after == line.size() || separates(line[after])) {
-          field.text = line.substr(at + 1, close - at - 1);
+        // Otherwise the quotes are part of the text.
+        if (after == record.size() || separates(after)) {
+          field.text = record.substr(at + 1, close - at - 1);
           field.quoted = true;
           at = after;
           continue;
         }
       }
+    } else if (opening == '{' && blanks && trim(record).back() == '}' &&
+               (record[at + 1] == '\'' || record[at + 1] == '"' || record[at + 1] == '}')) {
+      field.text = trim(record.substr(at));
+      field.braced = true;
+      break;
     }
-    const std::size_t first = at;
-    while (at < line.size() && !separates(line[at])) ++at;
-    field.text = trim(line.substr(first, at - first));
+    const std::size_t first = keep_padding && !blanks ? start : at;
+    while (at < record.size() && !separates(at)) ++at;
+    field.text = record.substr(first, at - first);
+    if (!keep_padding) field.text = trim(field.text);
   }
   while (!fields.empty() && fields.back().text.empty()) fields.pop_back();
+}
 
-  // A spreadsheet that took each line for one cell has put the whole line in quotes.
-  if (fields.size() == 1 && fields[0].quoted && fields[0].text.find('"') == npos) {
-    Fields inner;
-    split_fields(fields[0].text, separator, inner);
-    if (looks_like_integer(field_text(inner, 0)) && looks_like_integer(field_text(inner, 1))) {
-      fields = inner;
-    }
+void split_record(std::string_view record, std::string_view separator, Fields& fields,
+                  bool keep_padding) {
+  split_fields(record, separator, fields, keep_padding);
+  if (fields.size() != 1 || !fields[0].quoted || fields[0].text.find_first_of("\"\r\n") != npos)
+    return;
+  Fields inner;
+  split_fields(fields[0].text, separator, inner, keep_padding);
+  if (looks_like_integer(trim(field_text(inner, 0))) &&
+      looks_like_integer(trim(field_text(inner, 1))))
+    fields = inner;
+}
+
+void append_value(const Field& field, std::string& out) {
+  const std::string_view text = field.quoted ? field.text : trim(field.text);
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    out += text[i] == '\n' ? '\0' : text[i];
+    if (field.quoted && text[i] == '"') ++i;
   }
+}
+
+bool is_comment(std::string_view line) {
+  line = trim(line);
+  if (line.empty()) return false;
+  if (is_comment_mark(line[0])) return !starts_with_error_value(line);
+  // A spreadsheet puts a comment in quotes, but gives it no second cell.
+  if (!starts_with(line, "\"# ") && !starts_with(line, "\"% ")) return false;
+  const std::size_t close = closing_quote(line, 0);
+  return close != npos && line.find_first_not_of(" \t,;|\"", close) == npos;
 }
 
 bool holds_no_entry(std::string_view line) {
-  line = trim(line);
-  if (line.empty()) return true;
-  if (is_comment_mark(line[0])) return !starts_with_error_value(line);
-  if (is_digit(line[0])) return false;
-  // A spreadsheet puts a comment in quotes, but "#tag" in quotes is a name.
-  return starts_with(line, "\"# ") || starts_with(line, "\"% ") ||
-         line.find_first_not_of(" \t,;|\"\x1a") == npos;
+  if (!line.empty() && is_digit(line[0])) return false;
+  if (line.find_first_not_of(" \t,;|\"\x1a") != npos) return is_comment(line);
+  return std::count(line.begin(), line.end(), '"') % 2 == 0;  // Otherwise a field goes on below.
 }
 
-void append_field(const Field& field, std::string& out) {
+void append_field(const Field& field, std::string& out, std::string_view marks) {
   const std::string_view text = field.text;
-  const bool needs_quotes = text.empty() || std::any_of(text.begin(), text.end(), is_blank) ||
-                            (field.quoted && text.find('"') != npos);
-  if (!needs_quotes) {
-    out += text;
-    return;
-  }
-  out += '"';
-  for (const char c : text) out.append(c == '"' && !field.quoted ? 2 : 1, c);
-  out += '"';
+  const auto splits = [](char c) { return is_blank(c) || is_line_break(c); };
+  const bool needs_quotes = text.empty() || std::any_of(text.begin(), text.end(), splits) ||
+                            (field.quoted && text.find('"') != npos) || marks.find(text[0]) != npos;
+  if (needs_quotes && !field.braced) return append_quoted(field, '\0', out);
+  out += text;
+}
+
+void append_name(std::string_view name, std::string& out) {
+  if (name.find_first_of(",;|") != npos || name.find("::") != npos)
+    return append_quoted({name}, '\0', out);
+  append_field({name}, out, "#%{\"");
+}
+
+void append_cell(const Field& field, char separator, std::string& out) {
+  const std::string_view text = field.text;
+  const auto special = [=](char c) { return c == separator || c == '"' || is_line_break(c); };
+  // Readers, ours among them, trim a bare cell, or take it for a comment.
+  const bool fragile =
+      !text.empty() && (is_comment_mark(text[0]) || is_blank(text[0]) || is_blank(text.back()));
+  if (fragile || std::any_of(text.begin(), text.end(), special))
+    return append_quoted(field, '\n', out);
+  out += text;
+}
+
+bool is_formula(std::string_view cell) {
+  cell = trim(cell);
+  if (cell.size() < 2 || std::string_view("=+-@").find(cell[0]) == npos) return false;
+  return !parse_real(cell) && !(looks_like_number(cell) && cell.find_first_of("+-", 1) == npos);
 }
 
 }  // namespace zipstride::detail::files

@@ -87,6 +87,17 @@ std::optional<double> parse_real(std::string_view field) {
   return convert_real(field, value) == std::errc() ? std::optional<double>(value) : std::nullopt;
 }
 
+std::optional<double> parse_weight(std::string_view field) {
+  const std::size_t comma = field.find(',');
+  if (comma == std::string_view::npos) return parse_real(field);
+  if (field.size() == comma + 4 && comma <= 4 &&
+      parse_int64(field.substr(0, comma)).value_or(0) != 0)
+    return std::nullopt;
+  std::string respelled(field);
+  respelled[comma] = '.';
+  return parse_real(respelled);
+}
+
 bool looks_like_integer(std::string_view field) {
   field = without_sign(field);
   return !field.empty() && all_digits(field);

@@ -20,6 +20,9 @@ std::optional<std::int64_t> parse_whole_number(std::string_view field);
 // Also takes a leading plus and Fortran's D exponent.
 std::optional<double> parse_real(std::string_view field);
 
+// Also takes "0,5" for a half, but not "1,500", which may be fifteen hundred.
+std::optional<double> parse_weight(std::string_view field);
+
 // Whether the field is digits with an optional sign, however many.
 bool looks_like_integer(std::string_view field);
 

@@ -58,10 +58,7 @@ class FurtherColumns {
     return std::upper_bound(starts_.begin(), starts_.end(), offset) - starts_.begin() - 1;
   }
 
-  std::string_view line_at(Index offset) const {
-    const std::string_view rest(graph_.text.data() + offset, graph_.text.size() - offset);
-    return rest.substr(0, rest.find('\n'));
-  }
+  std::string_view line_at(Index offset) const { return files::text_at(graph_.text, offset); }
 
   std::string answer(const std::string& letter) const {
     std::vector<Index> offsets;
@@ -82,10 +79,7 @@ void sort_across(Group& group, const Team& team, const Device& device, const Opt
                  io::Graph& graph) {
   std::optional<FurtherColumns> further;
   if (team.any(!graph.text.empty())) further.emplace(team, graph);
-  const Index count = team.sum(static_cast<Index>(graph.rows.size()));
-  Entries entries(device, graph, options,
-                  team.any(options.merge == Merge::sum && sums_may_overflow(graph, count)));
-
+  Entries entries(device, graph, options.by_column);
   Staging results(device);
   detail::ranks::Target target;
   detail::ranks::Job job;
@@ -93,10 +87,7 @@ void sort_across(Group& group, const Team& team, const Device& device, const Opt
   job.on_device = device.is_cuda();
   job.keys = entries.keys();
   job.payloads = entries.payloads();
-  if (options.merge) {
-    job.goal = detail::ranks::Job::Goal::merged;
-    job.reductions = entries.reductions();
-  }
+  if (options.merge) job.goal = detail::ranks::Job::Goal::grouped;
   job.allocate = [&](Index size, Index /*rows*/) {
     for (const detail::Column& column : entries.columns()) {
       target.columns.push_back(results.allocate(column.width, size));
@@ -131,7 +122,9 @@ int run(int argc, char** argv) {
       status = line.status;
       if (line.options) {
         const auto sorter = [&](auto&... arguments) { sort_across(group, team, arguments...); };
-        sort_file(*line.options, Device(*line.options, ordinal), team, sorter, console);
+        Options options = *line.options;
+        options.reading.team = team;
+        sort_file(options, Device(options, ordinal), {}, sorter, console);
       } else if (team.leads()) {
         std::fputs(line.text.c_str(), status == 0 ? stdout : stderr);
       }

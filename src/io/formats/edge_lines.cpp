@@ -1,0 +1,365 @@
+#include "edge_lines.hpp"
+
+#include <algorithm>
+
+#include "../text/numbers.hpp"
+#include "../text/scan.hpp"
+
+namespace zipstride::detail::files {
+namespace {
+
+constexpr std::size_t nowhere = std::string_view::npos;
+
+// NetworkX's attributes, such as {'weight': 3, 'year': 1}, around their weight.
+struct Attributes {
+  std::string_view weight;
+  std::string others;
+
+  explicit Attributes(std::string_view text) {
+    const std::size_t key = std::min(text.find("'weight':"), text.find("\"weight\":"));
+    if (key == nowhere) {
+      others = text;
+    } else {
+      const std::size_t end = text.find_first_of(",}", key);
+      weight = trim(text.substr(key + 9, end - key - 9));
+      if (const std::size_t open = weight.find('('); open != nowhere)
+        weight = weight.substr(open + 1, weight.size() - open - 2);  // np.float64(3.0)
+      std::string_view before = trim(text.substr(0, key));
+      if (text[end] == '}' && ends_with(before, ",")) before.remove_suffix(1);
+      others = concat(before, text[end] == '}' || before == "{" ? "" : " ",
+                      trim(text.substr(text[end] == '}' ? end : end + 1)));
+    }
+    if (others == "{}") others.clear();
+  }
+};
+
+// "007", "+7" and "-0".
+bool is_padded(std::string_view digits) {
+  return digits[0] == '+' ||
+         (digits.size() > 1 &&
+          (digits[0] == '0' ? is_digit(digits[1]) : digits[0] == '-' && digits[1] == '0'));
+}
+
+class LineParser {
+ public:
+  LineParser(const Dialect& dialect, const ReadRequest& request, Chunk& chunk)
+      : dialect_(dialect),
+        request_(request),
+        chunk_(chunk),
+        part_(chunk.part),
+        parses_weights_(request.parse_weights && dialect.may_have_weights),
+        keeps_padding_(request.cells == ReadRequest::Cells::to_table),
+        takes_any_spelling_(request.ids == io::IdKind::integer),
+        mark_(dialect.separator[0]) {}
+
+  void parse() {
+    const bool dimacs = dialect_.vertices_and_edges.has_value();
+    const bool ids_lead =
+        !dialect_.text_ids && dialect_.separator.size() == 1 && dialect_.columns.size() == 2 &&
+        (dimacs || (dialect_.columns[0] == 0 && dialect_.columns[1] == 1 && dialect_.rest == 2));
+    const char* const stop = chunk_.text.data() + std::max<Index>(chunk_.stop, 0);
+    Cursor cursor(chunk_.text, 1);
+    while (cursor.position() < stop) {
+      const Cursor start = cursor;
+      line_ = cursor.line();
+      const char* const after_ids = ids_lead ? take_plain_ids(cursor, dimacs) : nullptr;
+      const std::string_view line = cursor.next_line();
+      if (after_ids == nullptr || !take_rest(line.substr(after_ids - line.data()))) {
+        if (skips(line)) continue;
+        if (!split_whole_record(line, cursor)) {
+          cursor = start;
+          break;
+        }
+        take_any_ids(line);
+      }
+      if (dimacs) {
+        if (std::min(part_.rows[slot_], part_.cols[slot_]) < 1)
+          refuse_line(line_, "DIMACS counts its vertices from 1");
+        --part_.rows[slot_];
+        --part_.cols[slot_];
+      }
+      if (!further_.empty() || part_.values.index() != 0) take_further_columns();
+      ++slot_;
+    }
+    chunk_.entries = slot_;
+    chunk_.used = cursor.position() - chunk_.text.data();
+    chunk_.lines = cursor.line() - 1;
+    if (!chunk_.further_text.empty()) pad_further_offsets();
+  }
+
+ private:
+  bool separates(char c) const { return mark_ == ' ' ? is_blank(c) : c == mark_; }
+
+  // The common line: digits, one separator, digits. Returns their end, or null for any other line.
+  const char* take_plain_ids(Cursor& cursor, bool dimacs) {
+    const char *first = cursor.position(), *const end = cursor.end();
+    if (dimacs) {
+      if (!starts_with(cursor.rest(), "a ")) return nullptr;
+      first += 2;
+    }
+    const auto source = scan(first, end, part_.rows[slot_]);
+    if (source.ec != std::errc() || source.ptr == end || !separates(*source.ptr)) return nullptr;
+    const char* const second = source.ptr + 1;
+    const auto target = scan(second, end, part_.cols[slot_]);
+    if (target.ec != std::errc()) return nullptr;
+    if (target.ptr != end && !is_line_end(*target.ptr) && !separates(*target.ptr)) return nullptr;
+    if ((*first <= '0' || *second <= '0') && !takes_any_spelling_ &&
+        (is_padded({first, static_cast<std::size_t>(source.ptr - first)}) ||
+         is_padded({second, static_cast<std::size_t>(target.ptr - second)}))) {
+      return nullptr;
+    }
+    cursor.move_to(target.ptr);
+    return target.ptr;
+  }
+
+  // False if the record goes on in the next line.
+  bool take_rest(std::string_view rest) {
+    further_.clear();
+    if (rest.empty()) return true;
+    split_fields(rest.substr(1), dialect_.separator, further_, keeps_padding_);
+    return std::none_of(further_.begin(), further_.end(),
+                        [](const Field& f) { return f.unclosed; });
+  }
+
+  bool skips(std::string_view line) {
+    if (holds_no_entry(line)) {
+      if (!is_comment(line)) return true;
+      ++chunk_.notes.comments;
+      if (may_be_an_edge(dialect_, line)) chunk_.notes.note(Notes::tagged, line_, "");
+      return true;
+    }
+    if (!dialect_.vertices_and_edges) return false;
+    const std::string_view kind = Cursor(line, line_).word();
+    if (kind == "a" || kind == "e") return false;
+    if (kind != "c" && kind != "n")
+      refuse_line(line_, "a DIMACS line starts with a, e, c or n, but this is ", excerpt(line));
+    if (kind == "n") chunk_.notes.note(Notes::ignored, line_, "");
+    return true;
+  }
+
+  // Takes in further lines while a quote is open. False if the window ends first.
+  bool split_whole_record(std::string_view record, Cursor& cursor) {
+    const std::string_view rest(record.data(), cursor.end() - record.data());
+    const std::size_t first_line = record.size();
+    for (;;) {
+      split_record(record, dialect_.separator, fields_, keeps_padding_);
+      const auto open =
+          std::find_if(fields_.begin(), fields_.end(), [](const Field& f) { return f.unclosed; });
+      if (open == fields_.end() || mark_ == ' ') break;
+      const std::size_t close =
+          closing_quote(rest.substr(0, max_line_bytes), trim(open->text).data() - rest.data());
+      if (close == nowhere && !chunk_.ends_input && length_of(rest) <= max_line_bytes) return false;
+      if (close == nowhere)
+        refuse_line(line_, "the quote that opens ", excerpt(open->text), " is never closed");
+      while (cursor.position() <= rest.data() + close) {
+        const std::string_view next = cursor.next_line();
+        record = rest.substr(0, next.data() + next.size() - rest.data());
+      }
+    }
+    if (record.size() == first_line) return true;
+    for (const Field& field : fields_) {
+      const std::size_t end = field.text.find_last_of("\r\n");
+      if (end == nowhere) continue;
+      if (!field.quoted)
+        refuse_line(line_, "the quote that opens ", excerpt(field.text),
+                    " does not close at the end of a field");
+      Fields inside;
+      split_fields(field.text.substr(end + 1), dialect_.separator, inside);
+      if (inside.size() == fields_.size() &&
+          (dialect_.text_ids || (integer_id(inside, 0) && integer_id(inside, 1))))
+        chunk_.notes.note(Notes::swallowed, line_, "");
+    }
+    return true;
+  }
+
+  std::optional<Index> integer_id(const Fields& fields, std::size_t which) const {
+    return parse_whole_number(trim(field_text(fields, dialect_.columns[which])));
+  }
+
+  void take_any_ids(std::string_view line) {
+    // A file of tabs may have lines that were typed with spaces, or aligned with several tabs.
+    if (mark_ == '\t' && !dialect_.text_ids && dialect_.rest == 2 && request_.separator.empty() &&
+        !(integer_id(fields_, 0) && integer_id(fields_, 1)) && !lacks_a_cell() &&
+        line.find('"') == nowhere) {
+      split_record(line, " ", fields_);
+    }
+    for (std::size_t column = 0; column < dialect_.margin; ++column) {
+      if (!trim(field_text(fields_, column)).empty())
+        refuse_line(line_, "column ", column + 1, " is filled here, but empty on the first lines");
+    }
+    part_.rows[slot_] = id(0, "source", line);
+    part_.cols[slot_] = id(1, "target", line);
+    further_.clear();
+    for (std::size_t i = 2; i < dialect_.columns.size(); ++i) {
+      const std::size_t column = dialect_.columns[i];
+      further_.push_back(column < fields_.size() ? fields_[column] : Field());
+    }
+    for (std::size_t i = dialect_.rest; i < fields_.size(); ++i) further_.push_back(fields_[i]);
+    while (!further_.empty() && further_.back().text.empty()) further_.pop_back();
+  }
+
+  // In a table with weights, "1<tab><tab>5" has lost its target; it is not the edge (1, 5).
+  bool lacks_a_cell() const {
+    return dialect_.has_further &&
+           (field_text(fields_, 0).empty() || (fields_.size() > 2 && fields_[1].text.empty()));
+  }
+
+  Index id(std::size_t which, const char* role, std::string_view line) {
+    const std::size_t column = dialect_.columns[which];
+    const std::string_view text = trim(field_text(fields_, column));
+    if (text.empty()) {
+      const bool lone_count = line == dialect_.first_edge.text && looks_like_integer(trim(line));
+      refuse_line(line_, "the ", role, " (column ", column + 1, ") is missing from ", excerpt(line),
+                  lone_count ? concat("; if this is a count, ", request_.spelled.skip_lines, " ",
+                                      dialect_.first_edge.number, " drops it")
+                             : std::string());
+    }
+    if (dialect_.text_ids) {
+      check_one_line(fields_[column]);
+      append_value(fields_[column], chunk_.names);
+      chunk_.names += '\n';
+      return 0;
+    }
+    const auto value = parse_whole_number(text);
+    if (!value) {
+      const std::string cause = concat("the ", role, " ", excerpt(text), " ", why_not_whole(text));
+      if (request_.ids != io::IdKind::automatic || dialect_.vertices_and_edges)
+        refuse_line(line_, cause);
+      if (request_.allow_names) throw NeedsWider{ValueKind::none, line_, cause};
+      refuse_line(line_, cause, "; if the vertices have names, ", request_.spelled.text_ids,
+                  " keeps them, and ", request_.spelled.names, " numbers them");
+    }
+    if (!takes_any_spelling_) note_spelling(text, role);
+    return *value;
+  }
+
+  // Two spellings of one integer may be two vertices. Only 7.0 is taken for 7 without a word.
+  void note_spelling(std::string_view text, const char* role) {
+    const std::size_t exponent = text.find_first_of("eE");
+    if (exponent != nowhere && text.size() == exponent + 4 &&
+        text[exponent + 1] == '+') {  // As printf writes it.
+      ++chunk_.notes.exponents;
+      chunk_.notes.note(Notes::exponent, line_, text);
+    } else if (exponent != nowhere || is_padded(text)) {
+      if (request_.allow_names && !dialect_.vertices_and_edges) {
+        throw NeedsWider{ValueKind::none, line_,
+                         concat("the ", role, " ", excerpt(text), " is not in plain digits")};
+      }
+      chunk_.notes.note(Notes::respelled, line_, text);
+      takes_any_spelling_ = true;
+    }
+  }
+
+  void check_one_line(const Field& field) const {
+    if (field.unclosed)
+      refuse_line(line_, "the quote that opens ", excerpt(field.text),
+                  " is not closed; between blanks, a field cannot span lines");
+    if (request_.cells != ReadRequest::Cells::to_lines || !field.quoted ||
+        field.text.find_first_of("\r\n") == nowhere)
+      return;
+    refuse_line(line_, "the field ", excerpt(field.text),
+                " holds a line break, but in a plain edge list a field cannot span lines; ",
+                request_.spelled.table, " avoids that");
+  }
+
+  std::string column_advice() const {
+    return concat("; ", request_.spelled.columns, " ", dialect_.columns[0] + 1, ",",
+                  dialect_.columns[1] + 1,
+                  " keeps the ids alone, and a third number picks the weight");
+  }
+
+  void take_further_columns() {
+    std::size_t first = 0;
+    if (parses_weights_) {
+      std::string_view weight = trim(field_text(further_, first++));
+      if (!further_.empty() && further_[0].braced) {
+        attributes_.emplace(weight);
+        weight = attributes_->weight;
+        if (!attributes_->others.empty())
+          further_.push_back({attributes_->others, false, false, true});
+      }
+      if (weight.empty() != (part_.values.index() == 0)) {
+        refuse_line(line_,
+                    weight.empty() ? "the weight is missing"
+                                   : "this line has a weight, but the first edge has none",
+                    column_advice());
+      }
+      visit_values(part_.values, [&](auto& values) { take_weight(weight, values[slot_]); });
+    }
+    if (first >= further_.size()) return;
+    chunk_.notes.width = std::max<Index>(chunk_.notes.width, further_.size() - first);
+    if (request_.cells == ReadRequest::Cells::nowhere) return;
+    pad_further_offsets();
+    std::string& text = chunk_.further_text;
+    chunk_.further_offsets.push_back(static_cast<std::uint32_t>(text.size()));
+    for (std::size_t i = first; i < further_.size(); ++i) {
+      check_one_line(further_[i]);
+      append_field(further_[i], text, keeps_padding_ ? "{\"" : "");
+      text += i + 1 < further_.size() ? ' ' : '\n';
+    }
+  }
+
+  // Entries with no further columns point to a newline at the start of the text.
+  void pad_further_offsets() {
+    if (chunk_.further_text.empty()) chunk_.further_text = "\n";
+    chunk_.further_offsets.resize(slot_, 0);
+  }
+
+  static void take_weight(std::string_view field, std::int64_t& weight) {
+    const auto value = parse_int64(field);
+    if (!value) throw NeedsWider{parse_uint64(field) ? ValueKind::uint64 : ValueKind::real, 0, {}};
+    weight = *value;
+  }
+
+  static void take_weight(std::string_view field, std::uint64_t& weight) {
+    const auto value = parse_uint64(field);
+    if (!value) throw NeedsWider{ValueKind::real, 0, {}};
+    weight = *value;
+  }
+
+  template <class Real>
+  void take_weight(std::string_view field, Real& weight) const {
+    const auto value = parse_weight(field);
+    if (!value)
+      refuse_line(line_, "the weight ", excerpt(field), " ", why_not_real(field), column_advice());
+    weight = *value;
+  }
+
+  const Dialect& dialect_;
+  const ReadRequest& request_;
+  Chunk& chunk_;
+  io::Graph& part_;
+  bool parses_weights_, keeps_padding_, takes_any_spelling_;
+  char mark_;
+  Index slot_ = 0, line_ = 0;
+  Fields fields_, further_;
+  std::optional<Attributes> attributes_;
+};
+
+}  // namespace
+
+void parse_edge_lines(const Dialect& dialect, const ReadRequest& request, Chunk& chunk) {
+  LineParser(dialect, request, chunk).parse();
+}
+
+bool has_weight(const Dialect& dialect, const Line& line) {
+  const Fields fields = split(line, dialect.separator);
+  const std::size_t column = dialect.column(2);
+  return dialect.has_further && (column >= fields.size() || !fields[column].braced ||
+                                 !Attributes(fields[column].text).weight.empty());
+}
+
+bool may_be_an_edge(const Dialect& dialect, std::string_view comment) {
+  Fields fields;
+  split_fields(comment, dialect.separator, fields);
+  const std::string_view tag = field_text(fields, 0);
+  // Between blanks, "# a b" is plainly a comment. In a table, so is a single cell.
+  if (tag.size() < 2 || is_comment_mark(tag[1]) || (is_blank(tag[1]) && !dialect.text_ids))
+    return false;
+  return std::all_of(dialect.columns.begin(), dialect.columns.begin() + 2, [&](std::size_t column) {
+    const std::string_view id = field_text(fields, column);
+    return dialect.text_ids ? !id.empty() : parse_whole_number(id).has_value();
+  });
+}
+
+}  // namespace zipstride::detail::files

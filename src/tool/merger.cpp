@@ -1,0 +1,201 @@
+#include "merger.hpp"
+
+#include <algorithm>
+
+#include "../io/text/numbers.hpp"
+#include "../io/text/text_writer.hpp"
+
+namespace zipstride::tool {
+namespace {
+
+template <class Values>
+constexpr bool is_column = !std::is_same_v<std::decay_t<Values>, std::monostate>;
+
+std::size_t column_named(const std::vector<io::Heading>& headings, const std::string& name) {
+  const auto matches = [&](const io::Heading& heading) {
+    return files::looks_like_integer(name)
+               ? files::parse_int64(name) == heading.place + 1
+               : files::lower_case(heading.name) == files::lower_case(name);
+  };
+  if (std::count_if(headings.begin() + 2, headings.end(), matches) == 1)
+    return std::find_if(headings.begin() + 2, headings.end(), matches) - headings.begin();
+  std::string list;
+  for (std::size_t i = 2; i < headings.size(); ++i)
+    list += concat(i == 2 ? "" : ", ", files::excerpt(headings[i].name), " (",
+                   headings[i].place + 1, ")");
+  stop("--coalesce names the column ", files::excerpt(name), ", but beside the ids there ",
+       list.empty() ? "is none" : "are: " + list);
+}
+
+}  // namespace
+
+Merger::Merger(const Options& options, io::Graph& outline, Console& console)
+    : merge_(options.merge.value_or(Merge::first)),
+      takes_last_text_(merge_ == Merge::last),
+      outline_(outline) {
+  const bool complex = std::holds_alternative<io::Column<std::complex<double>>>(outline.values);
+  const std::size_t numbers = complex ? 4 : outline.values.index() != 0 ? 3 : 2;
+  std::vector<io::Heading>& headings = outline.headings = files::headings_of(outline);
+  if (!options.reading.weight.empty() && outline.format != io::Format::edges)
+    column_named(headings, options.reading.weight);
+  for (const ColumnReducer& reducer : options.reducers) {
+    const std::size_t column = column_named(headings, reducer.column);
+    if (column >= numbers) {
+      cells_.emplace_back(column - numbers, headings[column].name, reducer.merge);
+    } else if (merge_ < Merge::first && merge_ != reducer.merge) {
+      stop("--coalesce gives the weight, ", files::excerpt(headings[column].name),
+           ", two reducers");
+    } else {
+      merge_ = reducer.merge;
+    }
+  }
+  if (complex && (merge_ == Merge::min || merge_ == Merge::max)) {
+    stop("complex values have no minimum or maximum; --coalesce takes sum, mean, first or last");
+  }
+  if (numbers == 2 && merge_ < Merge::first && options.format != io::Format::npy) {
+    console.warn(
+        "there are no weights to reduce, so duplicates were only dropped; --coalesce count counts "
+        "them");
+  }
+  if (merge_ == Merge::count) {  // It takes the place of any values.
+    const Index place = files::headings_of(outline, headings.size() + 1).back().place;
+    headings.erase(headings.begin() + 2, headings.begin() + static_cast<Index>(numbers));
+    headings.insert(headings.begin() + 2, {"count", place});
+  }
+  weight_ = WeightAccumulator(merge_);
+}
+
+void Merger::convert_values(io::Graph& graph) const {
+  if (merge_ == Merge::count) graph.values = io::Column<Index>(graph.rows.size());
+  if (merge_ != Merge::mean) return;
+  std::optional<io::Column<double>> reals;
+  files::visit_values(graph.values, [&](const auto& values) {
+    if constexpr (std::is_integral_v<typename std::decay_t<decltype(values)>::value_type>)
+      reals.emplace(values.begin(), values.end());
+  });
+  if (reals) graph.values = std::move(*reals);
+}
+
+template <class Values>
+void Merger::absorb(const io::Graph& batch, [[maybe_unused]] const Values& values, Index begin,
+                    Index end, bool outlives_batch) {
+  if (begin == end) return;
+  const auto text = [&](Index i) {
+    return batch.text.empty() ? "" : files::text_at(batch.text, batch.text_offsets[i]);
+  };
+  if (count_ == 0) {
+    row_ = batch.rows[begin];
+    col_ = batch.cols[begin];
+    weight_.clear();
+    for (CellAccumulator& cell : cells_) cell.clear();
+  }
+  if ((outlives_batch || !cells_.empty()) && (count_ == 0 || takes_last_text_))
+    text_ = text(takes_last_text_ ? end - 1 : begin);
+  count_ += end - begin;
+  if constexpr (is_column<Values>) {
+    for (Index i = begin; i < end && merge_ != Merge::count; ++i) weight_.add(values[i]);
+  }
+  for (Index i = begin; i < end && !cells_.empty(); ++i) {
+    files::split_fields(text(i), " ", fields_);
+    for (CellAccumulator& cell : cells_) {
+      if (cell.index < fields_.size()) cell.add(fields_[cell.index]);
+    }
+  }
+}
+
+template <class Values>
+void Merger::close([[maybe_unused]] Values& values, [[maybe_unused]] Index slot) {
+  if constexpr (is_column<Values>) {
+    if (merge_ == Merge::count) {
+      values[slot] = static_cast<typename Values::value_type>(count_);
+    } else if (!weight_.result(values[slot])) {
+      stop("the values at (", row_ + outline_.id_base, ", ", col_ + outline_.id_base,
+           ") add up to about ", weight_.approximate_sum(),
+           ", which does not fit a 64-bit integer");
+    }
+  }
+  count_ = 0;
+}
+
+// Returns where the merged edge's further columns start.
+Index Merger::append_text(io::Column<char>& text) {
+  if (!cells_.empty()) {
+    files::split_fields(text_, " ", fields_);
+    for (CellAccumulator& cell : cells_) {
+      fields_.resize(std::max(fields_.size(), cell.index + 1));
+      fields_[cell.index] = cell.result();
+    }
+    while (!fields_.empty() && fields_.back().text.empty()) fields_.pop_back();
+    std::string line;
+    for (const files::Field& field : fields_) {
+      if (!line.empty()) line += ' ';
+      files::append_field(field, line, field.quoted ? "{" : "");
+    }
+    text_.swap(line);
+  }
+  const Index start = length_of(text);
+  text.insert(text.end(), text_.begin(), text_.end());
+  text.push_back('\n');
+  return start;
+}
+
+template <class Values>
+void Merger::merge(io::Graph& batch, Values& values, bool last, const Visit& visit) {
+  const Index size = length_of(batch.rows);
+  Index *const rows = batch.rows.data(), *const cols = batch.cols.data(),
+               *const offsets = batch.text_offsets.data();
+  const auto run_end = [=](Index i, Index row, Index col) {
+    while (i < size && cols[i] == col && rows[i] == row) ++i;
+    return i;
+  };
+  Index begin = 0;
+  if (count_ > 0) {
+    absorb(batch, values, 0, begin = run_end(0, row_, col_), true);
+    if (begin == size && !last) return;
+    io::Graph waited;
+    waited.rows = {row_};
+    waited.cols = {col_};
+    if constexpr (is_column<Values>) waited.values = Values(1);
+    close(std::get<Values>(waited.values), 0);
+    waited.text_offsets = {append_text(waited.text)};
+    visit(waited);
+  }
+
+  const bool has_text = !batch.text.empty(), rewrites = has_text && !cells_.empty();
+  const bool copies_singles = merge_ != Merge::count && !rewrites;
+  io::Column<char> text;
+  if (rewrites) text.reserve(batch.text.size() + 1);
+  Index kept = 0;
+  for (Index end = 0; begin < size; begin = end, ++kept) {
+    end = run_end(begin + 1, rows[begin], cols[begin]);
+    if (end == size && !last) {
+      absorb(batch, values, begin, end, true);
+      break;
+    }
+    if (end == begin + 1 && copies_singles) {
+      if constexpr (is_column<Values>) values[kept] = values[begin];
+    } else {
+      absorb(batch, values, begin, end, false);
+      close(values, kept);
+    }
+    rows[kept] = rows[begin];
+    cols[kept] = cols[begin];
+    if (has_text)
+      offsets[kept] = rewrites ? append_text(text) : offsets[takes_last_text_ ? end - 1 : begin];
+  }
+  files::visit_columns(batch, [&](auto& column) { column.resize(kept); });
+  if (rewrites) batch.text = std::move(text);
+  visit(batch);
+}
+
+void Merger::add(io::Graph& batch, bool last, const Visit& visit) {
+  convert_values(batch);
+  if (!cells_.empty() &&
+      batch.text.empty()) {  // A count is written even for cells that are all empty.
+    batch.text.assign(1, '\n');
+    batch.text_offsets.assign(batch.rows.size(), 0);
+  }
+  std::visit([&](auto& values) { merge(batch, values, last, visit); }, batch.values);
+}
+
+}  // namespace zipstride::tool

@@ -1,0 +1,119 @@
+#include "sorter.hpp"
+
+#include <queue>
+
+#include "../../include/detail/sort/job.hpp"
+#include "entries.hpp"
+
+namespace zipstride::tool {
+namespace {
+
+// Chooses the slices of each batch, by looking only at the last entry of each block of a piece.
+// The next blocks of all pieces are a quarter of a batch, and the others fill the rest.
+class Splitters {
+ public:
+  Splitters(const Spill& spill, bool by_column, double entry_load, double text_load)
+      : spill_(spill),
+        by_column_(by_column),
+        entry_load_(entry_load),
+        text_load_(text_load),
+        taken_(spill.pieces()) {}
+
+  std::vector<Spill::Slice> next() {
+    const auto later = [](const Block& a, const Block& b) { return b.last < a.last; };
+    std::priority_queue<Block, std::vector<Block>, decltype(later)> blocks(later);
+    const auto offer = [&](Index piece, Index begin) {
+      if (begin < spill_.size(piece)) blocks.push(block_from(piece, begin));
+    };
+    for (Index piece = 0; piece < spill_.pieces(); ++piece) offer(piece, taken_[piece]);
+    std::vector<Index> ends = taken_;
+    detail::EntryKey splitter{};
+    for (double total = 0; !blocks.empty() && (total == 0 || total + blocks.top().load <= 0.75);) {
+      const Block block = blocks.top();
+      blocks.pop();
+      total += block.load;
+      splitter = block.last;
+      offer(block.piece, ends[block.piece] = block.end);
+    }
+    for (; !blocks.empty(); blocks.pop()) {
+      const Block& block = blocks.top();
+      const Index begin = ends[block.piece];
+      ends[block.piece] += detail::partition_point(
+          block.end - begin, [&](Index i) { return key(block.piece, begin + i) < splitter; });
+    }
+    std::vector<Spill::Slice> slices;
+    for (Index piece = 0; piece < spill_.pieces(); ++piece) {
+      if (ends[piece] > taken_[piece]) slices.push_back({piece, taken_[piece], ends[piece]});
+    }
+    taken_ = ends;
+    return slices;
+  }
+
+ private:
+  struct Block {
+    detail::EntryKey last;
+    Index piece, end;
+    double load;
+  };
+
+  // Equal ids are in order of their pieces.
+  detail::EntryKey key(Index piece, Index entry) const {
+    auto [major, minor] = spill_.ids(piece, entry);
+    if (by_column_) std::swap(major, minor);
+    constexpr detail::Word sign = detail::Word{1} << 63;
+    return {{major ^ sign, minor ^ sign, static_cast<detail::Word>(piece)}};
+  }
+
+  Block block_from(Index piece, Index begin) const {
+    const double most = 0.25 / static_cast<double>(spill_.pieces());
+    const Index before = spill_.text_before(piece, begin);
+    const auto load = [&](Index count) {
+      return entry_load_ * static_cast<double>(count) +
+             text_load_ * static_cast<double>(spill_.text_before(piece, begin + count) - before);
+    };
+    const Index left =
+        std::min(spill_.size(piece) - begin, static_cast<Index>(most / entry_load_) + 1);
+    const Index count =
+        1 + detail::partition_point(left - 1, [&](Index i) { return load(i + 2) <= most; });
+    return {key(piece, begin + count - 1), piece, begin + count, load(count)};
+  }
+
+  const Spill& spill_;
+  bool by_column_;
+  double entry_load_, text_load_;
+  std::vector<Index> taken_;
+};
+
+}  // namespace
+
+void sort_entries(const Device& device, bool by_column, io::Graph& graph) {
+  Entries entries(device, graph, by_column);
+  device.run(detail::SortJob{entries.keys(), entries.payloads(), {}});
+  entries.fetch(entries.columns(), entries.keys().size);
+}
+
+void Sorter::add(io::Graph& piece) {
+  sort_entries(device_, by_column_, piece);
+  spill_.append(piece);
+}
+
+void Sorter::drain(const io::Graph& outline, Index table_bytes, const BatchVisit& visit) {
+  Index entries = 0, done = 0;
+  for (Index piece = 0; piece < pieces(); ++piece) entries += spill_.size(piece);
+  const auto kind = static_cast<files::ValueKind>(outline.values.index());
+  io::Graph batch;
+  batch.values = files::make_values(kind);
+  const Index bytes = entry_bytes(batch) + (spill_.has_text() ? 8 : 0);
+  Splitters splitters(spill_, by_column_, budget_.entry_load(bytes, 0, table_bytes),
+                      budget_.text_load(table_bytes));
+  do {
+    if (batch.values.index() != outline.values.index()) batch.values = files::make_values(kind);
+    spill_.load(splitters.next(), batch);
+    done += files::length_of(batch.rows);
+    sort_entries(device_, by_column_, batch);
+    visit(batch, done == entries, static_cast<double>(done) / static_cast<double>(entries + 1));
+  } while (done < entries);
+  spill_.clear();
+}
+
+}  // namespace zipstride::tool

@@ -1,0 +1,48 @@
+// Pieces of a graph in a temporary file. A piece is its text, then its columns one after another.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "../io/file/descriptor.hpp"
+#include "../io/file/reading.hpp"
+
+namespace zipstride::tool {
+
+class Spill {
+ public:
+  explicit Spill(std::string folder) : folder_(std::move(folder)) {}
+
+  Index pieces() const { return detail::files::length_of(pieces_); }
+  Index size(Index piece) const { return pieces_[piece].size; }
+  bool has_text() const { return has_text_; }
+  void clear() { *this = Spill(folder_); }
+
+  // Leaves the graph without entries.
+  void append(io::Graph& graph);
+
+  // The row and the column of an entry, and the bytes of text before it.
+  std::pair<Index, Index> ids(Index piece, Index entry) const;
+  Index text_before(Index piece, Index entry) const;
+
+  struct Slice {
+    Index piece, begin, end;
+  };
+  // Replaces the entries of `graph`, which has the pieces' kind of values.
+  void load(const std::vector<Slice>& slices, io::Graph& graph) const;
+
+ private:
+  struct Piece {
+    Index size, text, columns, offsets;  // The last three are places in the file; -1 for no text.
+  };
+
+  Index number_at(Index place) const;
+
+  std::string folder_;
+  std::optional<detail::files::TemporaryFile> file_;
+  std::vector<Piece> pieces_;
+  bool has_text_ = false;
+};
+
+}  // namespace zipstride::tool
