@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Times the tool from file to file beside sort(1), and the Matrix Market reader beside SciPy.
+"""Times the tool from file to file beside sort(1) and DuckDB, and the reader beside SciPy.
 
-Usage: benchmarks/files.py BIN_DIR SCRATCH_DIR [sort] [read] [growth]
+Usage: benchmarks/files.py BIN_DIR SCRATCH_DIR [sort] [read] [growth] [spill]
 
-The files hold uniform edges, 16 per vertex. They stay in SCRATCH_DIR, and take 3 GB.
+The files hold uniform edges, 16 per vertex. They stay in SCRATCH_DIR, and take 3 GB, or
+16 GB with spill, which needs the package duckdb.
 """
 
 import filecmp
@@ -13,14 +14,15 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
-import scipy
-
 EDGES = 1 << 24
+TABLE_EDGES = 37_000_000  # An eighth of their table is just over the least --max-memory.
 REPEATS = 3
 
 
 def make_matrix(path: Path, edges: int, field: str) -> Path:
+    import numpy as np
+    import scipy
+
     if not path.exists():
         random = np.random.default_rng(1)
         ids = random.integers(0, edges // 16, (2, edges), dtype=np.int32)
@@ -39,7 +41,9 @@ def make_edge_list(path: Path, edges: int) -> Path:
 
 
 def measure(command: list[str | Path], output: Path) -> tuple[float, int]:
-    """The seconds that a command takes to write a new file, and its peak resident bytes."""
+    """The seconds that a command takes to write a new file, and its peak resident bytes.
+
+    That peak is never below this process's own, so NumPy is imported only where it is used."""
     output.unlink(missing_ok=True)
     start = time.perf_counter()
     process = subprocess.Popen(
@@ -66,12 +70,16 @@ def beside_sort(programs: Path, scratch: Path) -> None:
 
 
 def time_scipy(path: Path) -> float:
+    import scipy.io
+
     start = time.perf_counter()
     scipy.io.mmread(path)
     return time.perf_counter() - start
 
 
 def beside_scipy(programs: Path, scratch: Path) -> None:
+    import scipy
+
     for field in ("pattern", "real"):
         path = make_matrix(scratch / f"{field}.mtx", EDGES, field)
         command = [programs / "bench_read_file", path]
@@ -91,8 +99,76 @@ def growth(programs: Path, scratch: Path) -> None:
         print(f"{edges} edges, {megabytes:.0f} MB: {seconds:.2f} s, peak {peak / 1e6:.0f} MB")
 
 
+DUCKDB = """
+import sys, duckdb
+source, limit, _, output = sys.argv[1:]
+duckdb.sql("SET enable_progress_bar = false")
+duckdb.sql(f"SET memory_limit = '{limit}'; SET temp_directory = '{output}.tmp'")
+duckdb.sql(f"COPY (FROM '{source}' ORDER BY source, target) TO '{output}' (FORMAT csv)")
+"""
+
+
+def make_table(path: Path, edges: int) -> Path:
+    if not path.exists():
+        ids = ", ".join(
+            f"hash(i, '{name}') % {EDGES // 8} AS {name}" for name in ("source", "target")
+        )
+        query = f"SET enable_progress_bar = false; COPY (SELECT {ids} FROM range({edges}) AS t(i)) TO '{path}'"
+        subprocess.run([sys.executable, "-c", f"import duckdb; duckdb.sql({query!r})"], check=True)
+    return path
+
+
+def spill(programs: Path, scratch: Path) -> None:
+    """From CSV to CSV under a limit of 1/8 of the file's size, and then on ten times the edges."""
+    source = make_table(scratch / "table.csv", TABLE_EDGES)
+    limit = source.stat().st_size // 8
+    ours, peer = scratch / "ours.csv", scratch / "peer.csv"
+
+    def limited(path: Path) -> list[str | Path]:
+        options: list[str | Path] = [
+            "--backend",
+            "host",
+            "--max-memory",
+            str(limit),
+            "--temp-dir",
+            scratch,
+        ]
+        return [programs / "zipstride", "sort", path, *options]
+
+    whole, whole_peak = time_tool(programs, source, ours)
+    print(
+        f"{source.stat().st_size / 1e6:.0f} MB in memory: {whole:.2f} s, peak {whole_peak / 1e6:.0f} MB"
+    )
+    parts, peak = min(measure(limited(source), ours) for _ in range(REPEATS))
+    print(
+        f"within {limit / 1e6:.0f} MB: {parts:.2f} s ({parts / whole:.2f}x), peak {peak / 1e6:.0f} MB"
+    )
+    # DuckDB's limit leaves out some of its memory, and it may need a higher one to finish.
+    for factor in (1, 2, 4, 8):
+        command: list[str | Path] = [sys.executable, "-c", DUCKDB, source, f"{factor * limit}B"]
+        if (
+            subprocess.run(
+                [*command, "-o", peer], stderr=subprocess.DEVNULL, check=False
+            ).returncode
+            == 0
+        ):
+            seconds, peak = min(measure(command, peer) for _ in range(REPEATS))
+            print(
+                f"DuckDB within {factor * limit / 1e6:.0f} MB: {seconds:.2f} s ({seconds / parts:.2f}x ours), peak {peak / 1e6:.0f} MB"
+            )
+            if not filecmp.cmp(ours, peer, shallow=False):
+                sys.exit("the two outputs differ")
+            break
+        print(f"DuckDB fails within {factor * limit / 1e6:.0f} MB")
+    large = make_table(scratch / "large.csv", 10 * TABLE_EDGES)
+    seconds, peak = min(measure(limited(large), ours) for _ in range(REPEATS))
+print(
+        f"ten times the edges: {seconds:.1f} s ({seconds / parts:.1f}x), peak {peak / 1e6:.0f} MB"
+    )
+
+
 if __name__ == "__main__":
-    PARTS = {"sort": beside_sort, "read": beside_scipy, "growth": growth}
+    PARTS = {"sort": beside_sort, "read": beside_scipy, "growth": growth, "spill": spill}
     if len(sys.argv) < 3 or not set(sys.argv[3:]) <= set(PARTS):
         sys.exit(__doc__)
     Path(sys.argv[2]).mkdir(parents=True, exist_ok=True)

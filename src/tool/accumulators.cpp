@@ -53,6 +53,13 @@ bool CellAccumulator::replaces_kept(std::string_view text) const {
 void CellAccumulator::add(const files::Field& cell) {
   const std::string_view text = files::trim(cell.text);
   if (text.empty()) return;
+  if (merge_ < Merge::first) {
+    saw_comma_ = saw_comma_ || text.find(',') != std::string_view::npos;
+    saw_grouping_ = saw_grouping_ || files::may_be_grouped(text);
+    if (saw_comma_ && saw_grouping_)
+      stop("the column ", files::excerpt(name_),
+           " mixes decimal commas with points, which may group digits");
+  }
   if (merge_ == Merge::sum || merge_ == Merge::mean) {
     const auto whole = files::parse_int64(text);
     const auto real = whole ? static_cast<double>(*whole) : files::parse_weight(text);

@@ -120,7 +120,7 @@ class CellAccumulator {
   Merge merge_;
   Index count_ = 0;
   __int128_t whole_ = 0;
-  bool all_whole_ = true;
+  bool all_whole_ = true, saw_comma_ = false, saw_grouping_ = false;
   GroupedSum sum_;
   std::string kept_;
   files::Field form_;

@@ -24,10 +24,10 @@ std::optional<Index> number_in(const std::filesystem::path& path, std::string_vi
 
 Index resident_memory() { return number_in("/proc/self/status", "VmRSS:").value_or(0) << 10; }
 
-// Buffers take shares of the limit: 1/16 for a pipe's spool, ten windows of 1/128 for parsing, and
-// 1/32 for threads. A decoder's dictionary and the longest record do not shrink.
+// Buffers take shares of the limit: 1/16 for a pipe's spool, twenty windows of 1/256 for parsing,
+// and 1/32 for threads. A decoder's dictionary and the longest record do not shrink.
 Index work_within(Index limit, Index resident) {
-  return std::max(limit - resident - limit / 16 - 10 * std::min(limit / 128, 64 * mebibyte) -
+  return std::max(limit - resident - limit / 16 - 20 * std::min(limit / 256, 64 * mebibyte) -
                       limit / 32 - 13 * mebibyte,
                   limit / 4);
 }
@@ -66,7 +66,7 @@ void Budget::apply(Options& options) const {
   files::ReadRequest& reading = options.reading;
   const Index threads = detail::thread_count(reading.threads);
   if (threads > limit_ / 8 / mebibyte) reading.threads = static_cast<int>(limit_ / 8 / mebibyte);
-  reading.window_bytes = std::min(limit_ / 128, std::clamp<Index>(2 * threads, 4, 64) * mebibyte);
+  reading.window_bytes = std::min(limit_ / 256, std::clamp<Index>(2 * threads, 4, 64) * mebibyte);
   reading.name_bytes = table_bytes();
   const char* const standard = std::getenv("TMPDIR");
   if (options.temp_dir.empty())

@@ -27,7 +27,7 @@ Pipeline::Pipeline(const Options& options, const Device& device, const Budget& b
       across_(std::move(across)),
       console_(console),
       sorter_(device, budget, options.by_column, options.temp_dir),
-      unnumbered_(options.temp_dir),
+      unnumbered_(options.temp_dir, 1),
       table_(budget.table_bytes()) {}
 
 double Pipeline::load(const files::Reading& so_far, Index count, Index text_bytes) const {

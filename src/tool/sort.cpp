@@ -48,7 +48,7 @@ class Result {
       : pipeline_(pipeline),
         graph_(pipeline.reading.graph),
         console_(console),
-        kept_(options.temp_dir),
+        kept_(options.temp_dir, 1),
         shows_progress_(options.output != "-") {
     if (options.merge) merger_.emplace(options, graph_, console);
     outline_ = outline_of(graph_);

@@ -21,7 +21,10 @@ using BatchVisit = std::function<void(io::Graph& batch, bool last, double done)>
 class Sorter {
  public:
   Sorter(const Device& device, const Budget& budget, bool by_column, const std::string& folder)
-      : device_(device), budget_(budget), by_column_(by_column), spill_(folder) {}
+      : device_(device),
+        budget_(budget),
+        by_column_(by_column),
+        spill_(folder, device.context().threads) {}
 
   Index pieces() const { return spill_.pieces(); }
   void clear() { spill_.clear(); }

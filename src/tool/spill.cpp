@@ -10,7 +10,7 @@ using detail::files::length_of;
 // NOLINTBEGIN(bugprone-unchecked-optional-access): there is a file once there is a piece.
 void Spill::append(io::Graph& graph) {
   if (!file_) file_.emplace(folder_);
-  Piece piece{length_of(graph.rows), file_->size(), 0, -1};
+  Piece piece{length_of(graph.rows), file_->size(), 0, -1, 8};
   // The text is put in the entries' order, so that a slice of them has a slice of it.
   std::string lines;
   for (Index i = 0; i < length_of(graph.text_offsets); ++i) {
@@ -23,7 +23,20 @@ void Spill::append(io::Graph& graph) {
     lines.clear();
   }
   piece.columns = file_->size();
-  detail::files::visit_columns(graph, [&](const auto& column) { file_->append(bytes_of(column)); });
+  Index bits = 0;
+  for (Index i = 0; i < piece.size; ++i) bits |= graph.rows[i] | graph.cols[i];
+  if (bits >> 32 == 0) piece.id_bytes = 4;
+  for (const io::Column<Index>* ids : {&graph.rows, &graph.cols}) {
+    if (piece.id_bytes == 8) file_->append(bytes_of(*ids));
+    for (Index first = 0; piece.id_bytes == 4 && first < piece.size; first += 1 << 16) {
+      const auto from = ids->begin() + first;
+      file_->append(bytes_of(
+          std::vector<std::uint32_t>(from, from + std::min<Index>(1 << 16, piece.size - first))));
+    }
+  }
+  detail::files::visit_values(graph.values,
+                              [&](const auto& values) { file_->append(bytes_of(values)); });
+  file_->append(bytes_of(graph.text_offsets));
   if (!graph.text.empty()) piece.offsets = file_->size() - piece.size * Index{sizeof(Index)};
   has_text_ = has_text_ || !graph.text.empty();
   pieces_.push_back(piece);
@@ -36,9 +49,24 @@ Index Spill::number_at(Index place) const {
   return number;
 }
 
+void Spill::read_ids(const Piece& piece, int column, Index first, Index count, Index* to) const {
+  const Index place = piece.columns + (column * piece.size + first) * piece.id_bytes;
+  if (piece.id_bytes == 8) return file_->read(place, to, 8 * count);
+  std::uint32_t narrow[8192];
+  for (Index done = 0, part = 0; done < count; done += part) {
+    part = std::min<Index>(count - done, std::size(narrow));
+    file_->read(place + 4 * done, narrow, 4 * part);
+    std::copy_n(narrow, part, to + done);
+  }
+}
+
 std::pair<Index, Index> Spill::ids(Index piece, Index entry) const {
-  const Piece& p = pieces_[piece];
-  return {number_at(p.columns + 8 * entry), number_at(p.columns + 8 * (p.size + entry))};
+  const Index first = entry / nearby * nearby;
+  if (std::exchange(near_, {piece, first}) != std::pair{piece, first}) {
+    for (const int k : {0, 1})
+      read_ids(pieces_[piece], k, first, std::min(nearby, size(piece) - first), near_ids_[k]);
+  }
+  return {near_ids_[0][entry - first], near_ids_[1][entry - first]};
 }
 
 Index Spill::text_before(Index piece, Index entry) const {
@@ -47,11 +75,12 @@ Index Spill::text_before(Index piece, Index entry) const {
 }
 
 void Spill::load(const std::vector<Slice>& slices, io::Graph& graph) const {
-  Index entries = 0, characters = 1;
+  std::vector<Index> slots{0}, starts{1};
   for (const auto& [piece, begin, end] : slices) {
-    entries += end - begin;
-    characters += text_before(piece, end) - text_before(piece, begin);
+    slots.push_back(slots.back() + end - begin);
+    starts.push_back(starts.back() + text_before(piece, end) - text_before(piece, begin));
   }
+  const Index entries = slots.back(), characters = starts.back();
   const auto resize = [](auto& column, Index size) {
     if (static_cast<Index>(column.capacity()) < size) column = std::decay_t<decltype(column)>();
     column.resize(size);
@@ -61,18 +90,18 @@ void Spill::load(const std::vector<Slice>& slices, io::Graph& graph) const {
   if (has_text_) graph.text[0] = '\n';
   detail::files::visit_columns(graph, [&](auto& column) { resize(column, entries); });
 
-  Index slot = 0, start = 1;
-  for (const Slice& slice : slices) {
+  detail::files::parallel_for(length_of(slices), threads_, [&](Index s) {
+    const Slice& slice = slices[s];
     const Piece& p = pieces_[slice.piece];
-    const Index count = slice.end - slice.begin;
-    Index place = p.columns;
+    const Index count = slice.end - slice.begin, slot = slots[s];
+    Index start = starts[s], place = p.columns + 2 * p.size * p.id_bytes;
     const auto read = [&](auto& column) {
       constexpr Index width = sizeof column[0];
       file_->read(place + slice.begin * width, column.data() + slot, count * width);
       place += p.size * width;
     };
-    read(graph.rows);
-    read(graph.cols);
+    read_ids(p, 0, slice.begin, count, graph.rows.data() + slot);
+    read_ids(p, 1, slice.begin, count, graph.cols.data() + slot);
     detail::files::visit_values(graph.values, read);
     if (p.offsets >= 0) {
       read(graph.text_offsets);
@@ -84,8 +113,7 @@ void Spill::load(const std::vector<Slice>& slices, io::Graph& graph) const {
     } else if (has_text_) {
       std::fill_n(graph.text_offsets.begin() + slot, count, 0);
     }
-    slot += count;
-  }
+  });
 }
 // NOLINTEND(bugprone-unchecked-optional-access)
 

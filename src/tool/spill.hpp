@@ -1,4 +1,5 @@
 // Pieces of a graph in a temporary file. A piece is its text, then its columns one after another.
+// Ids take four bytes where they all fit.
 #pragma once
 
 #include <optional>
@@ -12,12 +13,12 @@ namespace zipstride::tool {
 
 class Spill {
  public:
-  explicit Spill(std::string folder) : folder_(std::move(folder)) {}
+  Spill(std::string folder, int threads) : folder_(std::move(folder)), threads_(threads) {}
 
   Index pieces() const { return detail::files::length_of(pieces_); }
   Index size(Index piece) const { return pieces_[piece].size; }
   bool has_text() const { return has_text_; }
-  void clear() { *this = Spill(folder_); }
+  void clear() { *this = Spill(folder_, threads_); }
 
   // Leaves the graph without entries.
   void append(io::Graph& graph);
@@ -35,14 +36,22 @@ class Spill {
  private:
   struct Piece {
     Index size, text, columns, offsets;  // The last three are places in the file; -1 for no text.
+    Index id_bytes;
   };
 
   Index number_at(Index place) const;
+  void read_ids(const Piece& piece, int column, Index first, Index count, Index* to) const;
 
   std::string folder_;
+  int threads_;
   std::optional<detail::files::TemporaryFile> file_;
   std::vector<Piece> pieces_;
   bool has_text_ = false;
+
+  // A search looks at neighbours, so `ids` reads many at once.
+  static constexpr Index nearby = 256;
+  mutable std::pair<Index, Index> near_{-1, -1};  // A piece, and its first entry that is held.
+  mutable Index near_ids_[2][nearby] = {};
 };
 
 }  // namespace zipstride::tool

@@ -180,6 +180,7 @@ TEST_F(EdgeList, RefusesWithLineAndCause) {
       {"1 2\n4 5 6\n", 2, "has a weight"},
       {"1 2 heavy\n", 1, "'heavy'"},
       {"1;2;1,500\n", 1, "'1,500'"},
+      {"1;2;0,5\n1;2;1.500\n", 2, "ambiguous"},
       {"1,2,3,\"two\nlines\"\n", 1, "span lines"},
       {std::string("1\0 \0002\0\n\0", 8), 1, "UTF-8"},
       {"1 2\n3 4" + std::string(3 << 20, ' ') + "\n5 6\n", 2, "limit"}};

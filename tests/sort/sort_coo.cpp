@@ -137,6 +137,19 @@ TYPED_TEST(SortCoo, SortsWordsJustWiderThanTheirStoredPart) {
   }
 }
 
+TYPED_TEST(SortCoo, SortsClustersThatStraddleAPowerOfTwo) {
+  constexpr int vertices = 1 << 24;
+  for (const Index size : {1000, 1001, 3000, 3001, 9001}) {
+    for (const int middle : {1 << 12, 1 << 20}) {
+      std::vector<int> rows(size);
+      rows[0] = vertices - 1;
+      const auto near = [=](Index, std::uint64_t bits) { return middle - 2 + bits % 4; };
+      this->expect_sorted(this->exec(), Plan::fastest, rows, generate<int>(size, 3, near),
+                          vertices);
+    }
+  }
+}
+
 TYPED_TEST(SortCoo, RestoresTheDroppedDigitInADescendingSort) {
   for (const int bits : {33, 40}) {
     const auto keys =
@@ -146,8 +159,8 @@ TYPED_TEST(SortCoo, RestoresTheDroppedDigitInADescendingSort) {
     std::vector<Index> expected = keys;
     std::sort(expected.rbegin(), expected.rend());
     const auto sorted = this->upload(keys);
-    // Once the keys are trimmed, CUB would fit in twice their size.
-    run_with(Plan::frugal, this->exec().scratch_limit(15 * keys.size()),
+    // Once the keys are trimmed, CUB fits wherever one piece does.
+    run_with(Plan::pieces, this->exec(),
              [&](const auto& exec) { zs::sort(exec, sorted.view(), zs::Order::descending); });
     EXPECT_EQ(sorted.download(), expected);
   }

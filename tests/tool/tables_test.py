@@ -72,6 +72,9 @@ class Tables(ToolTest):
             self.sort("x,b,a\n9,1,6\n9,2,5\n", "--to csv --columns a,b"), "b,a\n2,5\n1,6\n"
         )
 
+    def test_blanks_after_each_separator_belong_to_no_cell(self):
+        self.assertEqual(self.sort("a, b, c\n1, 2, x\n", "--to csv"), "a,b,c\n1,2,x\n")
+
     def test_standard_output_stays_a_plain_edge_list(self):
         self.assertEqual(self.sort('source,target,n\n1,2,"1,500"\n'), "1 2 1,500\n")
         lines = 'source,target,text\nfig,lime,"a\nb, c"\nlime,pear,ok\n'
@@ -135,6 +138,7 @@ class Tables(ToolTest):
     def test_reducers_refuse_what_they_cannot_read(self):
         self.assertIn("'w' (3)", self.refusal("a,b,w\n1,2,3\n", "--coalesce x:sum"))
         self.assertIn("'NA' of the column 'w'", self.refusal("a,b,w\n1,2,NA\n", "--coalesce w:sum"))
+        self.assertIn("mixes", self.refusal("a;b;w\n1;2;0,5\n3;4;1.500\n", "--coalesce w:sum"))
         self.assertIn("ISO 8601", self.refusal("a,b,w\n1,2,1/2/2024\n", "--coalesce w:max"))
         zones = "a,b,w\n1,2,2024-01-01T10:00+01:00\n1,2,2024-01-01T09:30Z\n"
         self.assertIn("one zone", self.refusal(zones, "--coalesce w:max"))

@@ -53,7 +53,7 @@ struct DialectReport {
 struct Reading {
   io::Graph graph;              // The entries that no sink has taken.
   Index entries = 0;            // All that this member has read.
-  Index largest[2] = {-1, -1};  // Row and column, unless the file declares its shape.
+  Index largest[2] = {-1, -1};  // Row and column.
 
   // Names have provisional ids until all are known. The reader replaces those in `graph`.
   bool named = false;

@@ -64,6 +64,12 @@ class Rules {
       choose_ids();
     }
     dialect_.first_edge = first_ < rows_.size() ? rows_[first_] : sample_.end;
+    Fields cells;
+    split_record(dialect_.first_edge.text, dialect_.separator, cells, /*keep_padding=*/true);
+    for (const std::size_t column : {dialect_.columns[0], dialect_.columns[1]}) {
+      dialect_.padded |= column < cells.size() && !cells[column].quoted &&
+                         trim(cells[column].text) != cells[column].text;
+    }
     dialect_.has_titles = !sample_.comments.empty() || request_.skip_lines > 0 ||
                           first_ > (dialect_.has_header ? 1 : 0);
     return dialect_;

@@ -25,6 +25,7 @@ struct Dialect {
   static constexpr std::size_t no_rest = static_cast<std::size_t>(-1);
 
   std::string separator = " ";
+  bool padded = false;  // Blanks around an id show that those around other cells mean nothing.
 
   bool has_header = false;
   std::vector<std::string> names;  // Of the file's columns: its header, or a comment that fits.

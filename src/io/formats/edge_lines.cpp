@@ -48,7 +48,7 @@ class LineParser {
         chunk_(chunk),
         part_(chunk.part),
         parses_weights_(request.parse_weights && dialect.may_have_weights),
-        keeps_padding_(request.cells == ReadRequest::Cells::to_table),
+        keeps_padding_(request.cells == ReadRequest::Cells::to_table && !dialect.padded),
         takes_any_spelling_(request.ids == io::IdKind::integer),
         mark_(dialect.separator[0]) {}
 
@@ -57,12 +57,18 @@ class LineParser {
     const bool ids_lead =
         !dialect_.text_ids && dialect_.separator.size() == 1 && dialect_.columns.size() == 2 &&
         (dimacs || (dialect_.columns[0] == 0 && dialect_.columns[1] == 1 && dialect_.rest == 2));
+    const bool only_ids = ids_lead && !dimacs && !dialect_.has_further;
     const char* const stop = chunk_.text.data() + std::max<Index>(chunk_.stop, 0);
     Cursor cursor(chunk_.text, 1);
     while (cursor.position() < stop) {
+      if (only_ids)
+        slot_ +=
+            scan_pairs(cursor, stop, mark_, part_.rows.data() + slot_, part_.cols.data() + slot_);
+      if (cursor.position() >= stop) break;
       const Cursor start = cursor;
       line_ = cursor.line();
       const char* const after_ids = ids_lead ? take_plain_ids(cursor, dimacs) : nullptr;
+      if (after_ids != nullptr && !dimacs && take_last_weight(cursor)) continue;
       const std::string_view line = cursor.next_line();
       if (after_ids == nullptr || !take_rest(line.substr(after_ids - line.data()))) {
         if (skips(line)) continue;
@@ -97,19 +103,42 @@ class LineParser {
       if (!starts_with(cursor.rest(), "a ")) return nullptr;
       first += 2;
     }
-    const auto source = scan(first, end, part_.rows[slot_]);
-    if (source.ec != std::errc() || source.ptr == end || !separates(*source.ptr)) return nullptr;
-    const char* const second = source.ptr + 1;
-    const auto target = scan(second, end, part_.cols[slot_]);
-    if (target.ec != std::errc()) return nullptr;
-    if (target.ptr != end && !is_line_end(*target.ptr) && !separates(*target.ptr)) return nullptr;
-    if ((*first <= '0' || *second <= '0') && !takes_any_spelling_ &&
-        (is_padded({first, static_cast<std::size_t>(source.ptr - first)}) ||
-         is_padded({second, static_cast<std::size_t>(target.ptr - second)}))) {
+    const auto take = [&](const char* at, Index& id) -> const char* {
+      const bool quoted = at != end && *at == '"';
+      const char* const digits = quoted ? at + 1 : at;
+      const auto [last, error] = scan(digits, end, id);
+      if (error != std::errc() || (quoted && (last == end || *last != '"'))) return nullptr;
+      if (*digits <= '0' && !takes_any_spelling_ &&
+          is_padded({digits, static_cast<std::size_t>(last - digits)}))
+        return nullptr;
+      return quoted ? last + 1 : last;
+    };
+    const char* const source = take(first, part_.rows[slot_]);
+    if (source == nullptr || source == end || !separates(*source)) return nullptr;
+    const char* const target = take(source + 1, part_.cols[slot_]);
+    if (target == nullptr || (target != end && !is_line_end(*target) && !separates(*target)))
       return nullptr;
+    cursor.move_to(target);
+    return target;
+  }
+
+  // Ends the entry, if all that follows its ids is a weight in the plainest spelling.
+  bool take_last_weight(Cursor& cursor) {
+    if (cursor.at_line_end()) return false;
+    std::from_chars_result weight{nullptr, std::errc::invalid_argument};
+    if (auto* const reals = std::get_if<io::Column<double>>(&part_.values)) {
+      weight = scan(cursor.position() + 1, cursor.end(), (*reals)[slot_]);
+    } else if (auto* const integers = std::get_if<io::Column<Index>>(&part_.values)) {
+      weight = scan(cursor.position() + 1, cursor.end(), (*integers)[slot_]);
     }
-    cursor.move_to(target.ptr);
-    return target.ptr;
+    if (weight.ec != std::errc() || weight.ptr == cursor.end() || !is_line_end(*weight.ptr))
+      return false;
+    const std::string_view text(cursor.position() + 1, weight.ptr - cursor.position() - 1);
+    if (may_be_grouped(text)) chunk_.notes.note(Notes::grouped, line_, text);
+    cursor.move_to(weight.ptr);
+    cursor.next_line();
+    ++slot_;
+    return true;
   }
 
   // False if the record goes on in the next line.
@@ -220,6 +249,9 @@ class LineParser {
       chunk_.names += '\n';
       return 0;
     }
+    Index plain = 0;
+    const auto [end, error] = scan(text.data(), chunk_.text.data() + chunk_.text.size(), plain);
+    if (error == std::errc() && end == text.data() + text.size() && !is_padded(text)) return plain;
     const auto value = parse_whole_number(text);
     if (!value) {
       const std::string cause = concat("the ", role, " ", excerpt(text), " ", why_not_whole(text));
@@ -255,7 +287,7 @@ class LineParser {
       refuse_line(line_, "the quote that opens ", excerpt(field.text),
                   " is not closed; between blanks, a field cannot span lines");
     if (request_.cells != ReadRequest::Cells::to_lines || !field.quoted ||
-        field.text.find_first_of("\r\n") == nowhere)
+        std::none_of(field.text.begin(), field.text.end(), is_line_end))
       return;
     refuse_line(line_, "the field ", excerpt(field.text),
                 " holds a line break, but in a plain edge list a field cannot span lines; ",
@@ -294,7 +326,7 @@ class LineParser {
     chunk_.further_offsets.push_back(static_cast<std::uint32_t>(text.size()));
     for (std::size_t i = first; i < further_.size(); ++i) {
       check_one_line(further_[i]);
-      append_field(further_[i], text, keeps_padding_ ? "{\"" : "");
+      append_field(further_[i], text, request_.cells == ReadRequest::Cells::to_table ? "{\"" : "");
       text += i + 1 < further_.size() ? ' ' : '\n';
     }
   }
@@ -323,6 +355,8 @@ class LineParser {
     if (!value)
       refuse_line(line_, "the weight ", excerpt(field), " ", why_not_real(field), column_advice());
     weight = *value;
+    chunk_.notes.decimal_commas += std::count(field.begin(), field.end(), ',');
+    if (may_be_grouped(field)) chunk_.notes.note(Notes::grouped, line_, field);
   }
 
   const Dialect& dialect_;

@@ -150,6 +150,12 @@ class EdgeListReader {
           " were read as numbers, and are written in plain digits; ", request_.spelled.text_ids,
           " keeps their spelling, and ", request_.spelled.integer_ids, " confirms this");
     }
+    if (const Notes::First& point = notes.first[Notes::grouped];
+        point.line != 0 && notes.decimal_commas > 0) {
+      refuse_line(
+          point.line, "the weight ", excerpt(point.text),
+          " is ambiguous, since others have a decimal comma; save the file without digit grouping");
+    }
     say(Notes::swallowed,
         ": a quoted field spans lines that look like edges; if the quote is a stray one, remove "
         "it");

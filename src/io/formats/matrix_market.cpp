@@ -173,6 +173,24 @@ void take_value(Cursor& cursor, const MatrixHeader& header, std::complex<double>
   value = {real, imaginary};
 }
 
+// Takes plain lines of a pattern. False, with none taken, if an id lies outside the shape.
+bool take_pairs(const MatrixHeader& header, Cursor& cursor, const char* stop, io::Graph& graph,
+                Index& slot) {
+  Cursor ahead = cursor;
+  Index *const rows = graph.rows.data() + slot, *const cols = graph.cols.data() + slot;
+  const Index count = scan_pairs(ahead, stop, ' ', rows, cols), last_row = header.num_rows - 1,
+              last_col = header.num_cols - 1;
+  Index signs = 0;
+  for (Index i = 0; i < count; ++i) {
+    const Index row = --rows[i], col = --cols[i];
+    signs |= row | col | (last_row - row) | (last_col - col);
+  }
+  if (signs < 0) return false;
+  cursor = ahead;
+  slot += count;
+  return true;
+}
+
 template <class Values>
 [[gnu::flatten]] void parse_lines(const MatrixHeader& header, Chunk& chunk,
                                   [[maybe_unused]] Values& values) {
@@ -180,7 +198,12 @@ template <class Values>
   Cursor cursor(chunk.text, 1);
   const char* const stop = chunk.text.data() + chunk.stop;
   Index slot = 0;
+  [[maybe_unused]] bool hurries = true;
   for (; cursor.position() < stop; cursor.next_line()) {
+    if constexpr (std::is_same_v<Values, std::monostate>) {
+      if (hurries) hurries = take_pairs(header, cursor, stop, graph, slot);
+      if (cursor.position() >= stop) break;
+    }
     if (at_last_field(cursor)) {
       chunk.notes.comments += cursor.at_line_end() ? 0 : 1;
       continue;
@@ -281,7 +304,6 @@ void read_matrix_market(Source& source, Index offset, Collector& collector) {
                       mirror_entries(header.symmetry, chunk.part);
                   chunk.entries = length_of(chunk.part.rows);
                 }};
-  body.declares_shape = true;
   Notes notes;
   try {
     notes = parse_text(body, collector);

@@ -41,6 +41,7 @@ class RangeParser {
     lines = 0;
     notes = {};
     failure = nullptr;
+    parsed_count_ = 0;
     io::Column<char> window;
     for (Index size = collector_.request.window_bytes; end < stop && !failure;) {
       const Index held = length_of(window);
@@ -52,13 +53,15 @@ class RangeParser {
           parse_window(ended ? bytes_of(window) : whole_lines(bytes_of(window)), ended, stop - end);
       end += used;
       if (failure) return;
-      collect(stop == INT64_MAX
-                  ? body_.source.share(end)
-                  : static_cast<double>(end - begin) / static_cast<double>(stop - begin));
-      if (ended) return;
+      make_room(stop == INT64_MAX
+                    ? body_.source.share(end)
+                    : static_cast<double>(end - begin) / static_cast<double>(stop - begin));
+      if (ended) break;
       if (used == 0) size *= 2;
       window.erase(window.begin(), window.begin() + used);
     }
+    parallel_for(shares(), threads_, [&](Index share) { copy_share(share); });
+    note_largest();
   }
 
   Index end = 0, lines = 0;  // Of the chunks that were accepted.
@@ -70,7 +73,11 @@ class RangeParser {
     const Index room = std::max<Index>(chunk.stop, 0) / 4 + 1;  // No entry is shorter than "1 1\n".
     if (chunk.part.values.index() != static_cast<std::size_t>(body_.kind))
       chunk.part.values = make_values(body_.kind);
-    visit_columns(chunk.part, [&](auto& column) { column.resize(room); });
+    visit_columns(chunk.part, [&](auto& column) {
+      column.clear();
+      if (static_cast<Index>(column.capacity()) < room) column.reserve(room + room / 8);
+      column.resize(room);
+    });
     chunk.further_text.clear();
     chunk.further_offsets.clear();
     chunk.names.clear();
@@ -98,7 +105,11 @@ class RangeParser {
       chunks_[count_].stop = next - begin;
       chunks_[count_].ends_input = ended;
     }
-    parallel_for(count_, threads_, [&](Index c) { parse(chunks_[c]); });
+    // Copying waits for fresh pages, so the window before is copied beside the parsing.
+    parallel_for(shares() + count_, threads_, [&](Index task) {
+      task < shares() ? copy_share(task) : parse(chunks_[task - shares()]);
+    });
+    note_largest();
 
     Index used = 0;
     for (Index c = 0; c < count_ && !failure; ++c) {
@@ -122,39 +133,68 @@ class RangeParser {
     return used;
   }
 
-  void collect(double share) {
-    std::vector<Index> entries{0}, characters{0};
+  // Gives each parsed chunk its place in the graph.
+  void make_room(double share) {
+    chunks_.swap(parsed_);
+    parsed_count_ = count_;
+    Index entries = 0, characters = 0;
     for (Index c = 0; c < count_; ++c) {
-      entries.push_back(entries.back() + chunks_[c].entries);
-      characters.push_back(characters.back() + length_of(chunks_[c].further_text));
+      parsed_[c].slot = std::exchange(entries, entries + parsed_[c].entries);
+      parsed_[c].text_start =
+          std::exchange(characters, characters + length_of(parsed_[c].further_text));
     }
-    const Index first = collector_.grow(entries.back(), characters.back(), share);
+    first_slot_ = collector_.grow(entries, characters, share);
+    first_character_ = length_of(collector_.reading.graph.text) - characters;
+  }
+
+  // Threads that first touch one huge page together would each clear it. So a task copies one of
+  // three columns, for a long stretch of chunks.
+  Index shares() const {
+    return 3 * std::min<Index>(ceil_div(thread_count(threads_), 8), parsed_count_);
+  }
+
+  void copy_share(Index share) {
     io::Graph& graph = collector_.reading.graph;
-    parallel_for(count_, threads_, [&](Index c) {
-      const Chunk& chunk = chunks_[c];
-      const Index slot = first + entries[c];
-      std::copy_n(chunk.part.rows.begin(), chunk.entries, graph.rows.begin() + slot);
-      std::copy_n(chunk.part.cols.begin(), chunk.entries, graph.cols.begin() + slot);
+    for (Index c = share_begin(parsed_count_, share / 3, shares() / 3);
+         c < share_begin(parsed_count_, share / 3 + 1, shares() / 3); ++c) {
+      Chunk& chunk = parsed_[c];
+      const Index slot = first_slot_ + chunk.slot, start = first_character_ + chunk.text_start,
+                  count = chunk.entries;
+      const auto copy_ids = [=](const Index* from, Index* to) {
+        Index largest = -1;
+        for (Index i = 0; i < count; ++i) largest = std::max(largest, to[i] = from[i]);
+        return largest;
+      };
+      if (share % 3 == 0)
+        chunk.largest[0] = copy_ids(chunk.part.rows.data(), graph.rows.data() + slot);
+      if (share % 3 == 1)
+        chunk.largest[1] = copy_ids(chunk.part.cols.data(), graph.cols.data() + slot);
+      if (share % 3 != 2) continue;
       visit_values(graph.values, [&](auto& values) {
-        std::copy_n(std::get<std::decay_t<decltype(values)>>(chunk.part.values).begin(),
-                    chunk.entries, values.begin() + slot);
+        std::copy_n(std::get<std::decay_t<decltype(values)>>(chunk.part.values).begin(), count,
+                    values.begin() + slot);
       });
-      if (graph.text.empty()) return;
-      const Index start = length_of(graph.text) - characters.back() + characters[c];
+      if (graph.text.empty()) continue;
       std::copy(chunk.further_text.begin(), chunk.further_text.end(), graph.text.begin() + start);
-      for (Index i = 0; i < chunk.entries; ++i) {
+      for (Index i = 0; i < count; ++i)
         graph.text_offsets[slot + i] =
             chunk.further_text.empty() ? 0 : start + chunk.further_offsets[i];
-      }
-    });
-    if (!body_.declares_shape) collector_.measure(first);
+    }
+  }
+
+  void note_largest() {
+    Index* const largest = collector_.reading.largest;
+    for (Index c = 0; c < parsed_count_; ++c) {
+      for (const int k : {0, 1}) largest[k] = std::max(largest[k], parsed_[c].largest[k]);
+    }
   }
 
   const TextBody& body_;
   Collector& collector_;
   int threads_;
-  std::vector<Chunk> chunks_;
-  Index count_ = 0;
+  std::vector<Chunk> chunks_, parsed_;  // Of this window, and of the one before.
+  Index count_ = 0, parsed_count_ = 0;
+  Index first_slot_ = 0, first_character_ = 0;
 };
 
 // The first line that starts at `offset` or later. If that is hard to say, the member before this
@@ -193,6 +233,7 @@ void Notes::add(const Notes& later, Index lines_before) {
       note(static_cast<Remark>(r), later.first[r].line + lines_before, later.first[r].text);
   }
   exponents += later.exponents;
+  decimal_commas += later.decimal_commas;
   comments += later.comments;
   above += later.above;
   below += later.below;
@@ -222,7 +263,8 @@ Notes parse_text(const TextBody& body, Collector& collector) {
   }
   Notes notes;
   notes.add(parser.notes, body.first_line - 1 + team.sum_before(parser.lines));
-  for (Index* count : {&notes.exponents, &notes.comments, &notes.above, &notes.below})
+  for (Index* count :
+       {&notes.exponents, &notes.decimal_commas, &notes.comments, &notes.above, &notes.below})
     *count = team.sum(*count);
   notes.width = team.max(notes.width);
   for (Notes::First& first : notes.first) {

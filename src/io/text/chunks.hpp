@@ -23,14 +23,14 @@ struct NeedsWider {
 
 // What parsing saw on the way.
 struct Notes {
-  enum Remark { tagged, respelled, exponent, swallowed, ignored, remarks };
+  enum Remark { tagged, respelled, exponent, swallowed, ignored, grouped, remarks };
   struct First {
     Index line = 0;
     std::string text;
   };
 
   std::array<First, remarks> first;
-  Index exponents = 0, comments = 0, above = 0, below = 0;
+  Index exponents = 0, decimal_commas = 0, comments = 0, above = 0, below = 0;
   Index width = 0;  // The most further columns of an entry.
 
   void note(Remark remark, Index line, std::string_view text) {
@@ -46,6 +46,8 @@ struct Chunk {
 
   io::Graph part;  // It has room for any number of entries that the chunk can hold.
   Index entries = 0;
+  Index largest[2] = {};           // Row and column.
+  Index slot = 0, text_start = 0;  // Within its window.
   // Further columns, each entry's ended by a newline; empty if no entry has any.
   std::string further_text;
   std::vector<std::uint32_t> further_offsets;
@@ -63,7 +65,6 @@ struct TextBody {
   // These two run on one thread. A chunk is accepted once it is known to start at a record.
   std::function<void()> restart = [] {};
   std::function<void(Chunk&)> accept = [](Chunk&) {};
-  bool declares_shape = false;
 };
 
 // Collects this member's share of the entries. Of several faults the earliest is thrown, and

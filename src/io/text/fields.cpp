@@ -32,7 +32,10 @@ bool is_line_break(char c) { return is_line_end(c) || c == '\0'; }
 }  // namespace
 
 std::size_t closing_quote(std::string_view text, std::size_t opening) {
-  std::size_t at = text.find('"', opening + 1);
+  // Most fields are too short to repay a call of memchr.
+  std::size_t at = opening + 1;
+  while (at < text.size() && at < opening + 24 && text[at] != '"') ++at;
+  if (at == text.size() || text[at] != '"') at = text.find('"', at);
   while (at != npos && at + 1 < text.size() && text[at + 1] == '"') at = text.find('"', at + 2);
   return at;
 }
@@ -40,7 +43,7 @@ std::size_t closing_quote(std::string_view text, std::size_t opening) {
 void split_fields(std::string_view record, std::string_view separator, Fields& fields,
                   bool keep_padding) {
   const char mark = separator[0];
-  const bool blanks = separator == " ";
+  const bool blanks = mark == ' ' && separator.size() == 1;
   const auto separates = [&](std::size_t at) {
     if (blanks) return is_blank(record[at]);
     return record[at] == mark &&
@@ -113,7 +116,7 @@ bool is_comment(std::string_view line) {
 }
 
 bool holds_no_entry(std::string_view line) {
-  if (!line.empty() && is_digit(line[0])) return false;
+  if (line.size() > 1 && is_digit(line[line[0] == '"' ? 1 : 0])) return false;
   if (line.find_first_not_of(" \t,;|\"\x1a") != npos) return is_comment(line);
   return std::count(line.begin(), line.end(), '"') % 2 == 0;  // Otherwise a field goes on below.
 }
@@ -122,7 +125,8 @@ void append_field(const Field& field, std::string& out, std::string_view marks) 
   const std::string_view text = field.text;
   const auto splits = [](char c) { return is_blank(c) || is_line_break(c); };
   const bool needs_quotes = text.empty() || std::any_of(text.begin(), text.end(), splits) ||
-                            (field.quoted && text.find('"') != npos) || marks.find(text[0]) != npos;
+                            (field.quoted && text.find('"') != npos) ||
+                            std::count(marks.begin(), marks.end(), text[0]) != 0;
   if (needs_quotes && !field.braced) return append_quoted(field, '\0', out);
   out += text;
 }

@@ -23,6 +23,12 @@ std::optional<double> parse_real(std::string_view field);
 // Also takes "0,5" for a half, but not "1,500", which may be fifteen hundred.
 std::optional<double> parse_weight(std::string_view field);
 
+// Whether a number such as "1.500" would be fifteen hundred, in a column with decimal commas.
+inline bool may_be_grouped(std::string_view field) {
+  return field.size() >= 5 && field.size() <= 8 && field[field.size() - 4] == '.' &&
+         field[0] != '0';
+}
+
 // Whether the field is digits with an optional sign, however many.
 bool looks_like_integer(std::string_view field);
 

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "cursor.hpp"
+
 namespace zipstride::detail::files {
 
 // The digits that eight characters start with, found without a branch on their number.
@@ -32,7 +34,8 @@ std::from_chars_result scan(const char* first, const char* last, T& value) {
   return std::from_chars(first, last, value);
 }
 
-inline std::from_chars_result scan(const char* first, const char* last, std::int64_t& value) {
+[[gnu::always_inline]] inline std::from_chars_result scan(const char* first, const char* last,
+                                                          std::int64_t& value) {
   if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && last - first >= 16) {
     const Digits high = Digits::at(first);
     if (high.count > 0 && high.count < 8) {
@@ -46,6 +49,28 @@ inline std::from_chars_result scan(const char* first, const char* last, std::int
     }
   }
   return std::from_chars(first, last, value);
+}
+
+// Takes the commonest lines of all, up to the first that starts at `stop` or is of another form:
+// two short ids in plain digits, and a line feed. Returns their number.
+inline Index scan_pairs(Cursor& cursor, const char* stop, char separator, Index* rows,
+                        Index* cols) {
+  constexpr Index reach = 40;
+  const char *at = cursor.position(), *const end = cursor.end();
+  if (end - at <= reach) return 0;
+  stop = std::min(stop, end - reach);
+  Index count = 0;
+  for (; at < stop; ++count) {
+    const char* const first_end = scan(at, at + 16, rows[count]).ptr;
+    if (*first_end != separator || !is_digit(*at) || (*at == '0' && first_end != at + 1)) break;
+    const char *const second = first_end + 1, *const second_end =
+                                                  scan(second, second + 16, cols[count]).ptr;
+    if (*second_end != '\n' || !is_digit(*second) || (*second == '0' && second_end != second + 1))
+      break;
+    at = second_end + 1;
+  }
+  cursor = Cursor({at, static_cast<std::size_t>(end - at)}, cursor.line() + count);
+  return count;
 }
 
 }  // namespace zipstride::detail::files

@@ -15,7 +15,6 @@ struct UnitCopy {
   int unit;
   Index units_per_cell;
   Index units;  // Per item.
-  NarrowColumn positions = {};
 
   static UnitCopy between(Column from, Column to) {
     const Index cells = max_of(from.cells, to.cells);
@@ -38,15 +37,25 @@ struct UnitCopy {
 
   __device__ void operator()(Index work) const {
     const Index i = item_of(work);
-    copy(positions.width != 0 ? read_item(positions, i) : i, i, work - i * units);
+    copy(i, i, work - i * units);
+  }
+};
+
+struct UnitGather {
+  UnitCopy items;
+  NarrowColumn positions;
+
+  __device__ void operator()(Index work) const {
+    const Index i = items.item_of(work);
+    items.copy(read_item(positions, i), i, work - i * items.units);
   }
 };
 
 template <class Backend, IfCuda<Backend> = 0>
 void copy_items(const Backend& backend, const Column& source, const Column& target, Index size,
                 const NarrowColumn& positions = {}) {
-  UnitCopy copy = UnitCopy::between(source, target);
-  copy.positions = positions;
+  const UnitCopy copy = UnitCopy::between(source, target);
+  if (positions.width != 0) return backend.for_each(size * copy.units, UnitGather{copy, positions});
   backend.for_each(size * copy.units, copy);
 }
 

@@ -213,7 +213,9 @@ class TileSort {
     share_.for_items([&](int k) {
       const unsigned bin = shared_.fine[numbers[k]];
       const unsigned agreed = (word_bits - (bin >> bin_bits)) % word_bits;
-      numbers[k] = part_of(bin % (1U << bin_bits), items[k] << agreed);
+      // Of an odd number of parts, the middle one could get the items on both sides of that bit.
+      const unsigned even = bin % (1U << bin_bits) & ~bin_of(0, 1);
+      numbers[k] = part_of(even, items[k] << agreed);
     });
     __syncthreads();
     clear(shared_.fine);
