@@ -135,36 +135,28 @@ def spill(programs: Path, scratch: Path) -> None:
         ]
         return [programs / "zipstride", "sort", path, *options]
 
-    whole, whole_peak = time_tool(programs, source, ours)
-    print(
-        f"{source.stat().st_size / 1e6:.0f} MB in memory: {whole:.2f} s, peak {whole_peak / 1e6:.0f} MB"
-    )
-    parts, peak = min(measure(limited(source), ours) for _ in range(REPEATS))
-    print(
-        f"within {limit / 1e6:.0f} MB: {parts:.2f} s ({parts / whole:.2f}x), peak {peak / 1e6:.0f} MB"
-    )
+    def report(what: str, result: tuple[float, int], base: float) -> None:
+        seconds, peak = result
+        print(f"{what}: {seconds:.2f} s ({seconds / base:.2f}x), peak {peak / 1e6:.0f} MB")
+
+    def best(command: list[str | Path], output: Path) -> tuple[float, int]:
+        return min(measure(command, output) for _ in range(REPEATS))
+
+    whole, parts = time_tool(programs, source, ours), best(limited(source), ours)
+    report(f"{source.stat().st_size / 1e6:.0f} MB in memory", whole, whole[0])
+    report(f"within {limit / 1e6:.0f} MB", parts, whole[0])
     # DuckDB's limit leaves out some of its memory, and it may need a higher one to finish.
-    for factor in (1, 2, 4, 8):
-        command: list[str | Path] = [sys.executable, "-c", DUCKDB, source, f"{factor * limit}B"]
-        if (
-            subprocess.run(
-                [*command, "-o", peer], stderr=subprocess.DEVNULL, check=False
-            ).returncode
-            == 0
-        ):
-            seconds, peak = min(measure(command, peer) for _ in range(REPEATS))
-            print(
-                f"DuckDB within {factor * limit / 1e6:.0f} MB: {seconds:.2f} s ({seconds / parts:.2f}x ours), peak {peak / 1e6:.0f} MB"
-            )
+    for size in (limit, 2 * limit, 4 * limit, 8 * limit):
+        command: list[str | Path] = [sys.executable, "-c", DUCKDB, source, f"{size}B"]
+        trial = subprocess.run([*command, "-o", peer], stderr=subprocess.DEVNULL, check=False)
+        if trial.returncode == 0:
+            report(f"DuckDB within {size / 1e6:.0f} MB", best(command, peer), parts[0])
             if not filecmp.cmp(ours, peer, shallow=False):
                 sys.exit("the two outputs differ")
             break
-        print(f"DuckDB fails within {factor * limit / 1e6:.0f} MB")
+        print(f"DuckDB fails within {size / 1e6:.0f} MB")
     large = make_table(scratch / "large.csv", 10 * TABLE_EDGES)
-    seconds, peak = min(measure(limited(large), ours) for _ in range(REPEATS))
-print(
-        f"ten times the edges: {seconds:.1f} s ({seconds / parts:.1f}x), peak {peak / 1e6:.0f} MB"
-    )
+    report("ten times the edges", best(limited(large), ours), parts[0])
 
 
 if __name__ == "__main__":
