@@ -113,7 +113,8 @@ def make_table(path: Path, edges: int) -> Path:
         ids = ", ".join(
             f"hash(i, '{name}') % {EDGES // 8} AS {name}" for name in ("source", "target")
         )
-        query = f"SET enable_progress_bar = false; COPY (SELECT {ids} FROM range({edges}) AS t(i)) TO '{path}'"
+        rows = f"SELECT {ids} FROM range({edges}) AS t(i)"
+        query = f"SET enable_progress_bar = false; COPY ({rows}) TO '{path}'"
         subprocess.run([sys.executable, "-c", f"import duckdb; duckdb.sql({query!r})"], check=True)
     return path
 

@@ -11,6 +11,7 @@
 /// After `InvalidArgument`, `OutOfRange` or `std::bad_alloc` the data is unchanged.
 #pragma once
 
+#include "../detail/data/owners.hpp"
 #include "../detail/graph/jobs.hpp"
 #include "../detail/reducers/arguments.hpp"
 #include "reducers.hpp"
@@ -146,6 +147,9 @@ detail::CountResult<Exec> symmetrize(const Exec& exec, const Coo<In...>& in, con
   return static_cast<detail::CountResult<Exec>>(
       detail::coalesce_copy(exec, "symmetrize", job, in, out, reducer, count...));
 }
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(coalesce)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(symmetrize)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

@@ -14,6 +14,10 @@ namespace zipstride {
 /// copyable type, or a rank-2 view with one row per edge.
 template <class Row, class Col, class... Payloads>
 class Coo {
+  static_assert(
+      detail::are_views<Row, Col, Payloads...>,
+      "zipstride::coo: give views: array.view(), host_view(vector) or device_view(vector)");
+
  public:
   using space = typename Row::space;
   static constexpr int payload_count = sizeof...(Payloads);

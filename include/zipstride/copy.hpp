@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "../detail/data/owners.hpp"
 #include "../detail/nd/copy_jobs.hpp"
 #include "../detail/runtime/dispatch.hpp"
 #include "executor.hpp"
@@ -17,7 +18,7 @@
 #include "view.hpp"
 
 #if !defined(ZIPSTRIDE_COMPILED)
-#include "../detail/nd/copy.hpp"
+#include "../detail/nd/convert.hpp"
 #endif
 
 namespace zipstride {
@@ -42,9 +43,11 @@ Indices<Rank> with_last_two_swapped(Indices<Rank> values) {
 inline namespace ZIPSTRIDE_ABI {
 
 /// Copies each element of `from` to the same index of `to`, so copying a permuted view is an n-d
-/// transpose. With `Cuda`, one of the two may be a host view.
+/// transpose. With `Cuda`, one of the two may be a host view. Numbers of different types are
+/// converted as by `static_cast`.
 /// @par Scratch
-///   Between host and device, the size of the data, unless both have the same dense layout.
+///   Between host and device, the size of the data, unless both have the same type and dense
+///   layout.
 /// @throws InvalidArgument if the views overlap without being the same.
 template <class Exec, class T, int Rank, class From, class U, int ToRank, class To,
           detail::IfExecutor<Exec> = 0>
@@ -55,13 +58,22 @@ void copy(const Exec& exec, const View<T, Rank, From>& from, const View<U, ToRan
       std::is_same_v<From, To> ? std::is_same_v<From, Space> : std::is_same_v<Space, DeviceSpace>,
       "zipstride: spaces do not mix: a copy takes Cuda if it involves the device, or else "
       "Host");
-  detail::nd::require_same_elements<T, U>();
+  using In = std::remove_cv_t<T>;
+  constexpr bool same = std::is_same_v<const In, const U>;
+  static_assert(
+      same || (detail::is_number<In> && detail::is_number<std::remove_cv_t<U>>),
+      "zipstride: the input and the output must have the same element type, or be numbers");
   constexpr Way way = std::is_same_v<From, To>        ? Way::within
                       : std::is_same_v<To, HostSpace> ? Way::to_host
                                                       : Way::to_device;
-  detail::dispatch<Space>(
-      detail::context_of(exec, "copy"),
-      detail::nd::CopyJob{detail::strided_of(from), detail::output_of(to), way});
+  const detail::nd::CopyJob job{detail::strided_of(from), detail::output_of(to), way};
+  if constexpr (same) {
+    detail::run_job(exec, "copy", job);
+  } else {
+    detail::run_job(exec, "copy",
+                    detail::nd::ConvertJob{job, detail::DType::of<In>(), detail::DType::of<U>(),
+                                           std::is_same_v<U, bool>});
+  }
 }
 
 /// Transposes a matrix, or each matrix in the last two axes of a batch. To transpose square
@@ -113,8 +125,9 @@ void fill(const Exec& exec, const View<T, Rank, Space>& out, const std::remove_c
 /// Writes `start + i * step` to position `i` in row-major order. Integers wrap around; floats are
 /// computed as doubles.
 template <class Exec, class T, int Rank, class Space, detail::IfExecutor<Exec> = 0>
-void iota(const Exec& exec, const View<T, Rank, Space>& out, std::remove_cv_t<T> start = 0,
-          std::remove_cv_t<T> step = 1) {
+void iota(const Exec& exec, const View<T, Rank, Space>& out,
+          std::remove_cv_t<T> start = detail::convert<std::remove_cv_t<T>>(0),
+          std::remove_cv_t<T> step = detail::convert<std::remove_cv_t<T>>(1)) {
   detail::require_space<Exec, View<T, Rank, Space>>();
   static_assert(!std::is_same_v<T, bool>, "zipstride::iota: bool cannot count");
   detail::nd::IotaJob job{detail::output_of(out), detail::DType::of<T>()};
@@ -123,11 +136,21 @@ void iota(const Exec& exec, const View<T, Rank, Space>& out, std::remove_cv_t<T>
     job.integer_start = static_cast<detail::Word>(Index(start));
     job.integer_step = static_cast<detail::Word>(Index(step));
   } else {
-    job.real_start = start;
-    job.real_step = step;
+    job.real_start = detail::convert<double>(start);
+    job.real_step = detail::convert<double>(step);
   }
   detail::run_job(exec, "iota", job);
 }
+
+/// The form with an output also takes owning arrays.
+template <class Exec, class In, class Out, detail::IfOwner<Exec, In, Out> = 0>
+void transpose(const Exec& exec, In&& in, Out&& out) {
+  transpose(exec, detail::viewed(std::forward<In>(in)), detail::viewed(std::forward<Out>(out)));
+}
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(copy)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(fill)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(iota)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

@@ -9,6 +9,7 @@
 
 #include <utility>
 
+#include "../detail/data/owners.hpp"
 #include "../detail/graph/jobs.hpp"
 #include "../detail/reducers/arguments.hpp"
 #include "segmented_sort.hpp"
@@ -27,6 +28,10 @@ namespace zipstride {
 /// with rows and columns exchanged.
 template <class Offsets, class Ids, class... Payloads>
 class Csr {
+  static_assert(
+      detail::are_views<Offsets, Ids, Payloads...>,
+      "zipstride::csr: give views: array.view(), host_view(vector) or device_view(vector)");
+
  public:
   using space = typename Offsets::space;
   static constexpr int payload_count = sizeof...(Payloads);
@@ -179,7 +184,7 @@ void sort_csr(const Exec& exec, const Csr<Views...>& matrix) {
 ///
 /// @throws OutOfRange if a row lies outside the matrix.
 /// @throws InvalidArgument if `rows` is not sorted.
-template <class Exec, class Rows, class Offsets, detail::IfExecutor<Exec> = 0>
+template <class Exec, class Rows, class Offsets, detail::IfNoOwner<Exec, Rows, Offsets> = 0>
 void offsets_from_sorted(const Exec& exec, const Rows& rows, const Offsets& offsets) {
   detail::require_space<Exec, Rows, Offsets>();
   detail::require_writable(offsets);
@@ -215,6 +220,12 @@ template <class Exec, class Row, class Col, class... Payloads, detail::IfExecuto
         return zipstride::coo(col, row, {edges.shape()[1], edges.shape()[0]}, payloads...);
       });
 }
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(coo_to_csr)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(coo_to_csc)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(csr_to_coo)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(sort_csr)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(offsets_from_sorted)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

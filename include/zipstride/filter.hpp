@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "../detail/data/owners.hpp"
 #include "../detail/graph/jobs.hpp"
 #include "../detail/primitives/predicate.hpp"
 #include "../detail/reducers/arguments.hpp"
@@ -77,6 +78,10 @@ detail::CountResult<Exec> remove_edges_if(const Exec& exec, const Coo<Views...>&
   job.mark_kept = detail::mark_with<typename Exec::space, Test>;
   return detail::run_filter(exec, "remove_edges_if", job, edges, count...);
 }
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(remove_self_loops)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(remove_edges)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(remove_edges_if)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

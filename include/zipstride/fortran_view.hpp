@@ -66,7 +66,9 @@ class FortranView {
 
   /// The first and the last index of an axis.
   ZIPSTRIDE_HOST_DEVICE constexpr Indices<Rank> lbounds() const { return lbounds_; }
-  ZIPSTRIDE_HOST_DEVICE constexpr Index lbound(int axis) const { return lbounds_[axis]; }
+  ZIPSTRIDE_HOST_DEVICE constexpr Index lbound(int axis) const {
+    return lbounds_[axis < 0 ? axis + rank() : axis];
+  }
   ZIPSTRIDE_HOST_DEVICE constexpr Index ubound(int axis) const {
     return lbound(axis) + extent(axis) - 1;
   }
@@ -97,7 +99,7 @@ class FortranView {
   ZIPSTRIDE_HOST_DEVICE constexpr FortranView permute(const Indices<Rank>& axes) const {
     FortranView result = *this;
     result.view_ = view_.permute(axes);
-    for (int i = 0; i < rank(); ++i) result.lbounds_[i] = lbounds_[axes[i]];
+    for (int i = 0; i < rank(); ++i) result.lbounds_[i] = lbound(static_cast<int>(axes[i]));
     return result;
   }
 

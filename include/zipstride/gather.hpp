@@ -2,19 +2,26 @@
 /// Moves rows by a column of indices. A row is all that lies at one index of axis 0, so the rows of
 /// a rank-1 view are its elements.
 ///
-/// Both calls throw `OutOfRange` for an index that names no row, and `InvalidArgument` if the
+/// All calls throw `OutOfRange` for an index that names no row, and `InvalidArgument` if the
 /// shapes do not match or the output overlaps an input or itself; nothing has been written then.
 /// Under `nosync()` indices are not checked, and a bad one moves nothing.
 #pragma once
 
-#include "../detail/nd/copy_jobs.hpp"
+#include "../detail/data/owners.hpp"
+#include "../detail/nd/host/scatter.hpp"
+#include "../detail/reducers/arguments.hpp"
 #include "../detail/runtime/dispatch.hpp"
 #include "copy.hpp"
 #include "executor.hpp"
+#include "reducers.hpp"
 #include "view.hpp"
 
 #if !defined(ZIPSTRIDE_COMPILED)
-#include "../detail/nd/rows.hpp"
+#include "../detail/nd/scatter.hpp"
+#endif
+
+#if defined(__CUDACC__)
+#include "../detail/nd/cuda/scatter.cuh"
 #endif
 
 namespace zipstride {
@@ -22,15 +29,31 @@ namespace detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
 template <class Exec, class In, class Positions, class Out>
-void run_rows(const Exec& exec, const char* call, const In& in, const Positions& indices,
-              const Out& out, bool scatters) {
+RowsJob rows_job(const char* call, const In& in, const Positions& indices, const Out& out,
+                 bool scatters) {
   static_assert(is_view<In> && is_view<Positions> && is_view<Out>, "zipstride: give three views");
   require_space<Exec, In, Positions, Out>();
-  require_same_elements<typename In::value_type, typename Out::value_type>();
   const Strided from = strided_of(in), to = output_of(out);
-  check_axis(call, 0, min_of(from.rank(), to.rank()));
+  axis_of(call, 0, min_of(from.rank(), to.rank()));
   const Key key = id_key_of(indices, (scatters ? to : from).extents[0], "row");
-  run_job(exec, call, RowsJob{from, to, key, indices.size(), scatters});
+  return {from, to, key, indices.size(), scatters};
+}
+
+template <class Exec, class In, class Positions, class Out>
+void run_rows(const Exec& exec, const char* call, const In& in, const Positions& indices,
+              const Out& out, bool scatters) {
+  const RowsJob job = rows_job<Exec>(call, in, indices, out, scatters);
+  require_same_elements<typename In::value_type, typename Out::value_type>();
+  run_job(exec, call, job);
+}
+
+// The job points to `rule`.
+template <class Space, class Rule>
+ScatterJob scatter_job(const RowsJob& rows, const Rule& rule) {
+  const auto fold = [](const Context& context, const ScatterPlan& plan, const void* erased) {
+    run_with_rule<Space>(context, FoldRowsJob<Rule>{plan, *static_cast<const Rule*>(erased)});
+  };
+  return {rows, sizeof(typename Rule::Partial), fold, &rule};
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -39,7 +62,8 @@ void run_rows(const Exec& exec, const char* call, const In& in, const Positions&
 inline namespace ZIPSTRIDE_ABI {
 
 /// Copies row `indices[i]` of `in` to row `i` of `out`. `indices` is a rank-1 view of integers.
-template <class Exec, class In, class Positions, class Out, detail::IfExecutor<Exec> = 0>
+template <class Exec, class In, class Positions, class Out,
+          detail::IfNoOwner<Exec, In, Positions, Out> = 0>
 void gather(const Exec& exec, const In& in, const Positions& indices, const Out& out) {
   detail::nd::run_rows(exec, "gather", in, indices, out, false);
 }
@@ -48,10 +72,36 @@ void gather(const Exec& exec, const In& in, const Positions& indices, const Out&
 /// Of equal indices, the last wins.
 /// @par Scratch
 ///   On the device, 8 bytes for each row of `out`.
-template <class Exec, class In, class Positions, class Out, detail::IfExecutor<Exec> = 0>
+template <class Accumulator = void, class Exec, class In, class Positions, class Out,
+          detail::IfNoOwner<Exec, In, Positions, Out> = 0>
 void scatter(const Exec& exec, const In& in, const Positions& indices, const Out& out) {
   detail::nd::run_rows(exec, "scatter", in, indices, out, true);
 }
+
+/// Combines each row `i` of `in` with row `indices[i]` of `out`, so `Sum` gives
+/// `out[indices[i]] += in[i]`. The reducer is `Sum`, `Product`, `Min`, `Max`, `Mean` or an
+/// associative function object, and types are as for `reduce`. `Mean` divides the result of `Sum`
+/// by the number of rows that went into it, so `out` should start as zeros.
+///
+/// The rows of one target are combined as `coalesce` combines duplicates, and then with what the
+/// target holds. So the bits depend on the input alone, on both back ends.
+/// @par Scratch
+///   That of sorting the indices with their positions, which a checked call skips if they ascend,
+///   and 1/128 of the input.
+template <class Accumulator = void, class Exec, class In, class Positions, class Out, class Reducer,
+          detail::IfNoOwner<Exec, In, Positions, Out> = 0>
+void scatter(const Exec& exec, const In& in, const Positions& indices, const Out& out,
+             const Reducer& reducer) {
+  static_assert(!detail::finds_position<Reducer>,
+                "zipstride::scatter: ArgMin and ArgMax are for reduce");
+  const auto rows = detail::nd::rows_job<Exec>("scatter", in, indices, out, true);
+  const auto rule =
+      detail::rule_for<Accumulator, typename In::value_type, typename Out::value_type>(reducer);
+  detail::run_job(exec, "scatter", detail::nd::scatter_job<typename Exec::space>(rows, rule));
+}
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(gather)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS_AND_ACCUMULATOR(scatter)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

@@ -2,6 +2,7 @@
 /// Degrees and validation. No call changes its input.
 #pragma once
 
+#include "../detail/data/owners.hpp"
 #include "csr.hpp"
 
 #if !defined(ZIPSTRIDE_COMPILED)
@@ -26,7 +27,7 @@ inline namespace ZIPSTRIDE_ABI {
 ///
 /// @throws OutOfRange if an id lies outside `out`.
 /// @throws InvalidArgument if the views overlap, or the type of `out` cannot hold `ids.size()`.
-template <class Exec, class Ids, class Out, detail::IfExecutor<Exec> = 0>
+template <class Exec, class Ids, class Out, detail::IfNoOwner<Exec, Ids, Out> = 0>
 void degrees(const Exec& exec, const Ids& ids, const Out& out) {
   static_assert(sizeof(typename Out::value_type) >= 4,
                 "zipstride::degrees: the output holds integers of 32 or 64 bits");
@@ -72,6 +73,10 @@ template <class Exec, class... Views, detail::IfExecutor<Exec> = 0>
       exec, "is_coalesced",
       detail::DistinctJob{detail::key_set(keys, edges.size(), Order::ascending)});
 }
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(degrees)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(validate)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(is_coalesced)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

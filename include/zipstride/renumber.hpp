@@ -5,6 +5,7 @@
 #include <array>
 #include <type_traits>
 
+#include "../detail/data/owners.hpp"
 #include "../detail/graph/jobs.hpp"
 #include "../detail/reducers/arguments.hpp"
 
@@ -29,7 +30,7 @@ inline namespace ZIPSTRIDE_ABI {
 /// @throws InvalidArgument if lengths differ, outputs overlap or have too little room or too narrow
 ///   a type, or the scratch limit is too small. Nothing has been written.
 template <class Exec, class Ids, class NewIds, class Id, class Space, class... Count,
-          detail::IfExecutor<Exec> = 0>
+          detail::IfNoOwner<Exec, Ids, NewIds> = 0>
 detail::CountResult<Exec> renumber(const Exec& exec, const Ids& ids, const NewIds& new_ids,
                                    const View<Id, 1, Space>& original, const Count&... count) {
   detail::require_space<Exec, Ids, NewIds, View<Id, 1, Space>>();
@@ -48,6 +49,8 @@ detail::CountResult<Exec> renumber(const Exec& exec, const Ids& ids, const NewId
                                 detail::only_count<Exec>(count...)};
   return static_cast<detail::CountResult<Exec>>(detail::run_job(exec, "renumber", job));
 }
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(renumber)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

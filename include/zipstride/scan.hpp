@@ -11,6 +11,7 @@
 
 #include <type_traits>
 
+#include "../detail/data/owners.hpp"
 #include "../detail/nd/scan.hpp"
 #include "../detail/reducers/arguments.hpp"
 #include "executor.hpp"
@@ -30,12 +31,12 @@ void run_scan(const Exec& exec, const char* call, const In& in, int axis, const 
   auto rule = rule_for<Accumulator, typename In::value_type, typename Out::value_type>(reducer);
   using Rule = decltype(rule);
   typename Rule::Partial start{};
-  // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8_t is a number.
-  if (initial != nullptr) start = static_cast<decltype(start)>(*initial);
+  if (initial != nullptr) start = convert<decltype(start)>(*initial);
   if constexpr (Rule::built_in && std::is_integral_v<decltype(start)>) start ^= rule.flip;
-  run_with_rule<typename Exec::space>(context_of(exec, call),
-                                      ScanJob<Rule>{strided_of(in), output_of(out), axis, rule,
-                                                    initial != nullptr ? &start : nullptr});
+  run_with_rule<typename Exec::space>(
+      context_of(exec, call),
+      ScanJob<Rule>{strided_of(in), output_of(out), axis_of(call, axis, in.rank()), rule,
+                    initial != nullptr ? &start : nullptr});
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -47,7 +48,7 @@ inline namespace ZIPSTRIDE_ABI {
 /// @par Scratch
 ///   On the device, one accumulator for every 31 values; on the host, far less.
 template <class Accumulator = void, class Exec, class In, class Out, class Reducer = Sum,
-          detail::IfExecutor<Exec> = 0>
+          detail::IfNoOwner<Exec, In, Out> = 0>
 void inclusive_scan(const Exec& exec, const In& in, int axis, const Out& out,
                     const Reducer& reducer = {}) {
   detail::nd::run_scan<Accumulator>(exec, "inclusive_scan", in, axis, out, reducer, nullptr);
@@ -55,7 +56,7 @@ void inclusive_scan(const Exec& exec, const In& in, int axis, const Out& out,
 
 /// Writes to each index along `axis` the total of `initial` and the values before it.
 template <class Accumulator = void, class Exec, class In, class Out, class Reducer,
-          detail::IfExecutor<Exec> = 0>
+          detail::IfNoOwner<Exec, In, Out> = 0>
 void exclusive_scan(const Exec& exec, const In& in, int axis, const Out& out,
                     const Reducer& reducer, const typename Out::value_type& initial) {
   detail::nd::run_scan<Accumulator>(exec, "exclusive_scan", in, axis, out, reducer, &initial);
@@ -63,14 +64,18 @@ void exclusive_scan(const Exec& exec, const In& in, int axis, const Out& out,
 
 /// The same for `Sum`, from 0, and `Product`, from 1.
 template <class Accumulator = void, class Exec, class In, class Out, class Reducer = Sum,
-          detail::IfExecutor<Exec> = 0>
+          detail::IfNoOwner<Exec, In, Out> = 0>
 void exclusive_scan(const Exec& exec, const In& in, int axis, const Out& out,
                     const Reducer& reducer = {}) {
   static_assert(detail::is_one_of<Reducer, Sum, Product>,
                 "zipstride::exclusive_scan: this reducer has no identity; pass an initial value");
-  zipstride::exclusive_scan<Accumulator>(exec, in, axis, out, reducer,
-                                         std::is_same_v<Reducer, Product> ? 1 : 0);
+  zipstride::exclusive_scan<Accumulator>(
+      exec, in, axis, out, reducer,
+      detail::convert<typename Out::value_type>(std::is_same_v<Reducer, Product>));
 }
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS_AND_ACCUMULATOR(inclusive_scan)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS_AND_ACCUMULATOR(exclusive_scan)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

@@ -10,6 +10,7 @@
 #include <array>
 #include <type_traits>
 
+#include "../detail/data/owners.hpp"
 #include "../detail/nd/host/segments.hpp"
 #include "../detail/reducers/arguments.hpp"
 #include "executor.hpp"
@@ -40,7 +41,7 @@ template <class Exec, class In, class Out, class Rule>
 SegmentReduction segment_reduction(const char* call, const In& in, const Out& out, const Rule& rule,
                                    const ReducerFacts& facts) {
   require_space<Exec, In, Out>();
-  check_axis(call, 0, min_of(in.rank(), out.rank()));
+  axis_of(call, 0, min_of(in.rank(), out.rank()));
   const auto fold = [](const Context& context, const SegmentPlan& plan, const void* erased,
                        Arena& arena) {
     run_with_rule<typename Exec::space>(
@@ -62,8 +63,8 @@ inline namespace ZIPSTRIDE_ABI {
 /// or
 ///   overlaps an input or itself, or an empty segment where the reducer needs `IfEmpty`.
 template <class Accumulator = void, class Exec, class In, class OffsetView, class Out,
-          class Reducer = Sum, class Empty = detail::NoValue, detail::IfExecutor<Exec> = 0,
-          detail::IfReducer<Reducer, Empty> = 0>
+          class Reducer = Sum, class Empty = detail::NoValue,
+          detail::IfNoOwner<Exec, In, OffsetView, Out> = 0, detail::IfReducer<Reducer, Empty> = 0>
 void segmented_reduce(const Exec& exec, const In& in, const OffsetView& offsets, const Out& out,
                       const Reducer& reducer = {}, const Empty& if_empty = {}) {
   namespace nd = detail::nd;
@@ -89,7 +90,7 @@ void segmented_reduce(const Exec& exec, const In& in, const OffsetView& offsets,
 /// @throws InvalidArgument, before any write, if shapes do not match, the outputs are too short, or
 ///   an output overlaps anything.
 template <class Accumulator = void, class Exec, class Keys, class In, class KeysOut, class Out,
-          class Reducer = Sum, class... Count, detail::IfExecutor<Exec> = 0>
+          class Reducer = Sum, class... Count, detail::IfNoOwner<Exec, Keys, In, KeysOut, Out> = 0>
 detail::CountResult<Exec> reduce_by_key(const Exec& exec, const Keys& keys, const In& in,
                                         const KeysOut& keys_out, const Out& out,
                                         const Reducer& reducer = {}, const Count&... count) {
@@ -114,6 +115,9 @@ detail::CountResult<Exec> reduce_by_key(const Exec& exec, const Keys& keys, cons
       keys_out.size(), detail::only_count<Exec>(count...)};
   return static_cast<detail::CountResult<Exec>>(detail::run_job(exec, call, job));
 }
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS_AND_ACCUMULATOR(segmented_reduce)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS_AND_ACCUMULATOR(reduce_by_key)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

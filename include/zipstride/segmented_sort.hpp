@@ -16,6 +16,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "../detail/data/owners.hpp"
 #include "../detail/nd/sort_jobs.hpp"
 #include "sort.hpp"
 
@@ -36,7 +37,11 @@ namespace detail::nd {
 
 template <class T, int Rank, class Space>
 SortLanesJob sort_lanes_job(const View<T, Rank, Space>& keys, int axis, Order order) {
-  return {strided_of(keys), key_of(View<T, 1, Space>()), axis, order == Order::descending, {}};
+  return {strided_of(keys),
+          key_of(View<T, 1, Space>()),
+          axis_of("sort", axis, keys.rank()),
+          order == Order::descending,
+          {}};
 }
 
 inline namespace ZIPSTRIDE_ABI {
@@ -98,14 +103,15 @@ void argsort(const Exec& exec, const View<T, Rank, Space>& keys, int axis,
 /// Sorts the items `offsets[s]` up to `offsets[s + 1]` of `keys` in place, for each `s`. `keys` is
 /// a rank-1 view or a `zip` of them. `offsets` is a rank-1 view of integers that ascend from 0 to
 /// the number of keys; under `nosync()` that is a promise.
-template <class Exec, class Keys, class OffsetView, detail::IfExecutor<Exec> = 0>
+template <class Exec, class Keys, class OffsetView, detail::IfNoOwner<Exec, Keys, OffsetView> = 0>
 void segmented_sort(const Exec& exec, const Keys& keys, const OffsetView& offsets,
                     Order order = Order::ascending, MaxLength longest = {}) {
   detail::nd::run_sort_segments(exec, "segmented_sort", keys, {}, offsets, order, longest);
 }
 
 /// The same, and moves `values`, which are as for `sort_by_key`, with the keys.
-template <class Exec, class Keys, class Values, class OffsetView, detail::IfExecutor<Exec> = 0>
+template <class Exec, class Keys, class Values, class OffsetView,
+          detail::IfNoOwner<Exec, Keys, Values, OffsetView> = 0>
 void segmented_sort_by_key(const Exec& exec, const Keys& keys, const Values& values,
                            const OffsetView& offsets, Order order = Order::ascending,
                            MaxLength longest = {}) {
@@ -116,6 +122,9 @@ void segmented_sort_by_key(const Exec& exec, const Keys& keys, const Values& val
   detail::nd::run_sort_segments(exec, call, keys, detail::span_of(payloads), offsets, order,
                                 longest);
 }
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(segmented_sort)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(segmented_sort_by_key)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

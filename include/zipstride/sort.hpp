@@ -10,6 +10,7 @@
 #pragma once
 
 #include "../detail/data/describe.hpp"
+#include "../detail/data/owners.hpp"
 #include "../detail/runtime/dispatch.hpp"
 #include "../detail/sort/job.hpp"
 #include "executor.hpp"
@@ -26,7 +27,7 @@ inline namespace ZIPSTRIDE_ABI {
 /// @par Scratch
 ///   For large inputs, little more than the size of the data.
 /// @throws InvalidArgument if columns overlap, or the scratch limit is too small.
-template <class Exec, class Keys, detail::IfExecutor<Exec> = 0>
+template <class Exec, class Keys, detail::IfNoOwner<Exec, Keys> = 0>
 void sort(const Exec& exec, const Keys& keys, Order order = Order::ascending) {
   detail::require_space<Exec, Keys>();
   detail::require_writable_columns(keys);
@@ -39,7 +40,7 @@ void sort(const Exec& exec, const Keys& keys, Order order = Order::ascending) {
 /// Sorts `keys` in place, and moves `values` with them. `values` is a view or a `zip` of views of
 /// any trivially copyable types; a rank-2 view has one row per key.
 /// @throws InvalidArgument if lengths differ, columns overlap, or the scratch limit is too small.
-template <class Exec, class Keys, class Values, detail::IfExecutor<Exec> = 0>
+template <class Exec, class Keys, class Values, detail::IfNoOwner<Exec, Keys, Values> = 0>
 void sort_by_key(const Exec& exec, const Keys& keys, const Values& values,
                  Order order = Order::ascending) {
   detail::require_space<Exec, Keys, Values>();
@@ -59,7 +60,7 @@ void sort_by_key(const Exec& exec, const Keys& keys, const Values& values,
 ///   A copy of the keys, and what sorting it with the permutation takes.
 /// @throws InvalidArgument if `permutation` has another length, too narrow a type, or overlaps
 /// `keys`, or if the scratch limit is too small.
-template <class Exec, class Keys, class T, class Space, detail::IfExecutor<Exec> = 0>
+template <class Exec, class Keys, class T, class Space, detail::IfNoOwner<Exec, Keys> = 0>
 void argsort(const Exec& exec, const Keys& keys, const View<T, 1, Space>& permutation,
              Order order = Order::ascending) {
   detail::require_space<Exec, Keys>();
@@ -73,7 +74,7 @@ void argsort(const Exec& exec, const Keys& keys, const View<T, 1, Space>& permut
 
 /// Whether `sort` would leave `keys` as they are. The answer goes to the host, so there is no
 /// `nosync()` form.
-template <class Exec, class Keys, detail::IfExecutor<Exec> = 0>
+template <class Exec, class Keys, detail::IfNoOwner<Exec, Keys> = 0>
 [[nodiscard]] bool is_sorted(const Exec& exec, const Keys& keys, Order order = Order::ascending) {
   static_assert(!std::is_same_v<Exec, CudaNosync>,
                 "zipstride::is_sorted: returns its answer to the host, so it cannot use nosync()");
@@ -82,6 +83,11 @@ template <class Exec, class Keys, detail::IfExecutor<Exec> = 0>
   const detail::InspectKeysJob job{detail::key_set(columns, keys.size(), order)};
   return detail::run_job(exec, "is_sorted", job);
 }
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(sort)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(sort_by_key)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(argsort)
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(is_sorted)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "../detail/data/owners.hpp"
 #include "coo.hpp"
 #include "sort.hpp"
 
@@ -65,6 +66,8 @@ template <class Exec, class... Views, class T, class Space, detail::IfExecutor<E
 void sort_coo(const Exec& exec, const Coo<Views...>& edges, const View<T, 1, Space>& permutation) {
   zipstride::sort_coo(exec, edges, CooOrder::row_col, permutation);
 }
+
+ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(sort_coo)
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride

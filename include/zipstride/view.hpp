@@ -21,8 +21,8 @@ namespace zipstride {
 /// A view is trivially copyable, and as with a pointer, its own constness does not reach the
 /// elements. No member copies or reads an element, so all of them work on a device view in host
 /// code; only the references they return must stay unused there. Where a member throws on the
-/// host, it traps on the device. A member given an axis that does not exist throws
-/// `InvalidArgument`, except for `extent` and `stride`.
+/// host, it traps on the device. A negative axis counts from the end. A member given one that does
+/// not exist throws `InvalidArgument`, except for `extent` and `stride`.
 template <class T, int Rank, class Space>
 class View {
   static_assert(std::is_same_v<Space, HostSpace> || std::is_same_v<Space, DeviceSpace>,
@@ -74,8 +74,12 @@ class View {
 
   ZIPSTRIDE_HOST_DEVICE constexpr T* data() const { return data_; }
   ZIPSTRIDE_HOST_DEVICE constexpr int rank() const { return extents_.rank(); }
-  ZIPSTRIDE_HOST_DEVICE constexpr Index extent(int axis) const { return extents_[axis]; }
-  ZIPSTRIDE_HOST_DEVICE constexpr Index stride(int axis) const { return strides_[axis]; }
+  ZIPSTRIDE_HOST_DEVICE constexpr Index extent(int axis) const {
+    return extents_[axis < 0 ? axis + rank() : axis];
+  }
+  ZIPSTRIDE_HOST_DEVICE constexpr Index stride(int axis) const {
+    return strides_[axis < 0 ? axis + rank() : axis];
+  }
   ZIPSTRIDE_HOST_DEVICE constexpr Indices<Rank> extents() const { return extents_; }
   ZIPSTRIDE_HOST_DEVICE constexpr Indices<Rank> strides() const { return strides_; }
   ZIPSTRIDE_HOST_DEVICE constexpr Index size() const { return product(extents_); }
@@ -133,21 +137,21 @@ class View {
 
   /// The range of `select(0, i)` for every `i`.
   ZIPSTRIDE_HOST_DEVICE constexpr detail::PartRange<Lower, 1> rows() const {
-    detail::check_axis("rows", 0, rank());
+    detail::axis_of("rows", 0, rank());
     return {without(0), {extent(0)}, {empty() ? 0 : stride(0)}};
   }
 
   /// The range of all rank-1 views that run along `axis`, in row-major order of the other axes.
   ZIPSTRIDE_HOST_DEVICE constexpr detail::PartRange<Line, detail::lower_rank<Rank>> lanes(
       int axis) const {
-    detail::check_axis("lanes", axis, rank());
+    axis = detail::axis_of("lanes", axis, rank());
     const Lower starts = without(axis);
     return {Line(data_, {extent(axis)}, {stride(axis)}), starts.extents_, starts.strides_};
   }
 
   /// Drops `axis` by fixing its index. @throws OutOfRange if `index` is outside the axis.
   ZIPSTRIDE_HOST_DEVICE constexpr Lower select(int axis, Index index) const {
-    detail::check_axis("select", axis, rank());
+    axis = detail::axis_of("select", axis, rank());
     ZIPSTRIDE_DETAIL_CHECK(index >= 0 && index < extent(axis), OutOfRange, "select", "index ",
                            index, " is outside axis ", axis, " of the shape ", extents_);
     return without(axis).shifted(index * stride(axis));
@@ -159,7 +163,7 @@ class View {
   /// @throws InvalidArgument if `step` is 0 or leads away from `stop`.
   ZIPSTRIDE_HOST_DEVICE constexpr View slice(int axis, Index start, Index stop,
                                              Index step = 1) const {
-    detail::check_axis("slice", axis, rank());
+    axis = detail::axis_of("slice", axis, rank());
     ZIPSTRIDE_DETAIL_CHECK(step > 0 ? start <= stop : step < 0 && stop <= start, InvalidArgument,
                            "slice", "a step of ", step, " does not lead from ", start, " to ",
                            stop);
@@ -176,7 +180,7 @@ class View {
 
   /// Runs `axis` backwards.
   ZIPSTRIDE_HOST_DEVICE constexpr View reverse(int axis) const {
-    detail::check_axis("reverse", axis, rank());
+    axis = detail::axis_of("reverse", axis, rank());
     return slice(axis, extent(axis) - 1, -1, -1);
   }
 
@@ -186,10 +190,11 @@ class View {
     View result = *this;
     unsigned seen = 0;
     for (int i = 0; i < axes.rank(); ++i) {
-      if (axes[i] < 0 || axes[i] >= rank()) break;
-      seen |= 1U << axes[i];
-      result.extents_[i] = extents_[axes[i]];
-      result.strides_[i] = strides_[axes[i]];
+      if (axes[i] < -rank() || axes[i] >= rank()) break;
+      const Index axis = axes[i] < 0 ? axes[i] + rank() : axes[i];
+      seen |= 1U << axis;
+      result.extents_[i] = extents_[axis];
+      result.strides_[i] = strides_[axis];
     }
     ZIPSTRIDE_DETAIL_CHECK(axes.rank() == rank() && seen + 1 == 1U << rank(), InvalidArgument,
                            "permute", axes, " does not name each of the ", rank(), " axes once");
@@ -306,6 +311,8 @@ template <class T>
 inline constexpr bool is_view = false;
 template <class T, int Rank, class Space>
 inline constexpr bool is_view<View<T, Rank, Space>> = true;
+template <class... T>
+inline constexpr bool are_views = (is_view<T> && ...);
 
 template <class Space, class T, int Rank>
 ZIPSTRIDE_HOST_DEVICE constexpr View<T, Rank, Space> dense_view(T* data,

@@ -40,7 +40,8 @@ struct ZipIteration;  // To iterate over a zip, include <zipstride/pair_iterator
 template <class... Views>
 class Zip {
   static_assert(sizeof...(Views) > 0 && (detail::is_view<Views> && ...),
-                "zipstride::zip: give one or more views; see host_view and device_view");
+                "zipstride::zip: give one or more views: array.view(), host_view(vector) or "
+                "device_view(vector)");
   static_assert(((Views::static_rank == 1 || Views::static_rank == 2) && ...),
                 "zipstride::zip: every column must have a fixed rank of 1, or 2 for rows");
   using Columns = detail::ZipSlots<std::index_sequence_for<Views...>, Views...>;

@@ -30,6 +30,7 @@
 #include "sort.hpp"
 #include "sort_coo.hpp"
 #include "thrust.hpp"
+#include "transform.hpp"
 #include "types.hpp"
 #include "version.hpp"
 #include "view.hpp"

@@ -9,6 +9,7 @@
 
 extern ZIPSTRIDE_PRECOMPILE(InspectKeysJob);
 extern ZIPSTRIDE_PRECOMPILE(SortJob);
+extern ZIPSTRIDE_PRECOMPILE(SegmentedSortJob);
 
 ZIPSTRIDE_PRECOMPILE(CoalesceJob);
 ZIPSTRIDE_PRECOMPILE(CompressJob);

@@ -1,5 +1,6 @@
-#include "../../include/detail/sort/engine.hpp"
+#include "../../include/detail/sort/segments.hpp"
 #include "precompile.hpp"
 
 ZIPSTRIDE_PRECOMPILE(InspectKeysJob);
 ZIPSTRIDE_PRECOMPILE(SortJob);
+ZIPSTRIDE_PRECOMPILE(SegmentedSortJob);

@@ -99,7 +99,8 @@ class Spill(ToolTest):
 
     def test_names_and_long_cells(self):
         def row(draw):
-            return f'v{draw.randrange(500)},v{draw.randrange(9)},"{"x," * draw.choice([0, 1, 90])}\n"\n'
+            cell = "x," * draw.choice([0, 1, 90])
+            return f'v{draw.randrange(500)},v{draw.randrange(9)},"{cell}\n"\n'
 
         self.save("in", "source,target,text\n" + lines(row, 400_000))
         self.check("", ".csv")

@@ -98,7 +98,7 @@ TEST_F(Views, RefuseBadIndicesAndAxes) {
   EXPECT_THROW(Any(cube).at(0, 0), zs::InvalidArgument);
   EXPECT_THROW(cube.select(3, 0), zs::InvalidArgument);
   EXPECT_THROW(cube.select(1, 3), zs::OutOfRange);
-  EXPECT_THROW(cube.lanes(-1), zs::InvalidArgument);
+  EXPECT_THROW(cube.lanes(-4), zs::InvalidArgument);
   EXPECT_THROW(cube.slice(2, 0, 5), zs::OutOfRange);
   EXPECT_THROW(cube.slice(2, 4, 0, -1), zs::OutOfRange);
   EXPECT_THROW(cube.slice(2, 0, 4, 0), zs::InvalidArgument);

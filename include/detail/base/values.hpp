@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "config.hpp"
+#include "short_float.hpp"
 
 namespace zipstride::detail {
 
@@ -18,11 +18,13 @@ ZIPSTRIDE_HOST_DEVICE constexpr void swap_values(T& a, T& b) {
   b = static_cast<T&&>(held);
 }
 
-// Streams 8-bit integers as numbers, not as characters.
+// Streams 8-bit integers as numbers, not as characters, and 16-bit floats as floats.
 template <class T>
 decltype(auto) printable(const T& value) {
   if constexpr (std::is_same_v<T, signed char> || std::is_same_v<T, unsigned char>) {
     return int{value};
+  } else if constexpr (is_short_float<T>) {
+    return convert<float>(value);
   } else {
     return (value);
   }

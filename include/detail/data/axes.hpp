@@ -149,6 +149,17 @@ inline Axes axes_of(const Strided& a, const Strided& b) {
 // Orders strides by how near they keep successive elements. A broadcast axis comes last.
 inline Word stride_order(Index stride) { return static_cast<Word>(std::abs(stride)) - 1; }
 
+// Sorts a few axes stably by `stride_order`, without the heap that std::stable_sort would use.
+template <class Item, class Stride>
+void order_by_stride(Item* axes, int count, const Stride& stride_of) {
+  for (Item* next = axes; next < axes + count; ++next) {
+    const auto nearer = [&](const Item& a, const Item& b) {
+      return stride_order(stride_of(a)) < stride_order(stride_of(b));
+    };
+    std::rotate(std::upper_bound(axes, next, *next, nearer), next, next + 1);
+  }
+}
+
 // The same places in the order in which the strides `by` walk memory. Axes that ran backwards are
 // turned, which moves `origin`.
 inline Axes in_memory_order(const Axes& axes, Index Axis::* by, OffsetPair& origin) {
@@ -160,12 +171,9 @@ inline Axes in_memory_order(const Axes& axes, Index Axis::* by, OffsetPair& orig
                 origin.target + (axis.extent - 1) * axis.target};
       axis = {axis.extent, -axis.source, -axis.target};
     }
-    Axis* const at = std::find_if(
-        sorted, end, [&](const Axis& x) { return stride_order(x.*by) > stride_order(axis.*by); });
-    std::move_backward(at, end, end + 1);
-    *at = axis;
-    ++end;
+    *end++ = axis;
   }
+  order_by_stride(sorted, axes.count(), [&](const Axis& axis) { return axis.*by; });
   Axes result;
   std::for_each(sorted, end, [&](const Axis& axis) { result.add(axis); });
   return result;

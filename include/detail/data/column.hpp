@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <type_traits>
 
 #include "../../zipstride/types.hpp"
@@ -34,6 +35,9 @@ struct Column {
   ZIPSTRIDE_HOST_DEVICE Column from(Index first) const {
     return {at(first), stride, width, cells, cell_stride};
   }
+
+  // Whether each cell's items lie closer together than each item's cells.
+  bool column_major() const { return cells > 1 && std::abs(stride) < std::abs(cell_stride); }
 
   // The widest power of two, up to 16, in which every cell can be accessed.
   ZIPSTRIDE_HOST_DEVICE int alignment() const {
@@ -85,8 +89,10 @@ inline Column split_cells(const Column& column, Index cells) {
   return {column.data, column.stride, column.width / cells, cells, column.width / cells};
 }
 
-// The same items as `column`, packed into `data`.
-inline Column dense_like(const Column& column, char* data) {
+// `size` items like those of `column`, packed into `data` in the same order.
+inline Column dense_like(const Column& column, Index size, char* data) {
+  if (column.column_major())
+    return {data, column.width, column.width, column.cells, size * column.width};
   return {data, column.item_bytes(), column.width, column.cells, column.width};
 }
 

@@ -11,6 +11,7 @@
 #include "../../zipstride/executor.hpp"
 #include "../../zipstride/zip.hpp"
 #include "ids.hpp"
+#include "owners.hpp"
 
 namespace zipstride::detail {
 
@@ -105,6 +106,7 @@ Index* only_count(const Count&... count) {
 
 template <class Exec, class Output>
 Ids id_output(const Output& output) {
+  static_assert(is_view<Output>, "zipstride: give a view here: array.view(), or host_view(vector)");
   require_space<Exec, Output>();
   require_writable(output);
   return ids_of(output);

@@ -9,16 +9,24 @@
 
 namespace zipstride::detail {
 
-// Maps the bits of a float (4 bytes wide) or a double to an integer in NumPy's order: the zeros are
-// equal, and every NaN goes to the end that comes last.
+// Maps the bits of a real to an integer in NumPy's order: the zeros are equal, and every NaN goes
+// to the end that comes last.
 template <class Bits>
-ZIPSTRIDE_HOST_DEVICE constexpr Bits float_ordinal(Bits bits, bool descending,
-                                                   int width = sizeof(Bits)) {
-  const Bits sign = Bits{1} << (8 * width - 1);
-  const auto infinity = static_cast<Bits>(width == 4 ? 0x7f800000 : 0x7ff0000000000000);
-  const Bits magnitude = bits & (sign - 1);
-  if (magnitude > infinity) return descending ? Bits{0} : sign | (sign - 1);
-  return (bits & sign) != 0 ? sign - magnitude : sign + magnitude;
+ZIPSTRIDE_HOST_DEVICE constexpr Bits float_ordinal(Bits bits, bool descending, DType type) {
+  const auto sign = static_cast<Bits>(Bits{1} << (8 * type.width - 1));
+  const auto infinity = static_cast<Bits>(type.width == 4   ? 0x7f800000
+                                          : type.width == 8 ? 0x7ff0000000000000
+                                          : type.is_brain() ? 0x7f80
+                                                            : 0x7c00);
+  const auto magnitude = static_cast<Bits>(bits & (sign - 1));
+  if (magnitude > infinity) return static_cast<Bits>(descending ? 0 : sign | (sign - 1));
+  return static_cast<Bits>((bits & sign) != 0 ? sign - magnitude : sign + magnitude);
+}
+
+// The type of a real whose width is known to be that of `Bits`.
+template <class Bits>
+ZIPSTRIDE_HOST_DEVICE constexpr DType of_width(DType type) {
+  return {type.kind, sizeof(Bits)};
 }
 
 // Ordinals from min to max; none if min > max.
@@ -45,7 +53,7 @@ struct Key {
 
   // Ordinals ascend with the values, whatever the direction; only NaN's depends on it.
   ZIPSTRIDE_HOST_DEVICE Word ordinal(Word raw, bool descending) const {
-    return type.is_real() ? float_ordinal(raw, descending, type.width) : raw ^ type.sign();
+    return type.is_real() ? float_ordinal(raw, descending, type) : raw ^ type.sign();
   }
 };
 
@@ -60,7 +68,7 @@ struct KeySet {
 
 inline Key key_of(const Column& column, DType type) {
   if (!type.is_known() || column.item_bytes() != type.width) {
-    fail<InvalidArgument>("key", "keys are integers of 8 to 64 bits, floats or doubles");
+    fail<InvalidArgument>("key", "keys are integers of 8 to 64 bits, or floats of 16 to 64");
   }
   const KeyRange all{0, low_mask(8 * type.width)};
   return {column, type, all, all};
@@ -79,7 +87,8 @@ template <class View>
 Key key_of(const View& view) {
   using T = typename View::value_type;
   static_assert(View::static_rank == 1, "zipstride: a key column is a rank-1 view");
-  static_assert(is_number<T>, "zipstride: keys are integers of 8 to 64 bits, floats or doubles");
+  static_assert(is_number<T>,
+                "zipstride: keys are integers of 8 to 64 bits, or floats of 16 to 64");
   return key_of(column_of(view), DType::of<T>());
 }
 

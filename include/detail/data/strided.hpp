@@ -68,6 +68,14 @@ inline Strided dense_like(const Strided& like, char* data) {
   return result;
 }
 
+// The elements whose index is 0 along the axes that `axes` has a bit for, without those.
+inline Strided without_axes(Strided whole, unsigned axes) {
+  for (int axis = whole.rank() - 1; axis >= 0; --axis) {
+    if ((axes >> axis & 1) != 0) whole = whole.without(axis);
+  }
+  return whole;
+}
+
 // Whether the two name the same element at every index.
 inline bool identical(const Strided& a, const Strided& b) {
   return a.data == b.data && a.width == b.width && a.extents == b.extents && a.strides == b.strides;

@@ -2,6 +2,7 @@
 //
 // Under a tight limit even the rows do not fit. The output is then made in batches of equal size:
 // each collects the entries that belong to its stretch, in input order, and sorts those.
+// The host instead places the entries by counting, if it then has the room to sort any row.
 #pragma once
 
 #include <optional>
@@ -12,7 +13,12 @@
 #include "../primitives/offsets.hpp"
 #include "../sort/nested.hpp"
 #include "../sort/select.hpp"
+#include "host/place_rows.hpp"
 #include "jobs.hpp"
+
+#if !defined(ZIPSTRIDE_COMPILED)
+#include "../sort/segments.hpp"
+#endif
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
@@ -62,6 +68,8 @@ class Compressor {
     if (sorted) {
       copy_to_output();
       fill_offsets(backend_, major_, size_, job_.offsets, job_.offsets.size - 1);
+    } else if (plan.batch_size != size_ && can_count(plan.bytes)) {
+      compress_by_counting(NestedScratch(context, scratch.data(), plan.bytes).unchecked());
     } else {
       Arena arena = scratch.arena();
       const Parts parts = take(arena, plan.batch_size, plan.sort_bytes);
@@ -197,6 +205,40 @@ class Compressor {
                                             batch_sort(rows, 0, size_, true)) <= context.limit;
     dispatch<Space>(context, batch_sort(rows, 0, size_, narrowed));
     fill_offsets(backend_, rows, size_, job_.offsets, job_.offsets.size - 1);
+  }
+
+  // The sort of the columns within the rows [row, end), which hold `size` entries from `first`.
+  SegmentedSortJob rows_sort(Index row, Index end, Index first, Index size) const {
+    const SortJob sort = batch_sort(major_, first, size, true);
+    return {{{sort_keys_ + 1, 1}, 1, size},
+            sort.payloads,
+            {job_.offsets.from(row), end - row, size, first}};
+  }
+
+  Index rows_batch() const { return ceil_div(size_, 16); }
+
+  // Less than these two sorts takes less scratch, give or take the rounding that the margin covers.
+  bool can_count(std::size_t bytes) const {
+    if (!std::is_same_v<Space, HostSpace>) return false;
+    const auto fits = [&](const SegmentedSortJob& sort) {
+      return scratch_of<Space>(backend_.context, bytes / 2, sort) <= bytes / 2;
+    };
+    return job_.keys.ordering_count == 1 ||
+           (fits(rows_sort(0, 1, 0, size_)) &&
+            fits(rows_sort(0, job_.offsets.size - 1, 0, rows_batch())));
+  }
+
+  void compress_by_counting([[maybe_unused]] const Context& context) const {
+    if constexpr (std::is_same_v<Space, HostSpace>) {
+      place_rows(backend_, job_);
+      const Ids& offsets = job_.offsets;
+      for (Index row = 0, end = 0; job_.keys.ordering_count == 2 && offsets[row] < size_;
+           row = end) {
+        end = max_of(offsets.count_up_to(offsets[row] + rows_batch(), offsets.size) - 1, row + 1);
+        if (offsets[end] > offsets[row])
+          dispatch<Space>(context, rows_sort(row, end, offsets[row], offsets[end] - offsets[row]));
+      }
+    }
   }
 
   void compress_in_batches(const Parts& parts, Index batch_size,

@@ -18,9 +18,7 @@
 
 #include "../../zipstride/ndarray.hpp"
 #include "../base/error.hpp"
-
-struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's, without its headers.
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
+#include "../base/short_float.hpp"
 
 namespace zipstride::detail {
 

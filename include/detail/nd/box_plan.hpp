@@ -93,14 +93,8 @@ class BoxPlanner {
 
   List order_by(Index Axis::* stride) const {
     List order{};
-    for (int i = 0; i < count_; ++i) {
-      int j = i;
-      for (; j > 0 && stride_order(axes_[i].*stride) < stride_order(axes_[order[j - 1]].*stride);
-           --j) {
-        order[j] = order[j - 1];
-      }
-      order[j] = i;
-    }
+    std::iota(order.begin(), order.end(), 0);
+    order_by_stride(order.data(), count_, [&](Index i) { return axes_[i].*stride; });
     return order;
   }
 

@@ -16,19 +16,29 @@
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
-template <class Backend>
-void execute(const Backend& backend, const CopyJob& job) {
+// `move(from, to)` copies or converts within the back end's memory.
+template <class Backend, class Move>
+void run_copy_job(const Backend& backend, const CopyJob& job, [[maybe_unused]] bool keeps_bits,
+                  const Move& move) {
   const char* const call = backend.context.call;
   require_shape(call, "the output", job.to.extents, job.from.extents, job.from.extents);
   if (job.to.size() == 0) return;
-  if (identical(job.from, job.to)) return require_distinct_elements(call, "the output", job.to);
-  require_output(call, job.from, job.to);
+  require_distinct_elements(call, "the output", job.to);
+  if (!identical(job.from, job.to))
+    require_no_overlap(call, "the input", job.from, "the output", job.to);
   if constexpr (std::is_same_v<typename Backend::space, DeviceSpace>) {
-    if (job.way != CopyJob::Way::within) return copy_across(backend, job);
+    if (job.way != CopyJob::Way::within) return copy_across(backend, job, keeps_bits, move);
   }
   if (!admit(backend.context, 0)) return;
-  run_copy(backend, plan_copy(job.from, job.to));
+  move(job.from, job.to);
   backend.finish();
+}
+
+template <class Backend>
+void execute(const Backend& backend, const CopyJob& job) {
+  run_copy_job(backend, job, true, [&](const Strided& from, const Strided& to) {
+    if (!identical(from, to)) run_copy(backend, plan_copy(from, to));
+  });
 }
 
 template <class Backend>
@@ -116,7 +126,7 @@ struct WriteNumber {
                  static_cast<T>(integer_start + integer_step * static_cast<Word>(at.source)));
       } else {
         store_as(to + at.target,
-                 static_cast<T>(real_start + real_step * static_cast<double>(at.source)));
+                 convert<T>(real_start + real_step * static_cast<double>(at.source)));
       }
     });
   }

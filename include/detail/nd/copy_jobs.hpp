@@ -16,6 +16,13 @@ struct CopyJob {
   Way way = Way::within;
 };
 
+struct ConvertJob {
+  using Result = void;
+  CopyJob copy;
+  DType from, to;
+  bool to_bool;
+};
+
 // Swaps the last two axes. `from` and `to` may be the same square matrices.
 struct TransposeJob {
   using Result = void;

@@ -14,15 +14,6 @@
 
 namespace zipstride::detail::nd {
 
-// Splits the axes of `whole` into those that `axes` has a bit for, and the others.
-inline void split_axes(const Strided& whole, unsigned axes, Strided& chosen, Strided& others) {
-  chosen = others = whole;
-  for (int axis = whole.rank() - 1; axis >= 0; --axis) {
-    Strided& side = (axes >> axis & 1) != 0 ? others : chosen;
-    side = side.without(axis);
-  }
-}
-
 // @pre Neither is empty.
 inline ReducePlan plan_reduce(const Strided& reduced, const Strided& kept, const Strided& to) {
   Strided positions = reduced;
@@ -41,9 +32,12 @@ template <class Backend, class Rule>
 void execute(const Backend& backend, const ReduceJob<Rule>& job) {
   using Space = typename Backend::space;
   const Context& context = backend.context;
-  Strided reduced, kept;
-  split_axes(job.from, job.axes, reduced, kept);
-  require_shape(context.call, "the output", job.to.extents, kept.extents, job.from.extents);
+  const Strided reduced = without_axes(job.from, ~job.axes),
+                kept = without_axes(job.from, job.axes);
+  const bool keeps_axes =
+      job.to.rank() == job.from.rank() && without_axes(job.to, ~job.axes).size() == 1;
+  const Strided to = keeps_axes ? without_axes(job.to, job.axes) : job.to;
+  require_shape(context.call, "the output", to.extents, kept.extents, job.from.extents);
   require_output(context.call, job.from, job.to);
   require_positions_fit(context.call, job.facts.largest_position, reduced.size());
   if (kept.size() == 0) return;
@@ -57,7 +51,7 @@ void execute(const Backend& backend, const ReduceJob<Rule>& job) {
                        : dispatch<Space>(context, FillJob{job.to, result.bytes});
   }
 
-  ReducePlan plan = plan_reduce(reduced, kept, job.to);
+  ReducePlan plan = plan_reduce(reduced, kept, to);
   const bool staged = job.to_host && std::is_same_v<Space, DeviceSpace>;
   const CarvedScratch scratch(backend, [&](Arena& arena) {
     if (staged) plan.to = arena.take(job.to.width);

@@ -3,9 +3,11 @@
 
 #include "../data/axes.hpp"
 #include "../data/ids.hpp"
+#include "../primitives/selection.hpp"
 #include "../reducers/rules.hpp"
 #include "../runtime/scratch.hpp"
 #include "../sort/job.hpp"
+#include "copy_jobs.hpp"
 
 namespace zipstride::detail::nd {
 
@@ -112,6 +114,40 @@ struct ReduceRunsJob {
   Span<const Column> keys_out;
   Index room;  // In `keys_out`.
   Index* count;
+};
+
+// Rows in the order of their targets. A run of equal targets is folded as a run of duplicates is.
+struct ScatterPlan {
+  const char* from;
+  char* to;
+  Index from_stride, to_stride;
+  Axes columns;  // The other axes.
+  Selection heads;
+  Ids targets;
+  Ids sources;           // Not given if the rows were in order.
+  const Index* counted;  // If given, only so many rows have a target; the rest form the last run.
+  void* partials;
+  bool replaces;
+
+  ZIPSTRIDE_HOST_DEVICE Index source(Index i) const { return sources ? sources[i] : i; }
+  ZIPSTRIDE_HOST_DEVICE Index size() const { return counted != nullptr ? *counted : heads.size; }
+};
+
+template <class Rule>
+struct FoldRowsJob {
+  using Result = void;
+  const ScatterPlan& plan;
+  const Rule& rule;
+};
+
+// The rule is known only to `fold`, as above.
+struct ScatterJob {
+  using Result = void;
+  RowsJob rows;
+  Index partial_bytes;
+  void (*fold)(const Context&, const ScatterPlan&, const void* rule);
+  const void* rule;
+  bool replaces = false;  // What a row with a source holds is ignored.
 };
 
 }  // namespace zipstride::detail::nd

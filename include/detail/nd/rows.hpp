@@ -12,9 +12,7 @@
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
-template <class Backend>
-void execute(const Backend& backend, const RowsJob& job) {
-  const char* const call = backend.context.call;
+inline void check_arguments(const char* call, const RowsJob& job) {
   if (job.scatters && job.from.extents[0] != job.count) {
     fail<InvalidArgument>(call, "the input has ", job.from.extents[0], " rows, but there are ",
                           job.count, " indices");
@@ -25,7 +23,11 @@ void execute(const Backend& backend, const RowsJob& job) {
   require_output(call, job.from, job.to);
   require_no_overlap(call, "the indices", strided_of(job.indices.column, job.count), "the output",
                      job.to);
+}
 
+template <class Backend>
+void execute(const Backend& backend, const RowsJob& job) {
+  check_arguments(backend.context.call, job);
   const RowMap map{ids_of(job.indices), job.count,         job.indices.extent,
                    job.from.strides[0], job.to.strides[0], job.scatters};
   Arena sizing;

@@ -84,7 +84,6 @@ template <class Backend, class Rule>
 void execute(const Backend& backend, const ScanJob<Rule>& job) {
   const char* const call = backend.context.call;
   const Strided &from = job.from, &to = job.to;
-  check_axis(call, job.axis, from.rank());
   require_shape(call, "the output", to.extents, from.extents, from.extents);
   require_distinct_elements(call, "the output", to);
   if (!identical(from, to)) require_no_overlap(call, "the input", from, "the output", to);

@@ -7,6 +7,10 @@
 #include "host/sort.hpp"
 #include "sort_jobs.hpp"
 
+#if !defined(ZIPSTRIDE_COMPILED)
+#include "../sort/segments.hpp"
+#endif
+
 #if defined(__CUDACC__)
 #include "cuda/sort.cuh"
 #endif
@@ -14,17 +18,13 @@
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
-// A descending sort reverses every key, so the groups are then numbered backwards.
-struct NumberLanes {
-  Ids lanes, positions;
-  Index length, last;
+struct NumberInLanes {
+  Ids positions;
+  Index length;
   Divisor per_lane;
-  bool backwards;
 
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
-    const Index lane = per_lane(i);
-    if (lanes) lanes.set(i, backwards ? last - lane : lane);
-    if (positions) positions.set(i, i - lane * length);
+    positions.set(i, i - per_lane(i) * length);
   }
 };
 
@@ -39,19 +39,22 @@ class LaneSorter {
         values_(job.values.width != 0 ? job.values.with_last(job.axis) : job.values),
         size_(keys_.size()),
         length_(job.keys.extents[job.axis]),
-        count_(size_ / length_),
-        apart_(one_by_one<Space>(count_, size_)) {}
+        key_(job.type) {}
 
   void run() {
     const Context& context = backend_.context;
-    const NestedPlan plan = plan_nested(backend_, [&](Arena& arena) {
-      take(arena);
-      return sort_from(0);
-    });
+    const auto plan_with = [&](Index lanes) {
+      step_ = lanes * length_;
+      return plan_nested(backend_, [&](Arena& arena) { return take(arena); });
+    };
+    // Very long lanes can be sorted one by one, in less scratch.
+    const NestedPlan together = plan_with(size_ / length_);
+    const NestedPlan plan =
+        together.bytes > context.limit && length_ >= 1 << 17 ? plan_with(1) : together;
     if (!admit(context, plan.bytes)) return;
     const Scratch scratch(backend_, plan.bytes);
     Arena arena = scratch.arena();
-    take(arena);
+    const SegmentedSortJob sort = take(arena);
     const NestedScratch nested(context, arena.take(0), plan.sort_bytes);
     const auto copy = [&](const Strided& from, const Strided& to) {
       if (from.data != to.data) dispatch<Space>(nested.unchecked(), CopyJob{from, to});
@@ -59,14 +62,15 @@ class LaneSorter {
 
     copy(keys_, flat_keys_);
     if (!job_.numbers()) copy(values_, flat_values_);
-    const Column values = column_from(flat_values_, 0);
-    const Ids positions{values.data, values.stride, job_.numbers() ? int(values.width) : 0};
-    if (lanes_ || positions) {
-      backend_.for_each(size_, NumberLanes{lanes_, positions, length_, count_ - 1, Divisor(length_),
-                                           job_.descending});
+    if (job_.numbers()) {
+      const Ids positions{payload_.data, payload_.stride, static_cast<int>(payload_.width)};
+      backend_.for_each(size_, NumberInLanes{positions, length_, Divisor(length_)});
     }
-    for (Index first = 0; first < size_; first += apart_ ? length_ : size_) {
-      dispatch<Space>(nested.context(), sort_from(first));
+    for (Index first = 0; first < size_; first += step_) {
+      key_ = job_.type;
+      key_.column = column_of(flat_keys_).from(first);
+      payload_ = column_of(flat_values_).from(first);
+      dispatch<Space>(nested.context(), sort);
     }
     if (!job_.numbers()) copy(flat_keys_, keys_);
     copy(flat_values_, values_);
@@ -75,40 +79,32 @@ class LaneSorter {
  private:
   using Space = typename Backend::space;
 
-  static Column column_from(const Strided& flat, Index first) {
-    if (flat.width == 0) return {};
-    return Column{flat.data, flat.strides[flat.rank() - 1], flat.width}.from(first);
+  static Column column_of(const Strided& flat) {
+    return flat.width == 0 ? Column{}
+                           : Column{flat.data, flat.strides[flat.rank() - 1], flat.width};
   }
 
-  void take(Arena& arena) {
+  SegmentedSortJob take(Arena& arena) {
     const auto flat = [&](const Strided& array, bool copied) {
       if (array.width == 0 || (!copied && axes_of(array, array).count() == 1)) return array;
       return dense_like(array, take_ids(arena, size_, static_cast<int>(array.width)).data);
     };
     flat_keys_ = flat(keys_, job_.numbers());
     flat_values_ = flat(values_, false);
-    if (!apart_) lanes_ = take_ids(arena, size_, id_width(count_));
-  }
-
-  SortJob sort_from(Index first) {
-    const int keys = apart_ ? 1 : 2;
-    if (!apart_) sort_keys_[0] = key_between(lanes_, 0, count_ - 1);
-    sort_keys_[keys - 1] = job_.type;
-    sort_keys_[keys - 1].column = column_from(flat_keys_, first);
-    payload_ = column_from(flat_values_, first);
-    return {{{sort_keys_, keys}, keys, apart_ ? length_ : size_, job_.descending},
+    key_.column = column_of(flat_keys_);
+    payload_ = column_of(flat_values_);
+    return {{{&key_, 1}, 1, step_, job_.descending},
             {&payload_, payload_.width != 0 ? 1 : 0},
-            {}};
+            {{}, step_ / length_, length_}};
   }
 
   const Backend& backend_;
   const SortLanesJob& job_;
   const Strided keys_, values_;  // With the lanes last.
-  const Index size_, length_, count_;
-  const bool apart_;
+  const Index size_, length_;
+  Index step_ = 0;  // The items of one sort.
   Strided flat_keys_, flat_values_;
-  Ids lanes_;
-  Key sort_keys_[2];
+  Key key_;
   Column payload_;
 };
 
@@ -117,7 +113,6 @@ void execute(const Backend& backend, const SortLanesJob& job) {
   const char* const call = backend.context.call;
   const char* const name = job.numbers() ? "the permutation" : "the values";
   const Strided &keys = job.keys, &values = job.values.width != 0 ? job.values : job.keys;
-  check_axis(call, job.axis, keys.rank());
   if (!job.numbers()) require_distinct_elements(call, "the keys", keys);
   if (job.values.width != 0) {
     require_shape(call, name, values.extents, keys.extents, keys.extents);

@@ -28,7 +28,7 @@ struct SortSegmentsJob {
 };
 
 // A group is a lane or a segment. Up to this length, each item finds its place by comparing itself
-// with all of its group, which takes one pass over memory where the engine takes five or more.
+// with all of its group, which takes no scratch, and suits lanes with any strides.
 inline constexpr int short_group = 64;
 
 // Sorts short groups by one key. The columns' strides lead from one item of a group to the next.
@@ -50,12 +50,5 @@ struct ShortSegments {
   Ids offsets;
   Index count, size;
 };
-
-// Whether `groups` of `size` items in all are sorted faster one by one. On the device, three rows
-// of a million counted half as much traffic again that way.
-template <class Space>
-bool one_by_one(Index groups, Index size) {
-  return groups == 1 || (std::is_same_v<Space, HostSpace> && size / groups >= 1 << 17);
-}
 
 }  // namespace zipstride::detail::nd

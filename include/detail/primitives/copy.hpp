@@ -60,6 +60,15 @@ void upload(const Backend& backend, Span<T> values, T* to) {
   }
 }
 
+// Sets a flag that many threads may set. Reading it first spares them each other's writes.
+ZIPSTRIDE_HOST_DEVICE inline void raise_flag(std::uint32_t* flag) {
+#if defined(__CUDA_ARCH__)
+  if (*static_cast<volatile std::uint32_t*>(flag) == 0) atomicOr(flag, 1U);
+#else
+  if (__atomic_load_n(flag, __ATOMIC_RELAXED) == 0) __atomic_store_n(flag, 1U, __ATOMIC_RELAXED);
+#endif
+}
+
 template <class T>
 ZIPSTRIDE_HOST_DEVICE void add_atomically(T* counter, T amount) {
 #if defined(__CUDA_ARCH__)

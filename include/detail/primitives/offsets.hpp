@@ -36,6 +36,21 @@ void check_offsets(const Backend& backend, const Ids& offsets, Index size) {
                         ", but the offsets must ascend from 0 to the number of entries, ", size);
 }
 
+struct IsLongerSegment {
+  Ids offsets;
+  Index length;
+
+  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const {
+    return offsets[i + 1] - offsets[i] > length;
+  }
+};
+
+// The first segment of more than `length` items, or their number. For checked calls only.
+template <class Backend>
+Index first_longer(const Backend& backend, const Ids& offsets, Index length) {
+  return find_first(backend, offsets.size - 1, IsLongerSegment{offsets, length});
+}
+
 inline void require_offsets_for(const char* call, Index offsets, const Key& key) {
   if (offsets - 1 != key.extent) {
     fail<InvalidArgument>(call, "there are ", offsets, " offsets, but ", key.extent, " ", key.name,

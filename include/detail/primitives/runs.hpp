@@ -11,12 +11,13 @@ inline namespace ZIPSTRIDE_ABI {
 struct StartsRun {
   Ids keys[max_rank];  // Their bits.
   int count;
-  unsigned reals = 0;  // A bit for each key.
+  unsigned reals = 0, brains = 0;  // A bit for each key.
 
   explicit StartsRun(const KeySet& set) : keys{}, count(set.columns.count) {
     for (int k = 0; k < count; ++k) {
       keys[k] = ids_of(set.columns[k]);
       reals |= unsigned{set.columns[k].type.is_real()} << k;
+      brains |= unsigned{set.columns[k].type.is_brain()} << k;
     }
   }
 
@@ -26,8 +27,9 @@ struct StartsRun {
       const Word a = keys[k][i - 1], b = keys[k][i];
       if (a == b) continue;
       if ((reals >> k & 1) == 0) return true;
-      if (float_ordinal(a, false, keys[k].width) != float_ordinal(b, false, keys[k].width))
-        return true;
+      const DType type{(brains >> k & 1) != 0 ? DType::Kind::brain_real : DType::Kind::real,
+                       keys[k].width};
+      if (float_ordinal(a, false, type) != float_ordinal(b, false, type)) return true;
     }
     return false;
   }

@@ -9,6 +9,7 @@
 
 #include "../../zipstride/reducers.hpp"
 #include "../data/describe.hpp"
+#include "../data/owners.hpp"
 #include "../runtime/dispatch.hpp"
 #include "fold.hpp"
 
@@ -30,7 +31,10 @@ inline constexpr bool is_if_empty<IfEmpty<T>> = true;
 
 // Tells a reducer from the other things that may stand in its place among overloads.
 template <class Reducer, class Empty>
-using IfReducer = std::enable_if_t<!is_view<Reducer> && is_if_empty<Empty>, int>;
+using IfReducer =
+    std::enable_if_t<!is_view<Reducer> && !is_owner<Reducer> && !std::is_integral_v<Reducer> &&
+                         !std::is_array_v<Reducer> && is_if_empty<Empty>,
+                     int>;
 
 template <class Given, class Default>
 using GivenOr = std::conditional_t<std::is_void_v<Given>, Default, Given>;
@@ -66,9 +70,9 @@ auto arithmetic_rule() {
   using Wanted = GivenOr<Accumulator, Out>;
   static_assert(is_number<Wanted> && std::is_integral_v<Wanted> == std::is_integral_v<Out>,
                 "zipstride: the accumulator and the output must be both integers or both reals");
-  if constexpr (std::is_floating_point_v<Out>) {
-    using P = GivenOr<Accumulator, std::common_type_t<In, Out>>;
-    return NumberRule<P>{op, DType::of<In>(), sizeof(Out)};
+  if constexpr (is_real_number<Out>) {
+    using P = Widened<GivenOr<Accumulator, std::common_type_t<Widened<In>, Widened<Out>>>>;
+    return NumberRule<P>{op, DType::of<In>(), DType::of<Out>()};
   } else {
     static_assert(std::is_integral_v<In>, "zipstride: reals cannot be reduced into integers");
     static_assert(sizeof(Wanted) >= sizeof(Out),
@@ -83,9 +87,9 @@ auto arithmetic_rule() {
     using P = std::conditional_t<sizeof(Out) <= 4, std::int32_t, std::int64_t>;
     constexpr bool flips = compares && std::is_unsigned_v<Out> && sizeof(Out) == sizeof(P);
     if constexpr (op == Op::mean) {
-      return IntegerMeanRule{DType::of<In>(), sizeof(Out)};
+      return IntegerMeanRule{DType::of<In>(), DType::of<Out>()};
     } else {
-      return NumberRule<P>{op, DType::of<In>(), sizeof(Out),
+      return NumberRule<P>{op, DType::of<In>(), DType::of<Out>(),
                            flips ? std::numeric_limits<P>::min() : 0};
     }
   }
@@ -100,7 +104,7 @@ auto rule_for([[maybe_unused]] const Reducer& reducer) {
   if constexpr (finds_position<Reducer>) {
     static_assert(std::is_integral_v<Out> && !std::is_same_v<Out, bool> && sizeof(Out) <= 8,
                   "zipstride: ArgMin and ArgMax write positions, so the output holds integers");
-    return PositionRule{std::is_same_v<Reducer, ArgMax>, DType::of<In>(), sizeof(Out)};
+    return PositionRule{std::is_same_v<Reducer, ArgMax>, DType::of<In>(), DType::of<Out>()};
   } else if constexpr (op_of<Reducer> <= Op::mean) {
     static_assert(is_number<Out>, "zipstride: this reducer needs integers, floats or doubles");
     return arithmetic_rule<Accumulator, In, Out, Reducer>();
@@ -118,9 +122,9 @@ template <class Out, class Reducer, class Empty>
 ReducerFacts facts_for([[maybe_unused]] const Empty& if_empty) {
   ReducerFacts facts;
   if constexpr (!std::is_same_v<Empty, NoValue>) {
-    facts.if_empty = EmptyResult::of(static_cast<Out>(if_empty.value));
+    facts.if_empty = EmptyResult::of(convert<Out>(if_empty.value));
   } else if constexpr (is_one_of<Reducer, Sum, Product>) {
-    facts.if_empty = EmptyResult::of(static_cast<Out>(std::is_same_v<Reducer, Product>));
+    facts.if_empty = EmptyResult::of(convert<Out>(std::is_same_v<Reducer, Product>));
   }
   if constexpr (finds_position<Reducer>) facts.largest_position = std::numeric_limits<Out>::max();
   return facts;

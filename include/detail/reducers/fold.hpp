@@ -41,63 +41,99 @@ struct Reduction {
   // Of the partial results for one value.
   Index partial_bytes() const {
     if (op == Op::first || op == Op::last) return 0;
-    if (op == Op::user || type.is_real()) return type.width;
+    if (op == Op::user) return type.width;
+    if (type.is_real()) return max_of(type.width, 4);
     return op == Op::mean ? sizeof(IntegerMeanRule::Partial) : sizeof(Word);
   }
 };
 
 inline namespace ZIPSTRIDE_ABI {
 
+// The levels above the first. `finish(result, head, end, cell)` takes the result of a whole run.
 template <class Rule>
-struct Folder {
+struct PartialResults {
   using Partial = typename Rule::Partial;
-  FoldTask task;
+
+  Selection heads;
+  Partial* partials;
+  Index cells;
   Rule rule;
-
-  ZIPSTRIDE_HOST_DEVICE char* value(Index i, Index cell) const {
-    return task.values.at(i) + cell * task.values.cell_stride;
-  }
-
-  // Only built-in rules widen their values, and only integers.
-  ZIPSTRIDE_HOST_DEVICE Partial read(const char* at) const {
-    if constexpr (Rule::built_in && !std::is_floating_point_v<Partial>) {
-      Partial result{};
-      rule.with_reader([&](const auto reader) { result = reader(at); });
-      return result;
-    } else {
-      return load_as<Partial>(at);
-    }
-  }
 
   ZIPSTRIDE_HOST_DEVICE void add(Partial& total, const Partial& next) const {
     rule.with_operator([&](const auto& op) { total = op(total, next); });
   }
 
-  ZIPSTRIDE_HOST_DEVICE Partial& partial(Index first, Index head, Index cell) const {
-    const Index slot = 2 * (first / fold_group) + (first == head ? 1 : 0);
-    return static_cast<Partial*>(task.partials)[slot * task.values.cells + cell];
+  ZIPSTRIDE_HOST_DEVICE Partial& at(Index first, Index head, Index cell) const {
+    return partials[(2 * (first / fold_group) + (first == head ? 1 : 0)) * cells + cell];
+  }
+
+  // Keeps the result for the `span` items from `first` of the run [head, end).
+  template <class Finish>
+  ZIPSTRIDE_HOST_DEVICE void keep(const Partial& result, Index first, Index span, Index head,
+                                  Index end, Index cell, const Finish& finish) const {
+    if (end - head <= span) return finish(result, head, end, cell);
+    at(first, head, cell) = result;
+  }
+
+  // Folds the group of partial results, `span` items apart, that starts in stretch `s` of `span`
+  // items. Only the run that leaves the stretch can have such a group with more than one member.
+  template <class Finish>
+  ZIPSTRIDE_HOST_DEVICE void fold(Index s, Index span, Index cell, const Finish& finish) const {
+    const Index after = (s + 1) * span, group = span * fold_group;
+    if (after >= heads.size || heads.has(after)) return;
+    const Index head = heads.previous(after), end = heads.next(after);
+    const Index first = head + (after - 1 - head) / group * group;
+    if (first < s * span || first + span >= end) return;
+    Partial result = at(first, head, cell);
+    for (Index i = first + span; i < min_of(end, first + group); i += span)
+      add(result, at(i, head, cell));
+    keep(result, first, group, head, end, cell, finish);
+  }
+};
+
+template <class Rule>
+struct Folder {
+  using Partial = typename Rule::Partial;
+
+  FoldTask task;
+  PartialResults<Rule> results;
+
+  ZIPSTRIDE_HOST_DEVICE char* value(Index i, Index cell) const {
+    return task.values.at(i) + cell * task.values.cell_stride;
+  }
+
+  // Only built-in rules widen their values, and only integers and 16-bit floats.
+  ZIPSTRIDE_HOST_DEVICE Partial read(const char* at) const {
+    if constexpr (Rule::built_in && !std::is_floating_point_v<Partial>) {
+      Partial result{};
+      results.rule.with_reader([&](const auto reader) { result = reader(at); });
+      return result;
+    } else {
+      if constexpr (std::is_same_v<Rule, NumberRule<float>>) {
+        const DType in = results.rule.in;
+        if (in.width == 2)
+          return in.is_brain() ? float{load_as<ShortFloat<true>>(at)}
+                               : float{load_as<ShortFloat<false>>(at)};
+      }
+      return load_as<Partial>(at);
+    }
   }
 
   ZIPSTRIDE_HOST_DEVICE Index step(Index head) const {
     return task.row && task.row[head] == task.col[head] ? 2 : 1;
   }
 
-  // Keeps the result for the `span` items from `first` of the run [head, end).
-  ZIPSTRIDE_HOST_DEVICE void keep(const Partial& result, Index first, Index span, Index head,
-                                  Index end, Index cell) const {
-    if (end - head <= span) {
-      const Index count = (end - head) >> (step(head) - 1);
-      rule.with_writer([&](const auto write) { write(value(head, cell), result, count); });
-    } else {
-      partial(first, head, cell) = result;
-    }
+  ZIPSTRIDE_HOST_DEVICE void operator()(const Partial& result, Index head, Index end,
+                                        Index cell) const {
+    const Index count = (end - head) >> (step(head) - 1);
+    results.rule.with_writer([&](const auto write) { write(value(head, cell), result, count); });
   }
 
   ZIPSTRIDE_HOST_DEVICE void fold_items(Index first, Index head, Index end, Index cell) const {
     const Index stop = min_of(end, first + fold_group), stride = step(head);
     Partial result = read(value(first, cell));
-    for (Index i = first + stride; i < stop; i += stride) add(result, read(value(i, cell)));
-    keep(result, first, fold_group, head, end, cell);
+    for (Index i = first + stride; i < stop; i += stride) results.add(result, read(value(i, cell)));
+    results.keep(result, first, fold_group, head, end, cell, *this);
   }
 
   // Folds the groups of items that start within one word of the selection.
@@ -117,21 +153,6 @@ struct Folder {
       if (end - head > 1) fold_items(head, head, end, cell);
     }
   }
-
-  // Folds the group of partial results, `span` items apart, that starts in stretch `s` of `span`
-  // items. Only the run that leaves the stretch can have such a group with more than one member.
-  ZIPSTRIDE_HOST_DEVICE void fold_partials(Index s, Index span, Index cell) const {
-    const Index after = (s + 1) * span, group = span * fold_group;
-    if (after >= task.heads.size || task.heads.has(after)) return;
-    const Index head = task.heads.previous(after), end = task.heads.next(after);
-    const Index first = head + (after - 1 - head) / group * group;
-    if (first < s * span || first + span >= end) return;
-    Partial result = partial(first, head, cell);
-    for (Index i = first + span; i < min_of(end, first + group); i += span) {
-      add(result, partial(i, head, cell));
-    }
-    keep(result, first, group, head, end, cell);
-  }
 };
 
 template <class Rule>
@@ -145,7 +166,7 @@ struct FoldLevel {
     if (span == 1) {
       folder.fold_word(unit, cell);
     } else {
-      folder.fold_partials(unit, span, cell);
+      folder.results.fold(unit, span, cell, folder);
     }
   }
 };
@@ -153,9 +174,12 @@ struct FoldLevel {
 template <class Backend, class Rule>
 void fold_runs(const Backend& backend, const FoldTask& task, const Rule& rule) {
   const Index size = task.heads.size;
+  const PartialResults<Rule> results{
+      task.heads, static_cast<typename Rule::Partial*>(task.partials), task.values.cells, rule};
   for (Index span = 1; span < size; span *= fold_group) {
     const Index units = ceil_div(size, span == 1 ? Selection::word_items : span);
-    backend.for_each(units * task.values.cells, FoldLevel<Rule>{{task, rule}, span});
+    backend.for_each(units * task.values.cells, FoldLevel<Rule>{{task, results}, span},
+                     Selection::word_items);
   }
 }
 
@@ -164,11 +188,12 @@ void fold_runs(const Backend& backend, const FoldTask& task, const Reduction& re
   const Op op = reduction.op;
   const DType type = reduction.type;
   if (op == Op::user) return reduction.fold(backend.context, task, reduction.user_operator);
-  if (type == DType::of<float>()) return fold_runs(backend, task, NumberRule<float>{op, type, 4});
-  if (type.is_real()) return fold_runs(backend, task, NumberRule<double>{op, type, 8});
-  if (op == Op::mean) return fold_runs(backend, task, IntegerMeanRule{type, type.width});
+  if (type.is_real() && type.width <= 4)
+    return fold_runs(backend, task, NumberRule<float>{op, type, type});
+  if (type.is_real()) return fold_runs(backend, task, NumberRule<double>{op, type, type});
+  if (op == Op::mean) return fold_runs(backend, task, IntegerMeanRule{type, type});
   const bool flips = (op == Op::min || op == Op::max) && type == DType::of<Word>();
-  fold_runs(backend, task, NumberRule<Index>{op, type, type.width, flips ? INT64_MIN : 0});
+  fold_runs(backend, task, NumberRule<Index>{op, type, type, flips ? INT64_MIN : 0});
 }
 
 }  // namespace ZIPSTRIDE_ABI

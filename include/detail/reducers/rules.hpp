@@ -59,9 +59,7 @@ template <class T, class P>
 struct ReadAs {
   static constexpr Index width = sizeof(T);
   ZIPSTRIDE_EXEC_CHECK_DISABLE
-  ZIPSTRIDE_HOST_DEVICE P operator()(const char* at) const {
-    return static_cast<P>(load_as<T>(at));
-  }
+  ZIPSTRIDE_HOST_DEVICE P operator()(const char* at) const { return convert<P>(load_as<T>(at)); }
 };
 
 template <class T>
@@ -70,7 +68,7 @@ struct WriteAs {
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class P>
   ZIPSTRIDE_HOST_DEVICE void operator()(char* at, const P& value, Index /*count*/) const {
-    store_as(at, static_cast<T>(value));
+    store_as(at, convert<T>(value));
   }
 };
 
@@ -112,6 +110,18 @@ struct WriteMean {
   }
 };
 
+// One writer for all cases of 16-bit floats keeps the kernels small.
+struct WriteShort {
+  static constexpr Index width = 2;
+  bool brain, mean;
+
+  template <class P>
+  ZIPSTRIDE_HOST_DEVICE void operator()(char* at, P value, Index count) const {
+    if (mean) value = mean_of(value, count);
+    store_as(at, brain ? ShortFloat<true>(value).bits : ShortFloat<false>(value).bits);
+  }
+};
+
 // Passes `make(type)` to `f`, unless that is void. It is not a lambda, because nvcc would not let
 // one call an `f` that only the host has.
 template <class Make, class F>
@@ -141,9 +151,11 @@ struct NumberRule {
   static constexpr bool built_in = true, real = std::is_floating_point_v<P>;
 
   Op op;
-  DType in;
-  int out_width;
+  DType in, out;
   P flip = 0;
+
+  // The same rule, reading what it writes.
+  ZIPSTRIDE_HOST_DEVICE NumberRule on_output() const { return {op, out, out, flip}; }
 
   ZIPSTRIDE_HOST_DEVICE bool adds() const { return op == Op::sum || op == Op::mean; }
 
@@ -176,10 +188,11 @@ struct NumberRule {
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
     if constexpr (real) {
-      if (op != Op::mean) return out_width == 4 ? f(WriteAs<float>{}) : f(WriteAs<double>{});
-      return out_width == 4 ? f(WriteMean<float>{}) : f(WriteMean<double>{});
+      if (out.width == 2) return f(WriteShort{out.is_brain(), op == Op::mean});
+      if (op != Op::mean) return out.width == 4 ? f(WriteAs<float>{}) : f(WriteAs<double>{});
+      return out.width == 4 ? f(WriteMean<float>{}) : f(WriteMean<double>{});
     } else {
-      visit_width(out_width, pass_on(f, [&](auto type) {
+      visit_width(out.width, pass_on(f, [&](auto type) {
                     return WriteFlipped<typename decltype(type)::type, P>{flip};
                   }));
     }
@@ -191,9 +204,9 @@ struct IntegerMeanRule {
   using Partial = __int128_t;
   static constexpr bool built_in = true;
 
-  DType in;
-  int out_width;
+  DType in, out;
 
+  ZIPSTRIDE_HOST_DEVICE IntegerMeanRule on_output() const { return {out, out}; }
   static bool reads_bits() { return false; }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE
@@ -214,7 +227,7 @@ struct IntegerMeanRule {
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
-    visit_width(out_width,
+    visit_width(out.width,
                 pass_on(f, [&](auto type) { return WriteMean<typename decltype(type)::type>{}; }));
   }
 };
@@ -239,10 +252,12 @@ struct ReadCandidate {
 
   ZIPSTRIDE_HOST_DEVICE Candidate operator()(const char* at) const {
     Word ordinal = 0;
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (is_real_number<T>) {
       // NaN must come first here, as it does in a sort in the other direction.
-      using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, Word>;
-      ordinal = float_ordinal(load_as<Bits>(at), !greatest);
+      using Bits =
+          std::conditional_t<sizeof(T) == 8, Word,
+                             std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint16_t>>;
+      ordinal = float_ordinal(load_as<Bits>(at), !greatest, DType::of<T>());
     } else {
       ordinal = static_cast<Word>(Index(load_as<T>(at))) ^ Word { std::is_signed_v<T> } << 63;
     }
@@ -256,8 +271,7 @@ struct PositionRule {
   static constexpr bool built_in = true;
 
   bool greatest;
-  DType in;
-  int out_width;
+  DType in, out;
 
   static bool reads_bits() { return false; }
 
@@ -278,7 +292,7 @@ struct PositionRule {
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
   ZIPSTRIDE_HOST_DEVICE void with_writer(const F& f) const {
-    visit_width(out_width,
+    visit_width(out.width,
                 pass_on(f, [&](auto type) { return WriteAs<typename decltype(type)::type>{}; }));
   }
 };
@@ -290,6 +304,8 @@ struct OperatorRule {
 
   Operator op;
 
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  ZIPSTRIDE_HOST_DEVICE OperatorRule<Out, P, Out, Operator> on_output() const { return {op}; }
   static bool reads_bits() { return std::is_same_v<In, P>; }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE

@@ -19,7 +19,7 @@ struct Field {
   Word base;
   Word mask;
   int shift;
-  bool is_float;
+  DType type;
 };
 
 // Where it costs no bit, the base is rounded down, so that the field is the value's own low bits.
@@ -27,7 +27,7 @@ inline Field field_of(const Key& key, int shift) {
   const Word mask = low_mask(key.bits());
   const bool rounds = (key.range.min ^ key.range.max) <= mask;
   const Word base = rounds ? key.range.min & ~mask : key.range.min;
-  return {narrow_column(key.column), base ^ key.type.sign(), mask, shift, key.type.is_real()};
+  return {narrow_column(key.column), base ^ key.type.sign(), mask, shift, key.type};
 }
 
 enum class KeyForm {
@@ -70,7 +70,7 @@ inline NarrowColumn take_narrow(Arena& arena, Index size, int width) {
 }
 
 inline SortBuffer with_packed_keys(SortBuffer buffer, const NarrowColumn& words) {
-  buffer.fields[0] = {words, 0, low_mask(buffer.bits), 0, false};
+  buffer.fields[0] = {words, 0, low_mask(buffer.bits), 0, {}};
   buffer.field_count = 1;
   buffer.widest_field = 0;
   buffer.form = KeyForm::word;

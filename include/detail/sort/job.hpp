@@ -27,4 +27,29 @@ struct SortJob {
   bool keep_keys = false;  // Sorts a copy of the keys.
 };
 
+// Ranges of items that follow each other. Without offsets, each is `longest` items long.
+struct Segments {
+  Ids offsets;
+  Index count, longest;
+  Index origin = 0;  // The offset of the first item.
+
+  ZIPSTRIDE_HOST_DEVICE Index begin(Index segment) const {
+    return offsets ? offsets[segment] - origin : segment * longest;
+  }
+
+  // The first that begins at `position` or later.
+  ZIPSTRIDE_HOST_DEVICE Index from(Index position) const {
+    return offsets ? offsets.count_up_to(origin + position - 1, count)
+                   : ceil_div(position, longest);
+  }
+};
+
+// Sorts each segment. The caller has checked the columns and, in a checked call, the offsets.
+struct SegmentedSortJob {
+  using Result = void;
+  KeySet keys;
+  Span<const Column> payloads;
+  Segments segments;
+};
+
 }  // namespace zipstride::detail

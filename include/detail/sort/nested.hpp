@@ -72,7 +72,7 @@ NestedPlan plan_nested(
     const Backend& backend, const Before& before, const After& after = [](Arena&, std::size_t) {}) {
   return plan_or_least(backend.context.limit, [&](std::size_t limit) -> std::optional<NestedPlan> {
     Arena arena;
-    const SortJob sort = before(arena);
+    const auto sort = before(arena);
     const std::size_t room = limit_after(limit, arena.used() + scratch_alignment);
     const std::size_t sort_bytes = scratch_of<typename Backend::space>(backend.context, room, sort);
     Arena later = arena;

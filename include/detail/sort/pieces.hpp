@@ -149,8 +149,8 @@ void regroup_pieces(const Backend& backend, const SortJob& job, Index piece_size
   for (int i = 0; i < all.column_count(); ++i) {
     if (!all.moves(i)) continue;
     const Column column = all.column(i);
-    regroup_column(backend, cuts, column, dense_like(column, held), dense_like(column, window),
-                   window_size);
+    regroup_column(backend, cuts, column, dense_like(column, piece_size, held),
+                   dense_like(column, window_size, window), window_size);
   }
 }
 

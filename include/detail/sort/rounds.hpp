@@ -6,6 +6,8 @@
 // holds the old positions.
 #pragma once
 
+#include <algorithm>
+
 #include "../primitives/copy.hpp"
 #include "buffers.hpp"
 #include "job.hpp"
@@ -113,25 +115,34 @@ class Round {
   int carried_end_ = 0;
 };
 
-// A back end's radix passes are `radix_passes(backend, home, size, low_memory, arena)`. It carves
-// its scratch from the arena, and stops there if the arena only measures. With `low_memory` it
-// takes no more than the size of the data and its own tables, even where more would be faster.
 inline namespace ZIPSTRIDE_ABI {
 
+// A back end's radix passes are `radix_passes(backend, home, size, manner, arena)`. It carves its
+// scratch from the arena, and stops there if the arena only measures. `manner` is Segments, or says
+// whether to take no more than the size of the data and its own tables, even where more is faster.
+
 // Sorts a range, or measures its scratch. Rounds share theirs.
-template <class Backend>
-void sort_range(const Backend& backend, const SortRange& range, bool low_memory, Arena& arena) {
+template <class Backend, class Manner>
+void sort_range(const Backend& backend, const SortRange& range, const Manner& manner,
+                Arena& arena) {
   const Arena start = arena;
+  // Column-major cells are gathered a few at a time, so that the cache holds them.
+  const auto cells_at_once = [&](const Column& column) {
+    return column.column_major()
+               ? std::clamp<Index>(Backend::cached_items / range.size, 1, column.cells)
+               : column.cells;
+  };
   for (int end = range.job.keys.ordering_count; end > 0;) {
     const Round round(range, end);
     end = round.begin();
     if (round.home().bits == 0) break;
 
     Index widest = 0;
-    round.for_each_gathered([&](const Column& c) { widest = max_of(widest, c.item_bytes()); });
+    round.for_each_gathered(
+        [&](const Column& c) { widest = max_of(widest, c.width * cells_at_once(c)); });
     Arena passes = start;
     if (widest == 0) {
-      radix_passes(backend, round.home(), range.size, low_memory, passes);
+      radix_passes(backend, round.home(), range.size, manner, passes);
       arena.cover(passes);
       continue;
     }
@@ -143,14 +154,18 @@ void sort_range(const Backend& backend, const SortRange& range, bool low_memory,
     Arena gathering = passes;
     char* buffer = gathering.take(range.size * widest);
     if (!arena.measures()) backend.for_each(range.size, NumberItem{positions});
-    radix_passes(backend, home, range.size, low_memory, passes);
+    radix_passes(backend, home, range.size, manner, passes);
     arena.cover(passes);
     arena.cover(gathering);
     if (arena.measures()) continue;
     round.for_each_gathered([&](const Column& column) {
-      const Column copy = dense_like(column, buffer);
-      copy_items(backend, column, copy, range.size, positions);
-      copy_items(backend, copy, column, range.size);
+      for (Index cell = 0, cells = cells_at_once(column); cell < column.cells; cell += cells) {
+        const Column part{cell_of(column, cell).data, column.stride, column.width,
+                          min_of(cells, column.cells - cell), column.cell_stride};
+        const Column copy = dense_like(part, range.size, buffer);
+        copy_items(backend, part, copy, range.size, positions);
+        copy_items(backend, copy, part, range.size);
+      }
     });
   }
 }

@@ -31,10 +31,12 @@ ZIPSTRIDE_HOST_DEVICE constexpr const Indices<Rank>& valid_extents(
   return extents;  // NOLINT(bugprone-return-const-ref-from-parameter): used within one expression.
 }
 
-ZIPSTRIDE_HOST_DEVICE constexpr void check_axis([[maybe_unused]] const char* call, int axis,
-                                                int rank) {
-  ZIPSTRIDE_DETAIL_CHECK(axis >= 0 && axis < rank, InvalidArgument, call, "there is no axis ", axis,
-                         " in a view of rank ", rank);
+// A negative axis counts from the end.
+ZIPSTRIDE_HOST_DEVICE constexpr int axis_of([[maybe_unused]] const char* call, Index axis,
+                                            int rank) {
+  ZIPSTRIDE_DETAIL_CHECK(axis >= -rank && axis < rank, InvalidArgument, call, "there is no axis ",
+                         axis, " in a view of rank ", rank);
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 
 // Checks an index into the leading `index.rank()` axes.

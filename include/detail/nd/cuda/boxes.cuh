@@ -19,8 +19,7 @@ inline constexpr int resident_blocks = sizeof(T) <= 4    ? Narrow
 constexpr Index banks_for(Index width) { return width <= 4 ? 32 : width <= 8 ? 16 : 8; }
 
 // Small arrays are spread over enough blocks to fill a GPU.
-inline Index blocks_for(const BoxPlan& plan) {
-  const Index boxes = plan.boxes.size();
+inline Index blocks_for(Index boxes) {
   return max_of(min_of<Index>(boxes, 384), ceil_div(boxes, boxes_per_block));
 }
 

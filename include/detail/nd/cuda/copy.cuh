@@ -107,7 +107,7 @@ void run_copy(const Backend& backend, const CopyPlan& plan) {
 
   const BoxPlan tiles = BoxPlanner(plan.in_units(unit)).copy_plan(banks_for(unit));
   visit_width<16>(unit, [&](auto type) {
-    backend.launch(tiled_copy_kernel<typename decltype(type)::type>, blocks_for(tiles),
+    backend.launch(tiled_copy_kernel<typename decltype(type)::type>, blocks_for(tiles.boxes.size()),
                    block_threads, plan.from, plan.to, tiles);
   });
 }
@@ -207,13 +207,14 @@ inline Strided packed_like(const Strided& host, Index& origin, Index& bytes) {
 }
 
 // The bus is fast only for long runs, so the data crosses it in the host's order, and the device
-// rearranges it in scratch.
-template <class Backend, IfCuda<Backend> = 0>
-void copy_across(const Backend& backend, const CopyJob& job) {
+// rearranges or converts it in scratch.
+template <class Move>
+void copy_across(const CudaBackend& backend, const CopyJob& job, bool keeps_bits,
+                 const Move& move) {
   constexpr Index long_run = 512;
   const CopyPlan whole = plan_copy(job.from, job.to);
-  if (whole.axes.count() == 0 ||
-      (whole.axes.count() == 1 && whole.run >= long_run && is_pitched(whole, 0))) {
+  if (keeps_bits && (whole.axes.count() == 0 ||
+                     (whole.axes.count() == 1 && whole.run >= long_run && is_pitched(whole, 0)))) {
     if (!admit(backend.context, 0)) return;
     transfer(backend, whole);
     return backend.finish();
@@ -228,7 +229,7 @@ void copy_across(const Backend& backend, const CopyJob& job) {
   if (!scratch) return;
   staged.data = block + origin;
   if (to_host) {
-    run_copy(backend, plan_copy(job.from, staged));
+    move(job.from, staged);
     transfer(backend, plan_copy(staged, host));
   } else {
     Strided once = staged;  // What the host broadcasts crosses once.
@@ -236,7 +237,7 @@ void copy_across(const Backend& backend, const CopyJob& job) {
       if (host.strides[i] == 0) host.extents[i] = once.extents[i] = 1;
     }
     transfer(backend, plan_copy(host, once));
-    run_copy(backend, plan_copy(staged, job.to));
+    move(staged, job.to);
   }
   backend.finish();
 }

@@ -91,8 +91,9 @@ void reduce_lanes(const CudaBackend& backend, const RuleStage<Rule>& pass, const
   Lanes lanes{{along.extent, along.source, 0}};
   for (const Axis& axis : plan.kept) lanes.add(axis, axis.target);
   const LanePlan boxes = plan_lanes<typename Rule::Partial>(lanes);
-  backend.launch(reduce_lanes_kernel<Rule>, blocks_for(boxes.tiles), block_threads, pass,
-                 LaneTotals{plan.from, plan.to, plan.position, along.target, plan.count}, boxes);
+  backend.launch(reduce_lanes_kernel<Rule>, blocks_for(boxes.tiles.boxes.size()), block_threads,
+                 pass, LaneTotals{plan.from, plan.to, plan.position, along.target, plan.count},
+                 boxes);
 }
 
 template <class P>
@@ -154,8 +155,8 @@ void scan_lanes(const CudaBackend& backend, const RuleStage<Rule>& pass, const S
                           plan.initial != nullptr ? *plan.initial : P{},
                           plan.carries != nullptr || plan.initial != nullptr,
                           plan.exclusive};
-  backend.launch(scan_lanes_kernel<Rule>, blocks_for(boxes.tiles), block_threads, pass, task,
-                 boxes);
+  backend.launch(scan_lanes_kernel<Rule>, blocks_for(boxes.tiles.boxes.size()), block_threads, pass,
+                 task, boxes);
 }
 
 }  // namespace ZIPSTRIDE_ABI

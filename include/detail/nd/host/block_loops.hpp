@@ -8,12 +8,7 @@
 #include "../../data/axes.hpp"
 #include "../../reducers/rules.hpp"
 #include "../../runtime/host/tasks.hpp"
-
-#if defined(_OPENMP)
-#define ZIPSTRIDE_DETAIL_SIMD _Pragma("omp simd")
-#else
-#define ZIPSTRIDE_DETAIL_SIMD
-#endif
+#include "../../runtime/host/vectors.hpp"
 
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {

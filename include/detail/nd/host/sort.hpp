@@ -5,6 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "../../sort/host/cache_sort.hpp"
 #include "../sort_jobs.hpp"
 #include "copy.hpp"
 
@@ -29,11 +30,7 @@ class GroupBatch {
   }
 
   void flush() {
-    if (task_.key.type.width <= 4) {
-      rank<std::int32_t>();
-    } else {
-      rank<std::int64_t>();
-    }
+    rank();
     if (task_.numbers) {
       number();
     } else {
@@ -46,56 +43,34 @@ class GroupBatch {
  private:
   static constexpr int capacity = 4 * short_group;
 
-  // Ranks are signed, since SSE2 compares only those.
-  template <class Rank>
   void rank() {
-    using Bits = std::make_unsigned_t<Rank>;
-    constexpr Bits top = Bits{1} << (8 * sizeof(Rank) - 1);
     const int count = size_;
-    const bool descending = task_.descending;
-    const Bits flip = (descending ? ~top : top) ^ static_cast<Bits>(task_.key.type.sign());
-    Rank ranks[capacity];
-    visit_width(task_.key.type.width, [&](auto type) {
+    const DType type = task_.key.type;
+    const Word flip = type.sign() ^ (task_.descending ? low_mask(8 * type.width) : 0);
+    Word words[capacity], spare[short_group];
+    visit_width(type.width, [&](auto tag) {
+      using Bits = typename decltype(tag)::type;
+      const char* const data = task_.key.column.data;
       for (int i = 0; i < count; ++i) {
-        ranks[i] = static_cast<Rank>(
-            load_as<typename decltype(type)::type>(task_.key.column.data + keys_[i]));
+        const auto bits = load_as<Bits>(data + keys_[i]);
+        words[i] =
+            (type.is_real() ? float_ordinal(bits, flip != 0, of_width<Bits>(type)) : bits) ^ flip;
       }
     });
-    for (int i = 0; i < count && task_.key.type.is_real(); ++i) {
-      ranks[i] = static_cast<Rank>(float_ordinal(static_cast<Bits>(ranks[i]), descending));
-    }
-    for (int i = 0; i < count; ++i) ranks[i] ^= static_cast<Rank>(flip);
-
-    for (int group = 0, first = 0; group < groups_; first += lengths_[group++]) {
-      const int length = lengths_[group];
-      if (length == 2) {
-        rank_group(ranks, first, std::integral_constant<int, 2>{});
-      } else if (length == 3) {
-        rank_group(ranks, first, std::integral_constant<int, 3>{});
-      } else if (length == 4) {
-        rank_group(ranks, first, std::integral_constant<int, 4>{});
-      } else {
-        rank_group(ranks, first, length);
-      }
-    }
+    const CacheSort sort{words, order_, spare};
+    const Lookahead none;
+    for (int group = 0, first = 0; group < groups_; first += lengths_[group++])
+      sort.rank_words(first, lengths_[group], 8 * type.width, none);
   }
 
-  template <class Rank, class Length>
-  void rank_group(const Rank* ranks, int first, Length length) {
-    ranks += first;
-    for (int i = 0; i < length; ++i) {
-      int before = 0;
-      for (int j = 0; j < length; ++j) {
-        before += (ranks[j] < ranks[i]) | ((ranks[j] == ranks[i]) & (j < i));
-      }
-      targets_[first + i] = first + before;
-    }
-  }
+  // Where the item that belongs at `place` is.
+  int source(int place) const { return static_cast<int>(order_[place] % capacity); }
 
   void number() const {
     const Ids positions{task_.values.data, 1, static_cast<int>(task_.values.width)};
     for (int group = 0, first = 0; group < groups_; first += lengths_[group++]) {
-      for (int i = 0; i < lengths_[group]; ++i) positions.set(values_[targets_[first + i]], i);
+      for (int i = first; i < first + lengths_[group]; ++i)
+        positions.set(values_[i], source(i) - first);
     }
   }
 
@@ -107,7 +82,7 @@ class GroupBatch {
         char* const data = column.data + cell * column.cell_stride + done;
         with_size(min_of(piece, column.width - done), [&, count = size_](auto size) {
           for (int i = 0; i < count; ++i) {
-            std::memcpy(held + targets_[i] * size, data + offsets[i], size);
+            std::memcpy(held + i * size, data + offsets[source(i)], size);
           }
           for (int i = 0; i < count; ++i) std::memcpy(data + offsets[i], held + i * size, size);
         });
@@ -117,7 +92,8 @@ class GroupBatch {
 
   const ShortSort task_;
   Index keys_[capacity], values_[capacity];  // Offsets.
-  int targets_[capacity], lengths_[capacity];
+  Word order_[capacity];
+  int lengths_[capacity];
   int size_ = 0, groups_ = 0;
 };
 

@@ -51,10 +51,24 @@ struct UnitGather {
   }
 };
 
+// For column-major cells, neighbouring threads take neighbouring items.
+struct CellCopy {
+  UnitCopy items;
+  NarrowColumn positions;
+  Index size;
+
+  __device__ void operator()(Index work) const {
+    const Index part = work / size, i = work - part * size;
+    items.copy(positions.width != 0 ? read_item(positions, i) : i, i, part);
+  }
+};
+
 template <class Backend, IfCuda<Backend> = 0>
 void copy_items(const Backend& backend, const Column& source, const Column& target, Index size,
                 const NarrowColumn& positions = {}) {
   const UnitCopy copy = UnitCopy::between(source, target);
+  if (source.column_major() && target.column_major())
+    return backend.for_each(size * copy.units, CellCopy{copy, positions, size});
   if (positions.width != 0) return backend.for_each(size * copy.units, UnitGather{copy, positions});
   backend.for_each(size * copy.units, copy);
 }

@@ -27,7 +27,11 @@ inline void copy_items(const HostBackend& backend, const Column& source, const C
   for_cells(source, target, [&](Column from, Column to) {
     with_size(from.width, [&](auto width) {
       backend.for_ranges(size, [=](Index begin, Index end) {
-        if (positions.width != 0) {
+        if (positions.width == 4 && positions.stride == 4) {
+          const char* const order = positions.data;
+          for (Index i = begin; i < end; ++i)
+            std::memcpy(to.at(i), from.at(load_as<std::uint32_t>(order + 4 * i)), width);
+        } else if (positions.width != 0) {
           for (Index i = begin; i < end; ++i)
             std::memcpy(to.at(i), from.at(read_item(positions, i)), width);
         } else if (from.stride == width && to.stride == width) {

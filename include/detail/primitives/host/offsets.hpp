@@ -28,6 +28,11 @@ inline void fill_offsets(const HostBackend& backend, Ids rows, Index size, Ids o
     for (Index first = part * block; first < extent; first += parts * block) {
       const Index last = min_of(first + block, extent);
       const Index begin = rows.count_up_to(first - 1, size), end = rows.count_up_to(last - 1, size);
+      if (end - begin > 32 * (last - first)) {  // Searches spare a hub's entries the reading.
+        for (Index row = first; row < last; ++row)
+          offsets.set(row + 1, begin + rows.from(begin).count_up_to(row, end - begin));
+        continue;
+      }
       for (Index row = first; row < last; ++row) offsets.set(row + 1, 0);
       visit_width(rows.width, [&](auto row) {
         visit_width(offsets.width, [&](auto offset) {

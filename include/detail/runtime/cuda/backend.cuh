@@ -32,6 +32,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(for_each_threads, 2)
 
 struct CudaBackend {
   using space = DeviceSpace;
+  static constexpr Index cached_items = 1 << 22;
 
   Context context;
 
@@ -66,10 +67,11 @@ struct CudaBackend {
     check(cudaLaunchKernelEx(&config, kernel, arguments...));
   }
 
-  // Calls f(i) for every i in [0, size), in any order.
+  // Calls f(i) for every i in [0, size), in any order. Each call takes `weight` items.
   template <class F>
-  void for_each(Index size, const F& f) const {
-    launch(for_each_kernel<F>, ceil_div(size, 4 * for_each_threads), for_each_threads, size, f);
+  void for_each(Index size, const F& f, Index weight = 1) const {
+    launch(for_each_kernel<F>, ceil_div(size, (weight > 1 ? 1 : 4) * for_each_threads),
+           for_each_threads, size, f);
   }
 
   // Reads from the back end's memory into host memory, once earlier work is complete.

@@ -47,6 +47,7 @@ struct HostBackend {
 
   // Below this many items a thread costs more to wake than it saves.
   static constexpr Index grain = 1 << 14;
+  static constexpr Index cached_items = 1 << 16;
 
   Context context;
 
@@ -79,10 +80,11 @@ struct HostBackend {
     if (failure) std::rethrow_exception(failure);
   }
 
-  // Calls f(begin, end) on disjoint ranges that cover [0, size).
+  // Calls f(begin, end) on disjoint ranges that cover [0, size). Each step takes `weight` items.
   template <class F>
-  void for_ranges(Index size, const F& f) const {
-    const int parts = threads_for(size);
+  void for_ranges(Index size, const F& f, Index weight = 1) const {
+    const int parts =
+        static_cast<int>(min_of<Index>(threads_for(size * weight), max_of<Index>(size, 1)));
     parallel(parts, [&](int part) {
       f(share_begin(size, part, parts), share_begin(size, part + 1, parts));
     });
@@ -90,11 +92,14 @@ struct HostBackend {
 
   // Calls f(i) for every i in [0, size), in any order.
   template <class F>
-  void for_each(Index size, const F& f) const {
-    for_ranges(size, [&](Index begin, Index end) {
-      const F local = f;  // Lets the compiler keep its members in registers.
-      for (Index i = begin; i < end; ++i) local(i);
-    });
+  void for_each(Index size, const F& f, Index weight = 1) const {
+    for_ranges(
+        size,
+        [&](Index begin, Index end) {
+          const F local = f;  // Lets the compiler keep its members in registers.
+          for (Index i = begin; i < end; ++i) local(i);
+        },
+        weight);
   }
 
   // Reads from the back end's memory into host memory, once earlier work is complete.

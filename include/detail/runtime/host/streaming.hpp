@@ -9,11 +9,47 @@
 #endif
 
 #include "../../base/bits.hpp"
+#include "vectors.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
 inline constexpr Index cache_line = 64;
+
+// The address may lie beyond the array, so it is not formed as a pointer.
+inline void prefetch(const char* base, Index offset) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
+  __builtin_prefetch(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
+// Columns that a loop over items asks for as it goes. All at once, they would stall it.
+struct Lookahead {
+  static constexpr int capacity = 3;
+  static constexpr Index step = 8;  // Items from one call to the next.
+  const char* data[capacity] = {};
+  Index widths[capacity] = {};
+  int count = 0;
+
+  void add(const char* first, Index stride) {
+    if (count == capacity || stride <= 0 || stride * step > cache_line) return;
+    for (int k = count++; k < capacity; ++k) data[k] = first, widths[k] = stride;
+  }
+
+  void operator()(Index item) const {
+    if (count != 0) unrolled<capacity>([&](int k) { prefetch(data[k], item * widths[k]); });
+  }
+
+  // Calls f(i) for i from 0 to size - 1.
+  template <class F>
+  void along(Index size, const F f) const {
+    Index i = 0;
+    for (; i + step <= size; i += step) {
+      (*this)(i);
+      unrolled<step>([&](int k) { f(i + k); });
+    }
+    for (; i < size; ++i) f(i);
+  }
+};
 
 // `to` starts a line. `end_streaming` must follow, before another thread reads it.
 #if defined(__SSE2__)

@@ -15,12 +15,6 @@ inline namespace ZIPSTRIDE_ABI {
 template <class Backend>
 using IfHost = std::enable_if_t<std::is_same_v<Backend, HostBackend>, int>;
 
-// The address may lie beyond the array, so it is not formed as a pointer.
-inline void prefetch(const char* base, Index offset) {
-  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
-  __builtin_prefetch(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr)
-}
-
 // A larger output would not stay in the cache anyway, so it is streamed.
 inline constexpr Index cached_bytes = 16 << 20;
 

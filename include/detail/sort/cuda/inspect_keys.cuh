@@ -108,8 +108,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tuning.inspect_threads)
         const InspectShare share(lane, size - batch * inspect_batch);
         InspectValues values = {};
         load_column<Columns>(column, begin + batch * inspect_batch, share, values);
-        if (!Columns::dense && key.type.is_real())
-          to_ordinals(values, column.width, keys.descending);
+        if (!Columns::dense && key.type.is_real()) to_ordinals(values, key.type, keys.descending);
         cover(range, values, key.type.sign(), share);
         if (!sorted || !orders) continue;
 

@@ -117,7 +117,7 @@ void packed_sort(const Backend& backend, const SortBuffer& home, int size, Arena
   // One dense column needs no packing if its low bits are the word, or would be but for a sign.
   const Field& only = home.fields[0];
   const bool plain =
-      home.field_count == 1 && home.invert == 0 && !only.is_float && is_dense(only.column, 4);
+      home.field_count == 1 && home.invert == 0 && !only.type.is_real() && is_dense(only.column, 4);
   if (plain && home.bits == half_word_bits && only.base == Word{1} << 31) {
     return sort_with_cub<std::int32_t>(backend, home, size, true, arena);
   }

@@ -20,9 +20,10 @@ class LevelPlan {
   // Scratch is carved for a device this large, so that it does not depend on the one at hand.
   static constexpr Index most_resident_blocks = 1024;
 
-  LevelPlan(int bits, Index size, Index resident_blocks)
-      : striping(Striping::of(size, resident_blocks)), size_(size) {
-    const int wanted = bit_width((size * tuning.parts_per_tile - 1) / tile_items);
+  // There are up to `roots` buckets at the first level.
+  LevelPlan(int bits, Index size, Index roots, Index resident_blocks)
+      : striping(Striping::of(size, resident_blocks)), size_(size), roots_(roots) {
+    const int wanted = bit_width((size * tuning.parts_per_tile - 1) / tile_items / roots);
     for (int shift = bits; shift > 0; ++levels) {
       const int wide = levels < 2 ? min_of((wanted + 1 - levels) / 2, max_digit_bits) : 0;
       const int width = min_of(max_of(wide, tuning.digit_bits), shift);
@@ -34,10 +35,10 @@ class LevelPlan {
   // Every bucket is larger than a tile.
   Index buckets(int level) const {
     const int known = level == 0 ? 0 : digits[0].shift + digits[0].bits - digits[level - 1].shift;
-    return min_of(size_ / tile_items, Index{1} << min_of(known, 62));
+    return min_of(size_ / tile_items, roots_ << min_of(known, 62 - bit_width(roots_)));
   }
   Index stripes(int level) const {
-    if (level == 0) return striping.stripes_of(size_);
+    if (level == 0 && roots_ == 1) return striping.stripes_of(size_);
     return min_of(size_ / tile_items, long_stripes() + buckets(level));
   }
   // Only a bucket of more than one group has any.
@@ -65,7 +66,7 @@ class LevelPlan {
  private:
   Index long_stripes() const { return size_ / tile_items / striping.least_tiles; }
 
-  Index size_;
+  Index size_, roots_;
 };
 
 // Whether words can drop their first digit and halve in width. There must then be room for two
@@ -83,11 +84,13 @@ void finish_tiles(const Backend& backend, const SortBuffers& buffers, bool dense
   backend.launch(kernel, blocks, tile_threads, buffers, list);
 }
 
-template <class Backend>
-void partition_sort(const Backend& backend, const SortBuffer& home, Index size, Arena& arena) {
-  const LevelPlan bound(home.bits, size, LevelPlan::most_resident_blocks);
+// With more than one root, `add_roots(work)` queues the kernel that adds them as buckets.
+template <class Backend, class AddRoots = void (*)(const WorkLists&)>
+void partition_sort(const Backend& backend, const SortBuffer& home, Index size, Arena& arena,
+                    Index roots = 1, const AddRoots& add_roots = nullptr) {
+  const LevelPlan bound(home.bits, size, roots, LevelPlan::most_resident_blocks);
   const int levels = bound.levels;
-  const bool narrow = can_narrow(home, bound.digits[0]);
+  const bool narrow = roots == 1 && can_narrow(home, bound.digits[0]);
   // Dense kernels take no spare words of less than 4 bytes.
   const int stored_bits = narrow           ? half_word_bits
                           : is_dense(home) ? max_of(home.bits, half_word_bits)
@@ -103,13 +106,13 @@ void partition_sort(const Backend& backend, const SortBuffer& home, Index size, 
   work.tiles = arena.take<Tile>(bound.tiles());
   // What starts as zeros lies together.
   work.tile_count = arena.take<int>(1);
-  auto* const totals = arena.take<Level::Totals>(levels);
+  auto* const totals = arena.take<Level::Totals>(levels + 1);
   auto* const group_counts = arena.take<unsigned>(bound.group_counts(levels));
   if (arena.measures()) return;
 
   const Index resident = min_of<Index>(backend.multiprocessors() * tuning.tile_blocks,
                                        LevelPlan::most_resident_blocks);
-  const LevelPlan plan(home.bits, size, resident);
+  const LevelPlan plan(home.bits, size, roots, resident);
   const auto* const zeros_end = reinterpret_cast<char*>(group_counts + plan.group_counts(levels));
   backend.check(cudaMemsetAsync(work.tile_count, 0,
                                 zeros_end - reinterpret_cast<char*>(work.tile_count),
@@ -117,6 +120,11 @@ void partition_sort(const Backend& backend, const SortBuffer& home, Index size, 
   work.striping = plan.striping;
   work.root = plan.striping.cut(0, size, {SortBuffers::home, 0});
   work.narrow = narrow;
+  if (roots > 1) {
+    work.next.totals = totals + levels;
+    add_roots(work);
+    std::swap(work.level, work.next);
+  }
   const bool dense = is_dense(home) && is_dense(buffers.buffer[1]) && size <= UINT32_MAX;
   for (int level = 0; level < levels; ++level) {
     work.next.totals = totals + level;

@@ -199,11 +199,11 @@ __device__ __forceinline__ void prefetch_carried(const SortBuffer& buffer, Index
   for (int l = 0; l < buffer.carried_count; ++l) prefetch_column(buffer.carried[l], tile, size);
 }
 
-// Replaces the bits of floats or doubles by their ordinals.
+// Replaces the bits of reals by their ordinals.
 template <int Items>
-__device__ __forceinline__ void to_ordinals(Word (&values)[Items], int width, bool descending) {
+__device__ __forceinline__ void to_ordinals(Word (&values)[Items], DType type, bool descending) {
 #pragma unroll
-  for (Word& value : values) value = float_ordinal(value, descending, width);
+  for (Word& value : values) value = float_ordinal(value, descending, type);
 }
 
 // Packs the share's words, which must be 0 before. Only the bits in `wanted` need to be right.
@@ -251,7 +251,7 @@ __device__ __forceinline__ void load_words(const SortBuffer& buffer, Index tile,
       load_column<Columns>(field.column, tile, share, values);
       if (buffer.form == KeyForm::word)
         return share.for_slots([&](int k) { words[k] = values[k]; });
-      if (field.is_float) to_ordinals(values, field.column.width, buffer.invert != 0);
+      if (field.type.is_real()) to_ordinals(values, field.type, buffer.invert != 0);
       share.for_slots([&](int k) { words[k] |= trimmed(field, values[k]) << field.shift; });
     }
   }

@@ -46,6 +46,12 @@ struct SortTuning {
   // CUB sorts a full tile of such words in three passes, which cost no more than our finish.
   int short_word_bits = 18;
 
+  // Segments that begin within so many tiles' length are packed into tiles together.
+  int window_tiles = 4;
+
+  // A segment of half words that is a little too long for a tile gets a block of this size.
+  int wide_threads = 384;
+
   // Packing for CUB runs on small inputs too, so its blocks are small.
   int pack_threads = 64;
   int pack_items = 16;

@@ -52,7 +52,7 @@ struct Level {
     int stripes;
     int groups;
   };
-  Totals* totals;  // Null at the first level, whose only bucket is the root.
+  Totals* totals;  // Null if the only bucket is the root.
   Bucket* buckets;
   int* bucket_of_stripe;
 };

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "../../runtime/host/streaming.hpp"
+#include "../../runtime/host/vectors.hpp"
 #include "../buffers.hpp"
 
 namespace zipstride::detail {
@@ -18,7 +20,8 @@ void with_column_type(const NarrowColumn& column, const F& f) {
     const typename decltype(type)::type zero = 0;
     if constexpr (sizeof zero >= 4) {
       if (column.stride == sizeof zero)
-        return f(zero, std::integral_constant<Index, sizeof zero>{});
+        return vectorised(
+            [&] { f(decltype(zero){}, std::integral_constant<Index, sizeof zero>{}); });
     }
     f(zero, column.stride);
   });
@@ -49,6 +52,26 @@ void write_block(const NarrowColumn& column, Index first, Index count, const Pos
   });
 }
 
+// An edge list's two dense columns of ids are packed in one loop.
+template <class T>
+bool load_pairs(const SortBuffer& buffer, Index first, Index count, Word* __restrict__ words) {
+  const Field &low = buffer.fields[0], &high = buffer.fields[1];
+  const auto plain = [](const Field& field) {
+    return field.column.width == sizeof(T) && field.column.stride == sizeof(T);
+  };
+  if (buffer.form != KeyForm::fields || buffer.field_count != 2 || !plain(low) || !plain(high))
+    return false;
+  const auto part = [first](const Field& field) {
+    return [data = field.column.at(first), base = T(field.base), mask = T(field.mask)](Index i) {
+      return Word{(load_as<T>(data + i * sizeof(T)) - base) & mask};
+    };
+  };
+  vectorised([=, a = part(low), b = part(high), shift = high.shift, invert = buffer.invert] {
+    for (Index i = 0; i < count; ++i) words[i] = (a(i) | b(i) << shift) ^ invert;
+  });
+  return true;
+}
+
 // Packs the words of `count` items. Only the bits in `wanted` need to be right.
 inline void load_words(const SortBuffer& buffer, Index first, Index count, Word* words,
                        Word wanted = ~Word{0}) {
@@ -57,6 +80,9 @@ inline void load_words(const SortBuffer& buffer, Index first, Index count, Word*
     return read_block(buffer.fields[0].column, first, count,
                       [=](Index i, Word low) { words[i] = prefix | low; });
   }
+  if (load_pairs<std::uint32_t>(buffer, first, count, words) ||
+      load_pairs<Word>(buffer, first, count, words))
+    return;
   const Word invert = buffer.invert;
   bool begun = false;
   for (int f = 0; f < buffer.field_count; ++f) {
@@ -66,10 +92,11 @@ inline void load_words(const SortBuffer& buffer, Index first, Index count, Word*
       using T = decltype(value);
       return Word{static_cast<T>((value - static_cast<T>(base)) & static_cast<T>(mask))} << shift;
     };
-    if (field.is_float) {
-      read_block(field.column, first, count, [=](Index i, auto bits) {
-        if constexpr (sizeof bits >= 4) {
-          words[i] = (begun ? words[i] : invert) ^ part(float_ordinal(bits, invert != 0));
+    if (field.type.is_real()) {
+      read_block(field.column, first, count, [=, type = field.type](Index i, auto bits) {
+        if constexpr (sizeof bits >= 2) {
+          words[i] = (begun ? words[i] : invert) ^
+                     part(float_ordinal(bits, invert != 0, of_width<decltype(bits)>(type)));
         }
       });
     } else if (begun) {
@@ -82,16 +109,12 @@ inline void load_words(const SortBuffer& buffer, Index first, Index count, Word*
   }
 }
 
-// Asks for the keys that load_words will want next, so that they arrive during other work.
-inline void prefetch_words(const SortBuffer& buffer, Index first, Index count,
-                           Word wanted = ~Word{0}) {
-  for (int f = 0; f < buffer.field_count; ++f) {
-    const Field& field = buffer.fields[f];
-    if ((field.mask << field.shift & wanted) == 0 || field.column.stride != field.column.width)
-      continue;
-    const char* data = field.column.at(first);
-    for (Index at = 0; at < count * field.column.width; at += 64) __builtin_prefetch(data + at);
-  }
+// The keys from item `first` on.
+inline Lookahead keys_ahead(const SortBuffer& buffer, Index first) {
+  Lookahead ahead;
+  for (int f = 0; f < buffer.field_count; ++f)
+    ahead.add(buffer.fields[f].column.at(first), buffer.fields[f].column.stride);
+  return ahead;
 }
 
 // Unpacks word(i) into item first + position(i).

@@ -22,8 +22,11 @@ void with_ordinals(const Key& key, bool descending, Index first, const F& f) {
     const auto bits = [data = column.at(first), stride](Index i) {
       return load_as<T>(data + i * stride);
     };
-    if constexpr (sizeof(T) >= 4) {
-      if (key.type.is_real()) return f([=](Index i) { return float_ordinal(bits(i), descending); });
+    if constexpr (sizeof(T) >= 2) {
+      if (key.type.is_real())
+        return f([=, type = key.type](Index i) {
+          return float_ordinal(bits(i), descending, of_width<T>(type));
+        });
     }
     f([bits, sign = static_cast<T>(key.type.sign())](Index i) {
       return static_cast<T>(bits(i) ^ sign);

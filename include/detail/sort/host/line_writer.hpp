@@ -15,21 +15,24 @@ namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
 struct LineWriter {
-  static constexpr Index line = cache_line;
-
   NarrowColumn column;
+  Index line;           // Bytes. Several cache lines make the unpredictable branch rarer.
   char* lines;          // One for each bucket.
   const Index* starts;  // Each bucket's first item. The line before may be another writer's.
 
   static bool suits(const NarrowColumn& column) {
     return can_stream && column.width >= 4 && column.stride == column.width &&
-           reinterpret_cast<std::uintptr_t>(column.data) % line == 0;
+           reinterpret_cast<std::uintptr_t>(column.data) % cache_line == 0;
   }
 
-  // Sets item targets[i], which is the next of bucket digits[i], to values[i].
-  void write(Index count, const unsigned* digits, const Index* targets, const Word* values) const {
-    if (column.width == 4) return write_as<std::uint32_t>(count, digits, targets, values);
-    write_as<Word>(count, digits, targets, values);
+  // Sets item target(i), which is the next of bucket digits[i], to values[i].
+  template <class Target>
+  void write(Index count, const unsigned* digits, const Target& target, const Word* values,
+             const Lookahead& ahead) const {
+    vectorised([=, *this] {
+      if (column.width == 4) return write_as<std::uint32_t>(count, digits, target, values, ahead);
+      write_as<Word>(count, digits, target, values, ahead);
+    });
   }
 
   // Writes each bucket's last line, and makes all of them visible to other threads.
@@ -39,30 +42,34 @@ struct LineWriter {
   }
 
  private:
-  template <class T>
-  void write_as(Index count, const unsigned* digits, const Index* targets,
-                const Word* values) const {
-    constexpr Index width = sizeof(T), items = line / width;
-    char* const own = lines;
-    for (Index i = 0; i < count; ++i) {
-      const Index d = digits[i], target = targets[i], slot = target & (items - 1);
+  template <class T, class Target>
+  void write_as(Index count, const unsigned* digits, const Target target_of, const Word* values,
+                const Lookahead& ahead) const {
+    constexpr Index width = sizeof(T);
+    const Index items = line / width;
+    T* const own = reinterpret_cast<T*>(lines);
+    ahead.along(count, [this, digits, target_of, values, items, own](Index i) {
+      const Index d = digits[i], target = target_of(i, d), slot = target & (items - 1);
       // A line leaves only when the next begins: read at once, it would wait for its last store.
-      if (__builtin_expect(slot == 0, 0)) {
-        if (target - items >= starts[d]) {
-          stream_line(own + d * line, column.data + (target - items) * width);
-        } else {
-          write_part(d, target);
-        }
-      }
-      store_as(own + d * line + slot * width, static_cast<T>(values[i]));
-    }
+      if (__builtin_expect(slot == 0, 0)) write_line(d, target);
+      own[d * items + slot] = static_cast<T>(values[i]);
+    });
+  }
+
+  ZIPSTRIDE_NOINLINE void write_line(Index d, Index end) const {
+    const Index first = end * column.width - line;
+    if (first < starts[d] * column.width) return write_part(d, end);
+    const char* const from = lines + d * line;
+    char* const to = column.data + first;
+    for (Index at = 0, bytes = line; at < bytes; at += cache_line) stream_line(from + at, to + at);
   }
 
   // Writes what bucket d has of the line that holds item end - 1.
   void write_part(Index d, Index end) const {
     if (end == starts[d]) return;
-    const Index from = max_of((end - 1) * column.width / line * line, starts[d] * column.width);
-    std::memcpy(column.data + from, lines + d * line + from % line, end * column.width - from);
+    const Index from = max_of((end - 1) * column.width & -line, starts[d] * column.width);
+    std::memcpy(column.data + from, lines + d * line + (from & (line - 1)),
+                end * column.width - from);
   }
 };
 
