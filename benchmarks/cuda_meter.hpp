@@ -68,6 +68,14 @@ void measure(benchmark::State& state, zipstride::Index items, const Reset& reset
   cuda_ok(cudaEventDestroy(stop));
 }
 
+// Calls f(space, bytes) twice, as CUB's algorithms ask.
+template <class F>
+void with_cub_scratch(const F& f) {
+  std::size_t bytes = 0;
+  cuda_ok(f(nullptr, bytes));
+  cuda_ok(f(pooled<char>(static_cast<zipstride::Index>(bytes) + 1).get(), bytes));
+}
+
 inline void configure(benchmark::internal::Benchmark* benchmark) {
   benchmark->UseManualTime()->Unit(benchmark::kMillisecond)->Iterations(1);
   if (!simulated()) benchmark->Repetitions(9)->ReportAggregatesOnly();

@@ -14,16 +14,20 @@
 #include <string>
 #include <vector>
 #include <zipstride/copy.hpp>
+#include <zipstride/gather.hpp>
 #include <zipstride/reduce.hpp>
 #include <zipstride/scan.hpp>
 #include <zipstride/segmented_reduce.hpp>
 #include <zipstride/segmented_sort.hpp>
+#include <zipstride/sort_coo.hpp>
+#include <zipstride/transform.hpp>
 
 #include "cuda_meter.hpp"
 
 namespace {
 
 namespace zs = zipstride;
+using bench::with_cub_scratch;
 using zs::Index;
 using Shape = zs::Indices<zs::dynamic_rank>;
 using Floats = zs::DeviceView<float, zs::dynamic_rank>;
@@ -56,15 +60,6 @@ void add(const std::string& name, const Shape& shape, Index least,
         double(counted.shared_wavefronts) / double(counted.shared_wavefronts_ideal);
 #endif
   }));
-}
-
-// Calls f(space, bytes) twice, as CUB's algorithms ask.
-template <class F>
-void with_cub_scratch(const F& f) {
-  std::size_t bytes = 0;
-  bench::cuda_ok(f(nullptr, bytes));
-  zs::DeviceArray<char, 1> space(gpu, {bytes + 1});
-  bench::cuda_ok(f(space.data(), bytes));
 }
 
 // Segment 0 has `first` items, and each other one `length`.
@@ -151,6 +146,55 @@ void add_sorts(Index rows, Index length) {
 #endif
 }
 
+struct Twice {
+  __device__ float operator()(float x) const { return 2 * x; }
+};
+
+void add_transform(const std::string& name, const Shape& shape, const Shape& axes) {
+  add("transform/" + name, shape, 2 * zs::product(shape), [=](Floats in, float* out) {
+    zs::transform(gpu, Floats(out, in.permute(axes).extents()), Twice{}, in.permute(axes));
+  });
+}
+
+struct RandomId {
+  Index extent, sorted_rows, hub_step;
+  __device__ int operator()(int i) const {
+    if (sorted_rows != 0) return int(i * extent / sorted_rows);
+    return hub_step != 0 && i % hub_step == 0 ? 7 : int(bench::random_at(i) % extent);
+  }
+};
+
+// Making the ids is counted too, and adds 12 bytes for each.
+zs::DeviceArray<int, 1> make_ids(Index size, const RandomId& id) {
+  zs::DeviceArray<int, 1> ids(gpu, {size});
+  zs::iota(gpu, ids);
+  zs::transform(gpu, ids, id, ids);
+  return ids;
+}
+
+// A checked call, which can see that the indices are sorted.
+void add_scatter(const std::string& name, bool sorted, Index hub_step) {
+  constexpr Index rows = 1 << 20, targets = 1 << 16, width = 64;
+  add("scatter/" + name, {rows, width}, rows * (width + 1) + 2 * targets * width,
+      [=](Floats in, float* out) {
+        const auto indices = make_ids(rows, {targets, sorted ? rows : 0, hub_step});
+        zs::scatter(zs::Cuda{}, in, indices, Floats(out, Shape{targets, width}), zs::Sum{});
+      });
+}
+
+void add_features(bool column_major) {
+  constexpr Index edges = 1 << 18, width = 64;
+  add(column_major ? "sort_coo/column_major" : "sort_coo/row_major", {edges, width},
+      2 * edges * width, [=](Floats in, float*) {
+        auto ids = make_ids(2 * edges, {1 << 14, 0, 0});
+        const zs::DeviceView<float, 2> features(
+            in.data(), {edges, width}, {column_major ? 1 : width, column_major ? edges : 1});
+        zs::sort_coo(gpu,
+                     zs::coo(ids.view().slice(0, 0, edges), ids.view().slice(0, edges, 2 * edges),
+                             {1 << 14, 1 << 14}, features));
+      });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -192,7 +236,16 @@ int main(int argc, char** argv) try {
       return cub::DeviceScan::InclusiveSum(space, bytes, in.data(), out, int(in.size()));
     });
   });
-  for (const Index length : {3, 64, 1000, 1'000'000}) add_sorts(3'000'000 / length, length);
+  for (const Index length : {3, 64, 100, 300, 1000, 4000, 6000, 10'000, 100'000, 1'000'000})
+    add_sorts(3'000'000 / length, length);
+  add_transform("plain", square, {0, 1});
+  for (const Shape& shape : {square, odd, tall, wide}) add_transform("10", shape, {1, 0});
+  for (const Shape& shape : {cube, flat, Shape{100 * k, 101, 103 * k}})
+    add_transform("210", shape, {2, 1, 0});
+  add_scatter("random", false, 0);
+  add_scatter("sorted", true, 0);
+  add_scatter("hub", false, 2);
+  for (const bool column_major : {false, true}) add_features(column_major);
   benchmark::RunSpecifiedBenchmarks();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -3,26 +3,27 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <cstring>
-#include <functional>
 #include <numeric>
 #include <random>
 #include <string>
 #include <vector>
 #include <zipstride/copy.hpp>
+#include <zipstride/gather.hpp>
 #include <zipstride/reduce.hpp>
 #include <zipstride/scan.hpp>
 #include <zipstride/segmented_reduce.hpp>
 #include <zipstride/segmented_sort.hpp>
+
+#include "host_meter.hpp"
 
 namespace {
 
 namespace zs = zipstride;
 using zs::Index;
 using Shape = zs::Indices<zs::dynamic_rank>;
-using Call = std::function<void()>;
+using bench::Call;
 
 constexpr Index most = Index{8192} * 8192;
 const zs::Host host;
@@ -65,12 +66,6 @@ void plain_read(Index bytes) {
   });
 }
 
-double seconds(const Call& call) {
-  const auto start = std::chrono::steady_clock::now();
-  call();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 void add(
     const std::string& name, const Shape& shape, const Call& ours, const Call& peer,
     const Call& reset = [] {}) {
@@ -78,25 +73,10 @@ void add(
   for (int axis = 0; axis < shape.rank(); ++axis) {
     full += (axis == 0 ? "/" : "x") + std::to_string(shape[axis]);
   }
-  const auto run = [=](benchmark::State& state) {
-    std::vector<double> ratios, peers;
+  bench::add_comparison(full, [=](benchmark::State& state) {
     array(0);
-    for ([[maybe_unused]] auto iteration : state) {
-      reset();
-      peers.push_back(seconds(peer));
-      reset();
-      const double time = seconds(ours);
-      state.SetIterationTime(time);
-      ratios.push_back(time / peers.back());
-    }
-    for (auto* list : {&ratios, &peers}) std::sort(list->begin(), list->end());
-    state.counters["ratio"] = ratios[ratios.size() / 2];
-    state.counters["peer_ms"] = 1000 * peers[peers.size() / 2];
-  };
-  benchmark::RegisterBenchmark(full.c_str(), run)
-      ->UseManualTime()
-      ->Unit(benchmark::kMillisecond)
-      ->Iterations(9);
+    bench::compare(state, ours, peer, reset);
+  });
 }
 
 template <class T = float>
@@ -147,6 +127,28 @@ void add_segments(Index length, bool skewed) {
       [] { plain_read(4 * most); });
 }
 
+// The peer is a plain loop, which cannot be shared among threads.
+void add_scatter(const std::string& name, bool sorted, bool hub) {
+  constexpr Index rows = 1 << 20, targets = 1 << 16, width = 64;
+  std::vector<int> indices(rows);
+  std::minstd_rand random(1);
+  for (int& index : indices) index = hub && random() % 2 == 0 ? 7 : int(random() % targets);
+  if (sorted) std::sort(indices.begin(), indices.end());
+  const auto peer = [=] {
+    const float* const in = array(0);
+    float* const out = array(1);
+    for (Index i = 0; i < rows; ++i) {
+      for (Index k = 0; k < width; ++k) out[indices[i] * width + k] += in[i * width + k];
+    }
+  };
+  add(
+      "scatter/" + name, {rows, width},
+      [=] {
+        zs::scatter(host, view(0, {rows, width}), indices, view(1, {targets, width}), zs::Sum{});
+      },
+      peer);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -183,6 +185,10 @@ int main(int argc, char** argv) try {
   }
   for (const Index length : {3, 16, 64, 100, 1000, 30'000, 1'000'000})
     add_sort(3'000'000 / length, length);
+
+  add_scatter("random", false, false);
+  add_scatter("sorted", true, false);
+  add_scatter("hub", false, true);
 
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <memory>
 
 #if defined(_OPENMP)
 #include <thrust/system/omp/execution_policy.h>
@@ -45,7 +44,7 @@ void thrust_omp(const Edges& e) {
 #endif
 
 #if defined(ZIPSTRIDE_WITH_HIGHWAY)
-// With a payload it sorts 128-bit pairs of key and value.
+// With a payload it sorts 128-bit pairs of key and value. Its scratch has huge pages, like ours.
 void packed_vqsort(const Edges& e) {
   const auto pack = [&](Index i) { return std::uint64_t(e.row[i]) << 32 | unsigned(e.col[i]); };
   const auto unpack = [&](Index i, std::uint64_t key) {
@@ -53,18 +52,20 @@ void packed_vqsort(const Edges& e) {
     e.col[i] = static_cast<int>(key);
   };
   if (e.weight == nullptr) {
-    const std::unique_ptr<std::uint64_t[]> keys(new std::uint64_t[e.size]);
+    const zs::detail::Scratch space(zs::detail::HostBackend{}, e.size * sizeof(std::uint64_t));
+    auto* const keys = static_cast<std::uint64_t*>(space.data());
     for (Index i = 0; i < e.size; ++i) keys[i] = pack(i);
-    hwy::VQSort(keys.get(), e.size, hwy::SortAscending());
+    hwy::VQSort(keys, e.size, hwy::SortAscending());
     for (Index i = 0; i < e.size; ++i) unpack(i, keys[i]);
     return;
   }
-  const std::unique_ptr<hwy::K64V64[]> pairs(new hwy::K64V64[e.size]);
+  const zs::detail::Scratch space(zs::detail::HostBackend{}, e.size * sizeof(hwy::K64V64));
+  auto* const pairs = static_cast<hwy::K64V64*>(space.data());
   for (Index i = 0; i < e.size; ++i) {
     pairs[i] = {0, pack(i)};
     std::memcpy(&pairs[i].value, &e.weight[i], sizeof(float));
   }
-  hwy::VQSort(pairs.get(), e.size, hwy::SortAscending());
+  hwy::VQSort(pairs, e.size, hwy::SortAscending());
   for (Index i = 0; i < e.size; ++i) {
     unpack(i, pairs[i].key);
     std::memcpy(&e.weight[i], &pairs[i].value, sizeof(float));
@@ -115,10 +116,10 @@ int main(int argc, char** argv) {
   constexpr Index large = 1 << 24;
   for (const Kind kind : {Kind::uniform, Kind::rmat}) {
     add(kind, large, "zipstride", all_threads, 15);
-    add(kind, large, "one_thread", one_thread, 3);
+    add(kind, large, "one_thread", one_thread, 15);
     add(kind, large, "eighth", eighth, 5);
 #if defined(ZIPSTRIDE_WITH_HIGHWAY)
-    add(kind, large, "packed_vqsort", packed_vqsort, 7);
+    add(kind, large, "packed_vqsort", packed_vqsort, 15);
 #endif
     add(kind, large, "gnu_parallel", bench::parallel_sort, 3);
 #if defined(_OPENMP)

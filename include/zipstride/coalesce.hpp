@@ -127,6 +127,7 @@ detail::CountResult<Exec> coalesce(const Exec& exec, const Coo<Views...>& edges,
 
 /// Writes the edges of `in` and their mirror images to `out`, coalesced. Both directions of an edge
 /// get the same bits, whatever the reducer. `out` has the same square shape and twice the length.
+/// `in` may be `out.first(in.size())`, and the call then works in place.
 ///
 /// @par Scratch
 ///   As for `coalesce` on `out`.

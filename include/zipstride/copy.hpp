@@ -131,7 +131,7 @@ void iota(const Exec& exec, const View<T, Rank, Space>& out,
   detail::require_space<Exec, View<T, Rank, Space>>();
   static_assert(!std::is_same_v<T, bool>, "zipstride::iota: bool cannot count");
   detail::nd::IotaJob job{detail::output_of(out), detail::DType::of<T>()};
-  static_assert(detail::is_number<T>, "zipstride: this call needs integers, floats or doubles");
+  static_assert(detail::is_number<T>, "zipstride: this call needs integers or floats");
   if constexpr (std::is_integral_v<T>) {
     job.integer_start = static_cast<detail::Word>(Index(start));
     job.integer_step = static_cast<detail::Word>(Index(step));

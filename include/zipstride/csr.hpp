@@ -58,6 +58,18 @@ class Csr {
   /// The number of entries.
   ZIPSTRIDE_HOST_DEVICE Index size() const { return entries_.size(); }
 
+  /// The first entry from `row` to `col`, or -1. The row's indices must ascend.
+  ZIPSTRIDE_HOST_DEVICE Index find(Index row, Index col) const {
+    if (row < 0 || row >= num_rows()) return -1;
+    const auto begin = static_cast<Index>(offsets_[row]),
+               end = static_cast<Index>(offsets_[row + 1]);
+    const Ids columns = indices();
+    const Index at = begin + detail::partition_point(end - begin, [&](Index i) {
+                       return static_cast<Index>(columns[begin + i]) < col;
+                     });
+    return at < end && static_cast<Index>(columns[at]) == col ? at : -1;
+  }
+
  private:
   Offsets offsets_;
   Zip<Ids, Payloads...> entries_;

@@ -12,12 +12,8 @@ namespace bench {
 
 using zipstride::Index;
 
-// The i-th output of SplitMix64.
 ZIPSTRIDE_HOST_DEVICE inline std::uint64_t random_at(std::uint64_t i) {
-  std::uint64_t x = (i + 1) * 0x9e3779b97f4a7c15;
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
-  x = (x ^ x >> 27) * 0x94d049bb133111eb;
-  return x ^ x >> 31;
+  return zipstride::detail::random_word(0, i);
 }
 
 enum class Kind {

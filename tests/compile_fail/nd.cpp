@@ -1,3 +1,4 @@
+#include <vector>
 #include <zipstride/reduce.hpp>
 
 namespace zs = zipstride;
@@ -9,5 +10,7 @@ void misuse([[maybe_unused]] zs::HostView<float, 2> reals,
   zs::reduce(zs::Host{}, reals, 0, device);
 #elif defined(CASE_REALS_INTO_INTEGERS)  // expect: reals cannot be reduced into integers
   zs::reduce(zs::Host{}, reals, 0, integers);
+#elif defined(CASE_TEMPORARY_VECTOR)     // expect: give the array a name
+  zs::reduce(zs::Host{}, reals, 0, std::vector<float>(2));
 #endif
 }

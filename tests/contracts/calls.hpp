@@ -20,7 +20,21 @@ struct Workbench {
         col_out(Ints(2 * list.size())),
         id_out(Longs(2 * list.size())),
         count(Longs{-1}),
-        runs(multiples(50, list.size())) {}
+        runs(multiples(50, list.size())),
+        set_row(set_ids(list, true)),
+        set_col(set_ids(list, false)) {}
+
+  // Two coalesced graphs, one after the other, that depend on `list` and share some edges.
+  static Ints set_ids(const EdgeList& list, bool rows) {
+    Ints ids;
+    for (const Ints* steps : {&list.cols, &list.rows}) {
+      for (Index i = 0; i < list.size(); ++i) {
+        const Index cell = 3 * i + (*steps)[i] % 3;
+        ids.push_back(static_cast<int>(rows ? cell / list.num_cols : cell % list.num_cols));
+      }
+    }
+    return ids;
+  }
 
   static Longs multiples(Index step, Index last) {
     Longs values = count_up(last / step + 1);
@@ -37,6 +51,14 @@ struct Workbench {
   auto csr() const { return zs::csr(offsets.view(), col(), id()); }
   auto matrix() const { return edges.col.view(size() / columns, columns); }
   auto kept() const { return scalar(count); }
+
+  auto set(Index which) const {
+    const auto part = [&](const auto& ids) {
+      return ids.view().slice(0, which * size(), (which + 1) * size());
+    };
+    return zs::coo(part(set_row), part(set_col), edges.shape, id());
+  }
+  auto distinct_ids() const { return set_col.view().slice(0, 0, std::min<Index>(size(), 25)); }
 
   auto both_ways() const {
     return zs::coo(row_out.view(), col_out.view(), edges.shape, id_out.view());
@@ -56,6 +78,7 @@ struct Workbench {
         copy(edges.id, other.edges.id);
     copy(offsets, other.offsets), copy(offsets_out, other.offsets_out), copy(count, other.count);
     copy(row_out, other.row_out), copy(col_out, other.col_out), copy(id_out, other.id_out);
+    copy(set_row, other.set_row), copy(set_col, other.set_col);
   }
 
   // Every array, whole.
@@ -72,6 +95,7 @@ struct Workbench {
   TestBuffer<Index, Memory> offsets, offsets_out;
   TestBuffer<int, Memory> row_out, col_out;
   TestBuffer<Index, Memory> id_out, count, runs;
+  TestBuffer<int, Memory> set_row, set_col;
 };
 
 // Where a call leaves entries after its count unspecified.
@@ -126,6 +150,28 @@ std::vector<Call<Exec>> all_calls() {
       {"offsets_from_sorted",
        RUN(zs::offsets_from_sorted(exec, b.col_out.view(), b.offsets_out.view()))},
       {"renumber", RUN(zs::renumber(exec, b.ids(), b.ids(), b.row_out.view(), b.kept()))},
+      {"find_edges", RUN(zs::find_edges(exec, b.set(0), b.row(), b.col(), b.longs_out()))},
+      {"merge", RUN(zs::merge(exec, b.set(0), b.set(1), b.both_ways(), zs::Sum{}, b.kept())),
+       Counted::in_output},
+      {"difference", RUN(zs::difference(exec, b.set(0), b.set(1), b.coo_out(), b.kept())),
+       Counted::in_output},
+      {"subgraph",
+       RUN(zs::subgraph(exec, b.coo(), b.distinct_ids(), b.coo_out(), zs::Relabel{}, b.kept())),
+       Counted::in_output},
+      {"subgraph of a CSR", RUN(zs::subgraph(exec, b.csr(), b.col(), b.coo_out(), b.kept())),
+       Counted::in_output},
+      {"top_k", RUN(zs::top_k(exec, b.csr(), b.col(), 3, b.coo_out(), b.kept())),
+       Counted::in_output},
+      {"sample_neighbors",
+       RUN(zs::sample_neighbors(exec, b.csr(), b.col(), 2, 7, b.both_ways(), b.kept())),
+       Counted::in_output},
+      {"sample_neighbors with a large fanout",
+       RUN(zs::sample_neighbors(exec, b.csr(), b.row().slice(0, 0, b.size() / 100), 70, 7,
+                                b.coo_out(), b.kept())),
+       Counted::in_output},
+      {"copy that converts", RUN(zs::copy(exec, b.col(), b.longs_out()))},
+      {"scatter with a reducer",
+       RUN(zs::scatter(exec, b.id(), b.row(), b.per_row_out(), zs::Sum{}))},
       {"copy", RUN(zs::copy(exec, b.matrix().reverse(0), b.matrix_out()))},
       {"fill", RUN(zs::fill(exec, b.matrix_out(), 7))},
       {"iota", RUN(zs::iota(exec, b.matrix_out()))},

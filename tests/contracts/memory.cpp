@@ -35,7 +35,9 @@ ZIPSTRIDE_BACKEND_SUITE(Contracts);
 template <class Run>
 std::size_t least_named_by(const Run& run) {
   const std::string text = message_of<zs::InvalidArgument>(run);
-  return text == "nothing was thrown" ? 0 : std::stoul(text.substr(text.find("at least ") + 9));
+  if (text == "nothing was thrown") return 0;
+  const std::size_t at = text.find("at least ");
+  return at != std::string::npos ? std::stoul(text.substr(at + 9)) : throw std::logic_error(text);
 }
 
 TYPED_TEST(Contracts, AFailedAllocationChangesNothing) {

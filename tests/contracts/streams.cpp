@@ -60,6 +60,9 @@ TEST_F(ContractsOnCuda, ABrokenPromiseStaysInsideTheArrays) {
       copy(bench.edges.row.data(), noise.data(), 4 * list.size());
       copy(bench.edges.col.data(), noise.data() + 1, 4 * list.size());
       copy(bench.col_out.data(), noise.data(), 4 * list.size());
+      for (Index which = 0; which < 2; ++which) {
+        copy(bench.set(which).row().data(), noise.data() + which, 4 * list.size());
+      }
       copy(bench.offsets.data(), noise.data(), 8 * bench.offsets.size());
       copy(bench.runs.data(), noise.data(), 8 * bench.runs.size());
       call.run(async, bench);

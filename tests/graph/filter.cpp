@@ -107,10 +107,13 @@ TYPED_TEST(Edges, RenumberHasNoSentinel) {
 }
 
 TYPED_TEST(Edges, RenumberAgreesWithAMap) {
-  for (const Index size : {0, 1, 300, 40'000}) {
+  for (const Index size : {0, 1, 300, 301, 40'000, 50'001}) {
     std::mt19937_64 random(size);
     Longs pool = {LLONG_MIN, LLONG_MAX, 0, -1}, ids(size);
     for (Index i = 0; i < size / 3; ++i) pool.push_back(static_cast<Index>(random()));
+    if (size % 2 == 1) {  // Dense ids, which go through a table.
+      for (Index& id : pool) id = id % size;
+    }
     for (Index& id : ids) id = pool[random() % pool.size()];
     std::map<Index, int> numbers;
     for (const Index id : ids) numbers[id] = 0;

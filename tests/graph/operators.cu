@@ -1,5 +1,6 @@
 // A user's own device code: the parts of a graph operation that are not precompiled.
 #include <zipstride/coalesce.hpp>
+#include <zipstride/csr.hpp>
 #include <zipstride/filter.hpp>
 
 #include "edges.hpp"
@@ -48,6 +49,19 @@ TEST_F(UserCode, APredicateMayBeADeviceLambda) {
   const Uploaded<zs::Cuda> edges(random_edges(5, 3, 3));
   EXPECT_EQ(remove_odd(exec(), edges), 3);
   EXPECT_EQ(head(edges.id.download(), 3), (Longs{0, 2, 4}));
+}
+
+template <class Matrix>
+Index remove_known(const zs::Cuda& gpu, const Uploaded<zs::Cuda>& edges, const Matrix& known) {
+  return zs::remove_edges_if(
+      gpu, edges.coo(), [known] __device__(int u, int v, Index) { return known.find(u, v) >= 0; });
+}
+
+TEST_F(UserCode, FindWorksInDeviceCode) {
+  const auto offsets = upload(Ints{0, 2, 3}), indices = upload(Ints{0, 2, 1});
+  const Uploaded<zs::Cuda> edges({{0, 0, 1, 1, 2}, {1, 2, 1, 2, 0}, 3, 3});
+  EXPECT_EQ(remove_known(exec(), edges, zs::csr(offsets.view(), indices.view())), 3);
+  EXPECT_EQ(head(edges.id.download(), 3), (Longs{0, 3, 4}));
 }
 
 }  // namespace user

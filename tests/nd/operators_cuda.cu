@@ -1,8 +1,11 @@
 #include "operators.hpp"
+#include "transform.hpp"
 
 using OperatorsOnCuda = CudaTest;
 
 TEST_F(OperatorsOnCuda, KeepTheirOrderAndTheirAccumulator) { check_user_operator(exec()); }
+
+TEST_F(OperatorsOnCuda, TransformBroadcasts) { check_transform(exec()); }
 
 // nvcc refuses some calls from host-and-device code into host loops that g++ accepts.
 TEST(OperatorsOnHost, BuiltInRulesReachHostCodeUnderNvcc) {

@@ -333,7 +333,7 @@ TYPED_TEST(Reduce, RefusesBadArgumentsBeforeAnyWrite) {
   const auto exec = this->exec();
   const auto first = [](const auto& buffer, Index n) { return buffer.view().slice(0, 0, n); };
   EXPECT_REFUSED(zs::reduce(exec, a.view(2, 3), 2, first(b, 2)), "no axis 2 in a view of rank 2");
-  EXPECT_REFUSED(zs::reduce(exec, a.view(2, 3), -1, first(b, 2)), "no axis -1");
+  EXPECT_REFUSED(zs::reduce(exec, a.view(2, 3), -3, first(b, 2)), "no axis -3");
   EXPECT_REFUSED(zs::reduce(exec, a.view(2, 3), {1, 1}, first(b, 2)), "[1, 1] names an axis twice");
   EXPECT_REFUSED(zs::reduce(exec, a.view(2, 3), 0, first(b, 2)), "needs [3]");
   EXPECT_REFUSED(zs::reduce(exec, a.view(2, 3), 0, first(a, 3)), "overlap");

@@ -14,7 +14,7 @@ void partition(const zs::Cuda& exec, const zs::detail::SortJob& job) {
   const CudaBackend backend{context_of(exec, "test")};
   const SortRange range{job, 0, job.keys.size};
   const Round round(range, job.keys.ordering_count);
-  ASSERT_EQ(LevelPlan(round.home().bits, range.size, 1).digits[0].bits, max_digit_bits);
+  ASSERT_EQ(LevelPlan(round.home().bits, range.size, 1, 1).digits[0].bits, max_digit_bits);
   Arena sizing;
   partition_sort(backend, round.home(), range.size, sizing);
   const Scratch scratch(backend, sizing.request());

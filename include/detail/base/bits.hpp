@@ -33,6 +33,14 @@ ZIPSTRIDE_HOST_DEVICE constexpr Word low_mask(int bits) {
   return bits >= 64 ? ~Word{0} : (Word{1} << bits) - 1;
 }
 
+// The output function of Steele, Lea and Flood's SplitMix64: number `i` of the stream `key`.
+ZIPSTRIDE_HOST_DEVICE inline Word random_word(Word key, Word i) {
+  Word x = key + (i + 1) * 0x9e3779b97f4a7c15;
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+  x = (x ^ x >> 27) * 0x94d049bb133111eb;
+  return x ^ x >> 31;
+}
+
 // On the device `at` must be aligned for T; on the host it may be any address.
 template <class T>
 ZIPSTRIDE_HOST_DEVICE T load_as(const char* at) {

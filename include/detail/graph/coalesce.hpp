@@ -101,7 +101,7 @@ class Coalescer {
     if (copies()) copy_source();
     dispatch<Space>(nested.context(), sort);
     const Index count = merge(space, sort.permutation);
-    report_count(backend_, space.heads, job_.count);
+    report_count(backend_, space.heads.total(), job_.count);
     backend_.finish();
     return count;
   }
@@ -120,10 +120,7 @@ class Coalescer {
     const char* const call = backend_.context.call;
     require_fits(call, "the duplicate counts", job_.counts, size_);
     require_fits(call, "the entry map", job_.entry_map, size_ - 1);
-    for (const Reduction& reduction : job_.reductions) {
-      if (reduction.op > Op::mean || reduction.type.is_known()) continue;
-      fail<InvalidArgument>(call, "this reducer needs integers, floats or doubles");
-    }
+    require_known_types(call, job_.reductions);
     for (int k = 0; k < job_.source.columns.count; ++k) {
       const Key& id = job_.source.columns[k];
       if (id.extent != job_.keys.columns[k].extent ||
@@ -139,8 +136,12 @@ class Coalescer {
     }
     require_same_items(call, job_.source_payloads, job_.payloads);
     Operands inputs, outputs;
-    inputs.add("the input's ids", job_.source);
-    inputs.add("an input payload", job_.source_payloads, job_.source.size);
+    for (int k = 0; k < job_.source.columns.count + job_.source_payloads.count; ++k) {
+      const Column& column = k < 2 ? job_.source.columns[k].column : job_.source_payloads[k - 2];
+      require_length(call, "an input column", column.size, job_.source.size);
+      if (job_.mirrored && same_column(column, columns_[k])) continue;  // The front of the output.
+      inputs.push_back({k < 2 ? "the input's ids" : "an input payload", column, job_.source.size});
+    }
     outputs.add("a column of the entries", columns(), size_);
     outputs.push_back({"the duplicate counts", job_.counts.column(), size_});
     outputs.push_back({"the entry map", job_.entry_map.column(), size_});
@@ -152,20 +153,34 @@ class Coalescer {
             job_.entry_map ? take_ids(arena, size_, id_width(size_)) : Ids{}};
   }
 
+  // An input that is the front of the output is spread from the back, each half into free space.
+  void copy_source() const {
+    bool in_place = same_column(job_.source.columns[0].column, columns_[0]) ||
+                    same_column(job_.source.columns[1].column, columns_[1]);
+    for (int i = 0; i < job_.payloads.count; ++i)
+      in_place |= same_column(job_.source_payloads[i], job_.payloads[i]);
+    for (Index end = job_.source.size, begin = 0; end > 0; end = begin) {
+      begin = in_place && end > 1 ? ceil_div(end, 2) : 0;
+      copy_source(begin, end - begin);
+    }
+  }
+
   // A mirror image follows its entry, so the runs of (i, j) and (j, i) hold the same values in
   // the same order, and any reducer gives a result that is symmetric to the bit.
-  void copy_source() const {
+  void copy_source(Index first, Index size) const {
     const int sides = job_.mirrored ? 2 : 1;
     for (int side = 0; side < sides; ++side) {
       for (int k = 0; k < 2; ++k) {
-        Ids to = key(k).from(side);
+        const Ids from = ids_of(job_.source.columns[k ^ side]).from(first);
+        Ids to = key(k).from(first * sides + side);
         to.stride *= sides;
-        copy_ids(backend_, ids_of(job_.source.columns[k ^ side]), to, job_.source.size);
+        if (from.data != to.data) copy_ids(backend_, from, to, size);
       }
       for (int i = 0; i < job_.payloads.count; ++i) {
-        Column to = job_.payloads[i].from(side);
+        const Column from = job_.source_payloads[i].from(first);
+        Column to = job_.payloads[i].from(first * sides + side);
         to.stride *= sides;
-        copy_items(backend_, job_.source_payloads[i], to, job_.source.size);
+        if (from.data != to.data) copy_items(backend_, from, to, size);
       }
     }
   }

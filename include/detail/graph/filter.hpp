@@ -41,7 +41,7 @@ Index execute(const Backend& backend, const FilterJob& job) {
   }
   const Index count = count_of(backend, kept);
   if (count != size) compact(backend, kept, job.columns, stage);
-  report_count(backend, kept, job.count);
+  report_count(backend, kept.total(), job.count);
   backend.finish();
   return count;
 }

@@ -172,7 +172,7 @@ Index execute(const Backend& backend, const RenumberJob& job) {
     const Index count = checked_count(table.present);
     for_selected(backend, table.present, NumberSlot{table, job.original});
     visit_slots<true>(backend, job, table);
-    report_count(backend, table.present, job.count);
+    report_count(backend, table.present.total(), job.count);
     backend.finish();
     return count;
   }
@@ -194,7 +194,7 @@ Index execute(const Backend& backend, const RenumberJob& job) {
     backend.for_each(copy.size,
                      WriteNewIds{heads, copy.permutation, job.new_ids[k], k * size, size});
   }
-  report_count(backend, heads, job.count);
+  report_count(backend, heads.total(), job.count);
   backend.finish();
   return count;
 }

@@ -135,7 +135,7 @@ Index execute(const Backend& backend, const ReduceRunsJob& job) {
   }
   for_selected(backend, heads, note);
   fold(arena, context.checked ? runs : room);
-  report_count(backend, heads, job.count);
+  report_count(backend, heads.total(), job.count);
   backend.finish();
   return runs;
 }

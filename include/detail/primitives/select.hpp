@@ -15,7 +15,13 @@ template <class Backend>
 Selection take_selection(const Backend& backend, Arena& arena, Index size) {
   const Index tiles = size / Selection::tile_items + 1;
   return {arena.take<Word>(tiles * Selection::tile_words), arena.take<Index>(tiles + 1), size,
-          arena.take(static_cast<Index>(scan_bytes(backend, size)))};
+          arena.take(static_cast<Index>(scan_bytes(backend, tiles)))};
+}
+
+// Turns the counts that `mark` left into running counts.
+template <class Backend>
+void scan_tiles(const Backend& backend, const Selection& selection) {
+  scan_counts(backend, selection.before, selection.tiles(), selection.scan_space);
 }
 
 template <class Backend, class Test>
@@ -30,11 +36,10 @@ Index count_of(const Backend& backend, const Selection& selection) {
   return backend.context.checked ? read_id(backend, single_index(selection.total()), 0) : -1;
 }
 
-// Writes the number selected to `to`, in the back end's memory, if that is given.
+// Copies a count to `to`, in the back end's memory, if that is given.
 template <class Backend>
-void report_count(const Backend& backend, const Selection& selection, Index* to) {
-  if (to != nullptr)
-    backend.for_each(1, ConvertIds{single_index(selection.total()), single_index(to)});
+void report_count(const Backend& backend, const Index* count, Index* to) {
+  if (to != nullptr) backend.for_each(1, ConvertIds{single_index(count), single_index(to)});
 }
 
 struct FindFirst {
@@ -43,19 +48,24 @@ struct FindFirst {
   ZIPSTRIDE_HOST_DEVICE void operator()(Index /*i*/) const { *to = selection.position(0); }
 };
 
-// The least i below `size` for which `test(i)` holds, or `size`. For checked calls only. It frees
-// its scratch before the caller takes any.
+// The least i below the selection's size for which `test(i)` holds, or that size. For checked calls
+// only.
+template <class Backend, class Test>
+Index find_first(const Backend& backend, const Selection& selection, const Test& test) {
+  select(backend, selection, test);
+  if (count_of(backend, selection) == 0) return selection.size;
+  Index* const result = selection.total();
+  backend.for_each(1, FindFirst{selection, result});
+  return read_id(backend, single_index(result), 0);
+}
+
+// The same with scratch of its own, which it frees before the caller takes any.
 template <class Backend, class Test>
 Index find_first(const Backend& backend, Index size, const Test& test) {
   Selection selection;
   const CarvedScratch scratch(
       backend, [&](Arena& arena) { selection = take_selection(backend, arena, size); });
-  if (!scratch) return size;
-  select(backend, selection, test);
-  if (count_of(backend, selection) == 0) return size;
-  Index* const result = selection.total();
-  backend.for_each(1, FindFirst{selection, result});
-  return read_id(backend, single_index(result), 0);
+  return scratch ? find_first(backend, selection, test) : size;
 }
 
 }  // namespace ZIPSTRIDE_ABI

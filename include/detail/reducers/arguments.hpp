@@ -100,13 +100,13 @@ auto rule_for([[maybe_unused]] const Reducer& reducer) {
   static_assert(!is_one_of<Reducer, First, Last>,
                 "zipstride: First and Last are for coalesce; select or gather the values instead");
   static_assert(is_number<In> || (op_of<Reducer> == Op::user && !finds_position<Reducer>),
-                "zipstride: this call needs integers, floats or doubles");
+                "zipstride: this call needs integers or floats");
   if constexpr (finds_position<Reducer>) {
     static_assert(std::is_integral_v<Out> && !std::is_same_v<Out, bool> && sizeof(Out) <= 8,
                   "zipstride: ArgMin and ArgMax write positions, so the output holds integers");
     return PositionRule{std::is_same_v<Reducer, ArgMax>, DType::of<In>(), DType::of<Out>()};
   } else if constexpr (op_of<Reducer> <= Op::mean) {
-    static_assert(is_number<Out>, "zipstride: this reducer needs integers, floats or doubles");
+    static_assert(is_number<Out>, "zipstride: this reducer needs integers or floats");
     return arithmetic_rule<Accumulator, In, Out, Reducer>();
   } else {
     using P = GivenOr<Accumulator, Out>;
@@ -147,7 +147,7 @@ Reduction reduction_for([[maybe_unused]] const Reducer& reducer) {
   using T = typename Payload::value_type;
   constexpr Op op = op_of<Reducer>;
   static_assert(op > Op::mean || is_number<T>,
-                "zipstride: this reducer needs integers, floats or doubles; give this payload "
+                "zipstride: this reducer needs integers or floats; give this payload "
                 "First, Last or your own operator");
   static_assert(!std::is_same_v<T, bool> || op != Op::sum,
                 "zipstride: a sum of bools is no bool; use Max for 'any' and Min for 'all'");

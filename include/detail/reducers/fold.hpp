@@ -49,6 +49,13 @@ struct Reduction {
 
 inline namespace ZIPSTRIDE_ABI {
 
+inline void require_known_types(const char* call, Span<const Reduction> reductions) {
+  for (const Reduction& reduction : reductions) {
+    if (reduction.op > Op::mean || reduction.type.is_known()) continue;
+    fail<InvalidArgument>(call, "this reducer needs integers or floats");
+  }
+}
+
 // The levels above the first. `finish(result, head, end, cell)` takes the result of a whole run.
 template <class Rule>
 struct PartialResults {

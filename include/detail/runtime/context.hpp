@@ -23,6 +23,12 @@ struct Context {
   const char* call = "";    // The public function, for messages and profiler ranges.
 };
 
+// A number of items that is in the back end's memory, and the most that it can be.
+struct LateCount {
+  const Index* count;
+  Index most;
+};
+
 // A copy that runs nothing, and raises `bytes` to what each job needs, whatever the limit says.
 inline Context probing(Context context, std::size_t& bytes) {
   context.dry_run = &bytes;

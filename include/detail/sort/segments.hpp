@@ -55,7 +55,10 @@ class NumberedSegments {
     const Index size = job_.keys.size, last = job_.segments.count - 1;
     const int count = job_.keys.columns.count + 1;
     Key* const keys = many_.empty() ? few_ : many_.data();
-    keys[0] = key_between(take_ids(arena, size, id_width(last + 1)), 0, last);
+    Ids numbers = take_ids(arena, size, id_width(last + 1));
+    // An outer job that measures too has a column at the same unreal address.
+    if (arena.measures()) numbers.data += Index{1} << 59;
+    keys[0] = key_between(numbers, 0, last);
     std::copy(job_.keys.columns.begin(), job_.keys.columns.end(), keys + 1);
     return {{{keys, count}, count, size, job_.keys.descending}, job_.payloads, {}};
   }

@@ -1,4 +1,4 @@
-// Copies items on the device. host/copy.hpp has the same function.
+// Copies items on the device. host/copy.hpp has the same functions.
 #pragma once
 
 #include "../../data/column.hpp"
@@ -16,11 +16,11 @@ struct UnitCopy {
   Index units_per_cell;
   Index units;  // Per item.
 
-  static UnitCopy between(Column from, Column to) {
+  static UnitCopy between(Column from, Column to, int widest = 16) {
     const Index cells = max_of(from.cells, to.cells);
     from = split_cells(from, cells);
     to = split_cells(to, cells);
-    const int unit = min_of(from.alignment(), to.alignment());
+    const int unit = min_of(min_of(from.alignment(), to.alignment()), widest);
     return {from, to, unit, from.width / unit, from.item_bytes() / unit};
   }
 
@@ -71,6 +71,13 @@ void copy_items(const Backend& backend, const Column& source, const Column& targ
     return backend.for_each(size * copy.units, CellCopy{copy, positions, size});
   if (positions.width != 0) return backend.for_each(size * copy.units, UnitGather{copy, positions});
   backend.for_each(size * copy.units, copy);
+}
+
+template <class Backend, IfCuda<Backend> = 0>
+void gather_counted(const Backend& backend, const Column& source, const Column& target,
+                    const LateCount& size, const NarrowColumn& positions) {
+  const UnitCopy copy = UnitCopy::between(source, target);
+  backend.for_each_counted(size, UnitGather{copy, positions}, copy.units);
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -60,21 +60,21 @@ std::size_t scan_bytes(const Backend& backend, Index size) {
   std::size_t bytes = 0;
   Count* const counts = nullptr;
   backend.cub([&] {
-    return cub::DeviceScan::ExclusiveSum(nullptr, bytes, counts, counts,
-                                         size / Selection::tile_items + 2, backend.context.stream);
+    return cub::DeviceScan::ExclusiveSum(nullptr, bytes, counts, counts, size + 1,
+                                         backend.context.stream);
   });
   return bytes;
 }
 
-// Turns the counts that `mark` left into running counts.
+// Replaces each of `size` counts by the sum of those before it, and puts the total after them.
 template <class Backend, class Count = CudaCount<Backend>>
-void scan_tiles(const Backend& backend, const Selection& selection) {
-  std::size_t bytes = scan_bytes(backend, selection.size);
-  Count* const counts = selection.before;
-  backend.check(cudaMemsetAsync(selection.total(), 0, sizeof(Count), backend.context.stream));
+void scan_counts(const Backend& backend, Index* first, Index size, void* space) {
+  std::size_t bytes = scan_bytes(backend, size);
+  Count* const counts = first;
+  backend.check(cudaMemsetAsync(counts + size, 0, sizeof(Count), backend.context.stream));
   backend.cub([&] {
-    return cub::DeviceScan::ExclusiveSum(selection.scan_space, bytes, counts, counts,
-                                         selection.tiles() + 1, backend.context.stream);
+    return cub::DeviceScan::ExclusiveSum(space, bytes, counts, counts, size + 1,
+                                         backend.context.stream);
   });
 }
 

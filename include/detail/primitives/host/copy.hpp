@@ -1,4 +1,4 @@
-// Copies items on the host. cuda/copy.cuh has the same function.
+// Copies items on the host. cuda/copy.cuh has the same functions.
 #pragma once
 
 #include <cstring>
@@ -42,6 +42,11 @@ inline void copy_items(const HostBackend& backend, const Column& source, const C
       });
     });
   });
+}
+
+inline void gather_counted(const HostBackend& backend, const Column& source, const Column& target,
+                           const LateCount& size, const NarrowColumn& positions) {
+  copy_items(backend, source, target, *size.count, positions);
 }
 
 }  // namespace ZIPSTRIDE_ABI

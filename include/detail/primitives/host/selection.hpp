@@ -82,10 +82,11 @@ inline Index staging_bytes(const HostBackend& backend, Index size) {
 
 inline std::size_t scan_bytes(const HostBackend& /*backend*/, Index /*size*/) { return 0; }
 
-// Turns the counts that `mark` left into running counts.
-inline void scan_tiles(const HostBackend& /*backend*/, const Selection& selection) {
-  *selection.total() = 0;
-  std::exclusive_scan(selection.before, selection.total() + 1, selection.before, Index{0});
+// Replaces each of `size` counts by the sum of those before it, and puts the total after them.
+inline void scan_counts(const HostBackend& /*backend*/, Index* counts, Index size,
+                        void* /*space*/) {
+  counts[size] = 0;
+  std::exclusive_scan(counts, counts + size + 1, counts, Index{0});
 }
 
 // Copies the selected items of [begin, end) to the start of `target`.

@@ -30,6 +30,14 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(for_each_threads, 2)
   for (Index i = Index{blockIdx.x} * for_each_threads + threadIdx.x; i < size; i += step) f(i);
 }
 
+template <class F>
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(for_each_threads, 2)
+    counted_kernel(LateCount items, Index parts, const __grid_constant__ F f) {
+  const Index size = min_of(*items.count, items.most) * parts;
+  const Index step = Index{gridDim.x} * for_each_threads;
+  for (Index i = Index{blockIdx.x} * for_each_threads + threadIdx.x; i < size; i += step) f(i);
+}
+
 struct CudaBackend {
   using space = DeviceSpace;
   static constexpr Index cached_items = 1 << 22;
@@ -72,6 +80,14 @@ struct CudaBackend {
   void for_each(Index size, const F& f, Index weight = 1) const {
     launch(for_each_kernel<F>, ceil_div(size, (weight > 1 ? 1 : 4) * for_each_threads),
            for_each_threads, size, f);
+  }
+
+  // The same for a size that only the device may know, with `parts` calls for each item.
+  template <class F>
+  void for_each_counted(const LateCount& size, const F& f, Index parts = 1) const {
+    const Index blocks = ceil_div(size.most * parts, for_each_threads);
+    launch(counted_kernel<F>, min_of<Index>(blocks, Index{16} * multiprocessors()),
+           for_each_threads, size, parts, f);
   }
 
   // Reads from the back end's memory into host memory, once earlier work is complete.

@@ -102,6 +102,11 @@ struct HostBackend {
         weight);
   }
 
+  template <class F>
+  void for_each_counted(const LateCount& size, const F& f) const {
+    for_each(*size.count, f);
+  }
+
   // Reads from the back end's memory into host memory, once earlier work is complete.
   void read(void* to, const void* from, std::size_t bytes) const { std::memcpy(to, from, bytes); }
 
