@@ -4,6 +4,9 @@
 #include <thrust/execution_policy.h>
 #include <thrust/set_operations.h>
 
+#include <zipstride/ndarray.hpp>
+#include <zipstride/reduce.hpp>
+
 #if defined(ZIPSTRIDE_BENCH_CUB_SORT)  // It takes most of the time to compile this file.
 #include <cub/device/device_segmented_sort.cuh>
 #endif

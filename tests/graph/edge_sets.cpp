@@ -1,4 +1,5 @@
 // Lookups, unions and differences, against std::map.
+#include <detail/runtime/host/vectors.hpp>
 #include <zipstride/coalesce.hpp>
 #include <zipstride/edge_sets.hpp>
 
@@ -78,8 +79,8 @@ EdgeMap without(EdgeMap a, const EdgeMap& b) {
   return a;
 }
 
-TYPED_TEST(EdgeSets, MergeAndDifferenceAgreeWithAMap) {
-  const Index many = this->enough * 3 / 2;
+template <class Exec>
+void check_merge_and_difference(const Exec& exec, Index many) {
   const Index cases[][3] = {
       {0, 0, 3},    {0, 9, 4},        {9, 0, 4},        {40, 40, 5},       {700, 5, 40},
       {5, 700, 40}, {many, 300, 400}, {300, many, 400}, {many, many, 300}, {many, many, 9000}};
@@ -87,17 +88,16 @@ TYPED_TEST(EdgeSets, MergeAndDifferenceAgreeWithAMap) {
     SCOPED_TRACE(testing::Message() << size_a << " and " << size_b);
     const EdgeMap a = random_set(size_a, vertices, 1), b = random_set(size_b, vertices, 2);
     const EdgeMap both = united(a, b, std::plus<>()), rest = without(a, b);
-    const UploadedSet<int, TypeParam> x(a), y(b), all(size_a + size_b), left(size_a);
-    const auto exec = this->exec();
+    const UploadedSet<int, Exec> x(a), y(b), all(size_a + size_b), left(size_a);
     all.expect(zs::merge(exec, x.coo(vertices), y.coo(vertices), all.coo(vertices)), both);
     left.expect(zs::difference(exec, x.coo(vertices), y.coo(vertices), left.coo(vertices)), rest);
 
     // As CSRs of other types, into outputs that are just long enough.
-    const UploadedSet<std::uint16_t, TypeParam> narrow(b);
-    const UploadedSet<Index, TypeParam> wide_all(both.size()), wide_left(rest.size());
-    const auto starts_a = this->upload(offsets_of(a, vertices)),
-               starts_b = this->upload(offsets_of(b, vertices));
-    const TestBuffer<Index, TypeParam> starts(vertices + 1);
+    const UploadedSet<std::uint16_t, Exec> narrow(b);
+    const UploadedSet<Index, Exec> wide_all(both.size()), wide_left(rest.size());
+    const TestBuffer<Index, Exec> starts_a(offsets_of(a, vertices)),
+        starts_b(offsets_of(b, vertices));
+    const TestBuffer<Index, Exec> starts(vertices + 1);
     const auto csr = [](const auto& offsets, const auto& set) {
       return zs::csr(offsets.view(), set.col.view(), set.weight.view());
     };
@@ -112,6 +112,18 @@ TYPED_TEST(EdgeSets, MergeAndDifferenceAgreeWithAMap) {
     EXPECT_TRUE(starts.download() == offsets_of(rest, vertices));
   }
 }
+
+TYPED_TEST(EdgeSets, MergeAndDifferenceAgreeWithAMap) {
+  check_merge_and_difference(this->exec(), this->enough * 3 / 2);
+}
+
+#if defined(ZIPSTRIDE_DETAIL_VECTORS)
+TEST(EdgeSetsOnHost, MergeAndDifferenceNeedNoVectors) {
+  const int lanes = std::exchange(zs::detail::vector_lanes, 0);
+  check_merge_and_difference(zs::Host{3}, 30'000);
+  zs::detail::vector_lanes = lanes;
+}
+#endif
 
 TYPED_TEST(EdgeSets, EqualGraphsAndIdsAbove32Bits) {
   constexpr Index step = Index{1} << 50, vertices = 200 * step;

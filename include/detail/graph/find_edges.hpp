@@ -6,20 +6,42 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-struct FindEdge {
+// Each call searches for a batch of queries in step, so that a CPU waits for their loads together.
+template <int Batch>
+struct FindEdges {
   Ids row, col;
   RowSpans spans;  // If it has offsets, they stand in for the rows.
   Ids u, v, positions;
 
-  ZIPSTRIDE_HOST_DEVICE void operator()(Index query) const {
-    const Index from = u[query], to = v[query];
-    const RowSpan span = spans.offsets ? spans(from) : RowSpan{0, spans.entries};
-    const auto row_at = [&](Index i) { return spans.offsets ? from : row[i]; };
-    const Index at = span.begin + partition_point(span.size(), [&](Index i) {
-                       const Index here = row_at(span.begin + i);
-                       return here != from ? here < from : col[span.begin + i] < to;
-                     });
-    positions.set(query, at < span.end && row_at(at) == from && col[at] == to ? at : -1);
+  // Negative, zero or positive, as entry i comes before, is, or comes after the edge.
+  ZIPSTRIDE_HOST_DEVICE int compare(Index i, Index from, Index to) const {
+    if (!spans.offsets && row[i] != from) return row[i] < from ? -1 : 1;
+    const Index here = col[i];
+    return int{here > to} - int{here < to};
+  }
+
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index batch) const {
+    const Index first = batch * Batch, count = min_of<Index>(u.size - first, Batch);
+    Index from[Batch], to[Batch], at[Batch], left[Batch], end[Batch], longest = 0;
+    for (int q = 0; q < count; ++q) {
+      from[q] = u[first + q], to[q] = v[first + q];
+      const RowSpan span = spans.offsets ? spans(from[q]) : RowSpan{0, spans.entries};
+      left[q] = span.size();
+      at[q] = left[q] != 0 ? span.begin : 0, end[q] = left[q] != 0 ? span.end : 0;
+      longest = max_of(longest, left[q]);
+    }
+    for (; longest > 1; longest -= longest / 2) {
+      for (int q = 0; q < count; ++q) {
+        const Index half = left[q] / 2;
+        at[q] += half & -Index{compare(at[q] + half, from[q], to[q]) < 0};
+        left[q] -= half;
+      }
+    }
+    for (int q = 0; q < count; ++q) {
+      int order = at[q] < end[q] ? compare(at[q], from[q], to[q]) : 1;
+      if (order < 0 && ++at[q] < end[q]) order = compare(at[q], from[q], to[q]);
+      positions.set(first + q, order == 0 ? at[q] : -1);
+    }
   }
 };
 
@@ -55,11 +77,12 @@ void execute(const Backend& backend, const FindEdgesJob& job) {
   const CarvedScratch scratch(backend, carve);
   if (!scratch) return;
   if (indexes) fill_offsets(backend, ids_of(graph.row), graph.size, offsets, rows);
+  constexpr int batch = std::is_same_v<Backend, HostBackend> ? 32 : 1;
   backend.for_each(
-      queries,
-      FindEdge{
+      ceil_div(queries, batch),
+      FindEdges<batch>{
           ids_of(graph.row), ids_of(graph.col), {offsets, graph.size}, job.u, job.v, job.positions},
-      8);
+      Index{8} * batch);
   backend.finish();
 }
 

@@ -24,9 +24,11 @@ void for_cells(Column from, Column to, const F& f) {
 inline void copy_items(const HostBackend& backend, const Column& source, const Column& target,
                        Index size, const NarrowColumn& positions = {}) {
   if (size == 0) return;
-  for_cells(source, target, [&](Column from, Column to) {
-    with_size(from.width, [&](auto width) {
+  for_cells(source, target, [&](Column source_cell, Column target_cell) {
+    with_size(source_cell.width, [&](auto width) {
       backend.for_ranges(size, [=](Index begin, Index end) {
+        // Copies, since the compiler must assume that writing bytes changes the captures.
+        const Column from = source_cell, to = target_cell;
         if (positions.width == 4 && positions.stride == 4) {
           const char* const order = positions.data;
           for (Index i = begin; i < end; ++i)
