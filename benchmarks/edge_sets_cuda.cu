@@ -4,6 +4,7 @@
 #include <thrust/execution_policy.h>
 #include <thrust/set_operations.h>
 
+#include <zipstride/copy.hpp>
 #include <zipstride/ndarray.hpp>
 #include <zipstride/reduce.hpp>
 

@@ -35,8 +35,9 @@ using Floats = zs::DeviceView<float, zs::dynamic_rank>;
 const zs::CudaNosync gpu = zs::Cuda{}.nosync();
 
 // `call` gets random floats of `shape`, and room for as many. It must move `least` floats or more.
-void add(const std::string& name, const Shape& shape, Index least,
-         const std::function<void(Floats, float*)>& call) {
+void add(
+    const std::string& name, const Shape& shape, Index least,
+    const std::function<void(Floats, float*)>& call, const std::function<void()>& reset = [] {}) {
   std::string full = name;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     full += (axis == 0 ? "/" : "x") + std::to_string(shape[axis]);
@@ -48,7 +49,7 @@ void add(const std::string& name, const Shape& shape, Index least,
     for (float& value : values) value = float(random() % (1 << 24)) - (1 << 23);
     zs::DeviceArray<float, 1> in(gpu, {size}), out(gpu, {size});
     bench::measure(
-        state, size, [&] { zs::copy(zs::Cuda{}, zs::host_view(values), in.view()); },
+        state, size, [&] { zs::copy(zs::Cuda{}, values, in), reset(); },
         [&] { call(Floats(in.data(), shape), out.data()); });
     if (!bench::simulated()) return state.SetBytesProcessed(state.iterations() * 4 * least);
 #if defined(ZIPSTRIDE_BENCH_COUNTERS)
@@ -156,43 +157,47 @@ void add_transform(const std::string& name, const Shape& shape, const Shape& axe
   });
 }
 
-struct RandomId {
-  Index extent, sorted_rows, hub_step;
-  __device__ int operator()(int i) const {
-    if (sorted_rows != 0) return int(i * extent / sorted_rows);
-    return hub_step != 0 && i % hub_step == 0 ? 7 : int(bench::random_at(i) % extent);
-  }
-};
+using DeviceIds = std::shared_ptr<zs::DeviceArray<int, 1>>;
 
-// Making the ids is counted too, and adds 12 bytes for each.
-zs::DeviceArray<int, 1> make_ids(Index size, const RandomId& id) {
-  zs::DeviceArray<int, 1> ids(gpu, {size});
-  zs::iota(gpu, ids);
-  zs::transform(gpu, ids, id, ids);
-  return ids;
+// A reset that sets `ids` to random ones below `extent`.
+std::function<void()> upload_to(const DeviceIds& ids, Index size, Index extent, bool sorted = false,
+                                bool hub = false) {
+  return [=] {
+    std::vector<int> values(size);
+    for (Index i = 0; i < size; ++i)
+      values[i] = hub && i % 2 == 0 ? 7 : int(bench::random_at(i) % extent);
+    if (sorted) std::sort(values.begin(), values.end());
+    *ids = zs::DeviceArray<int, 1>(gpu, {size});
+    zs::copy(zs::Cuda{}, values, *ids);
+  };
 }
 
 // A checked call, which can see that the indices are sorted.
-void add_scatter(const std::string& name, bool sorted, Index hub_step) {
+void add_scatter(const std::string& name, bool sorted, bool hub) {
   constexpr Index rows = 1 << 20, targets = 1 << 16, width = 64;
-  add("scatter/" + name, {rows, width}, rows * (width + 1) + 2 * targets * width,
+  const auto indices = std::make_shared<DeviceIds::element_type>();
+  add(
+      "scatter/" + name, {rows, width}, rows * (width + 1) + 2 * targets * width,
       [=](Floats in, float* out) {
-        const auto indices = make_ids(rows, {targets, sorted ? rows : 0, hub_step});
-        zs::scatter(zs::Cuda{}, in, indices, Floats(out, Shape{targets, width}), zs::Sum{});
-      });
+        zs::scatter(zs::Cuda{}, in, *indices, Floats(out, Shape{targets, width}), zs::Sum{});
+      },
+      upload_to(indices, rows, targets, sorted, hub));
 }
 
 void add_features(bool column_major) {
   constexpr Index edges = 1 << 18, width = 64;
-  add(column_major ? "sort_coo/column_major" : "sort_coo/row_major", {edges, width},
-      2 * edges * width, [=](Floats in, float*) {
-        auto ids = make_ids(2 * edges, {1 << 14, 0, 0});
+  const auto ids = std::make_shared<DeviceIds::element_type>();
+  add(
+      column_major ? "sort_coo/column_major" : "sort_coo/row_major", {edges, width},
+      2 * edges * width,
+      [=](Floats in, float*) {
+        const auto pairs = zs::device_view(ids->data(), 2, edges);
         const zs::DeviceView<float, 2> features(
             in.data(), {edges, width}, {column_major ? 1 : width, column_major ? edges : 1});
         zs::sort_coo(gpu,
-                     zs::coo(ids.view().slice(0, 0, edges), ids.view().slice(0, edges, 2 * edges),
-                             {1 << 14, 1 << 14}, features));
-      });
+                     zs::coo(pairs.select(0, 0), pairs.select(0, 1), {1 << 14, 1 << 14}, features));
+      },
+      upload_to(ids, 2 * edges, 1 << 14));
 }
 
 }  // namespace
@@ -242,11 +247,12 @@ int main(int argc, char** argv) try {
   for (const Shape& shape : {square, odd, tall, wide}) add_transform("10", shape, {1, 0});
   for (const Shape& shape : {cube, flat, Shape{100 * k, 101, 103 * k}})
     add_transform("210", shape, {2, 1, 0});
-  add_scatter("random", false, 0);
-  add_scatter("sorted", true, 0);
-  add_scatter("hub", false, 2);
+  add_scatter("random", false, false);
+  add_scatter("sorted", true, false);
+  add_scatter("hub", false, true);
   for (const bool column_major : {false, true}) add_features(column_major);
   benchmark::RunSpecifiedBenchmarks();
+  benchmark::ClearRegisteredBenchmarks();  // Frees their arrays while CUDA still runs.
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

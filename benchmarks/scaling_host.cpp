@@ -1,11 +1,11 @@
 // How the host's work divides among threads. `speed_up` is timed against one thread, and means
 // something only with that many cores. `model` is what the critical path allows on any machine: one
 // thread's processor time, over that of the serial parts plus each parallel region's longest part.
+// Every run shares the work alike, so each part's time is its median over the runs.
 #include <dlfcn.h>
 
 #include <bench/host.hpp>
 #include <ctime>
-#include <mutex>
 #include <zipstride/coalesce.hpp>
 #include <zipstride/csr.hpp>
 
@@ -23,21 +23,32 @@ double thread_seconds() {
   return double(now.tv_sec) + double(now.tv_nsec) / 1e9;
 }
 
-// What the regions so far add to the calling thread's time, to make it the critical path.
-double correction = 0;
-bool sees_regions = false;  // Only with GCC's OpenMP.
+// A run's serial stretches and parallel regions in turn, each as the times of its threads.
+using Trace = std::vector<std::vector<double>>;
+Trace trace;
+double resumed = 0;  // When the current serial stretch began.
 
-struct Region {
-  void (*part)(void*);
-  void* data;
-  double longest = 0;
-  std::mutex merging = {};
-};
-
-double critical_path(const bench::Call& call) {
-  correction = -thread_seconds();
+Trace trace_of(const bench::Call& call) {
+  trace.clear();
+  resumed = thread_seconds();
   call();
-  return correction + thread_seconds();
+  trace.push_back({thread_seconds() - resumed});
+  return trace;
+}
+
+double critical_path(const std::vector<Trace>& runs) {
+  double path = 0;
+  for (std::size_t step = 0; step < runs[0].size(); ++step) {
+    double longest = 0;
+    for (std::size_t thread = 0; thread < runs[0][step].size(); ++thread) {
+      std::vector<double> times;
+      times.reserve(runs.size());
+      for (const Trace& run : runs) times.push_back(run.at(step).at(thread));
+      longest = std::max(longest, bench::median(times));
+    }
+    path += longest;
+  }
+  return path;
 }
 
 constexpr Index size = 1 << 24, vertices = 1 << 20;
@@ -59,10 +70,10 @@ void run(benchmark::State& state, Kind kind, int hubs, Method method, int thread
   bench::HostGraph<int> graph({kind, size});
   for (int& row : graph.row) row = hubs > 0 ? row % hubs * 5003 : row;
   Arrays arrays{{}, {}, std::vector<int>(vertices + 1), std::vector<int>(size), {}};
-  std::vector<double> paths[2];
+  std::vector<Trace> runs[2];
   const auto with = [&](int count) {
     return [&, count] {
-      paths[count > 1].push_back(critical_path([&] { method(zs::Host{count}, arrays); }));
+      runs[count > 1].push_back(trace_of([&] { method(zs::Host{count}, arrays); }));
     };
   };
   bench::compare(state, with(threads), with(1), [&] {
@@ -71,29 +82,28 @@ void run(benchmark::State& state, Kind kind, int hubs, Method method, int thread
     arrays.weight.assign(size, 1);
   });
   state.counters["speed_up"] = 1 / state.counters["ratio"];
-  if (sees_regions) state.counters["model"] = bench::median(paths[0]) / bench::median(paths[1]);
+  if (runs[1][0].size() > 1)
+    state.counters["model"] = critical_path(runs[0]) / critical_path(runs[1]);
 }
 
 }  // namespace
 
-// GCC compiles each parallel region to a call of this.
+#if defined(_LIBGOMP_OMP_LOCK_DEFINED)
+// GCC compiles each parallel region to a call of this. With another compiler there is no model.
 extern "C" void GOMP_parallel(void (*part)(void*), void* data, unsigned threads, unsigned flags) {
   static const auto real =
       reinterpret_cast<decltype(&GOMP_parallel)>(dlsym(RTLD_NEXT, "GOMP_parallel"));
-  const auto timed = [](void* erased) {
-    Region& region = *static_cast<Region*>(erased);
+  trace.push_back({thread_seconds() - resumed});
+  trace.emplace_back(threads);
+  bench::Call timed = [=] {
     const double start = thread_seconds();
-    region.part(region.data);
-    const double taken = thread_seconds() - start;
-    const std::lock_guard<std::mutex> lock(region.merging);
-    region.longest = std::max(region.longest, taken);
+    part(data);
+    trace.back().at(omp_get_thread_num()) = thread_seconds() - start;
   };
-  sees_regions = true;
-  Region region{part, data};
-  const double start = thread_seconds();
-  real(timed, &region, threads, flags);
-  correction += region.longest - (thread_seconds() - start);
+  real([](void* call) { (*static_cast<bench::Call*>(call))(); }, &timed, threads, flags);
+  resumed = thread_seconds();
 }
+#endif
 
 int main(int argc, char** argv) {
   const Method sort = [](const zs::Host& host, Arrays& a) { zs::sort_coo(host, a.edges()); };

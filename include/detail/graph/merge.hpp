@@ -98,6 +98,7 @@ inline void check_arguments(const Context& context, const MergeJob& job) {
   require_known_types(call, job.reductions);
 }
 
+// A `Packed` key holds a row in its upper half, and a column in its lower.
 template <class Packed, class Backend>
 class SetOperation {
  public:

@@ -15,13 +15,6 @@ struct Matches {
 struct MergeSide {
   Ids row, col;
   Index size;
-
-  // `Packed` has twice the bits of either id.
-  template <class Packed>
-  ZIPSTRIDE_HOST_DEVICE Packed key(Index i) const {
-    return static_cast<Packed>(static_cast<Word>(row[i])) << (4 * sizeof(Packed)) |
-           static_cast<Word>(col[i]);
-  }
 };
 
 // How many entries of each graph come before some point of their merged order.

@@ -36,13 +36,14 @@ struct RowTotals {
 template <class Rule>
 struct FoldLongRuns {
   RowTotals<Rule> totals;
-  Index span;
+  Index span, at_once;  // The latter counts cells.
   Divisor per_row;
 
   ZIPSTRIDE_HOST_DEVICE void operator()(Index work) const {
-    const Index stretch = per_row(work);
+    const Index stretch = per_row(work * at_once),
+                cell = work * at_once - stretch * totals.results.cells;
     if ((stretch + 1) * span < totals.plan.size())
-      totals.results.fold(stretch, span, work - stretch * totals.results.cells, totals);
+      totals.results.fold(stretch, span, cell, cell + at_once, totals);
   }
 };
 
@@ -50,8 +51,10 @@ struct FoldLongRuns {
 template <class Backend, class Rule>
 void fold_long_runs(const Backend& backend, const RowTotals<Rule>& totals) {
   const Index size = totals.plan.heads.size, cells = totals.results.cells;
+  const Index at_once = std::is_same_v<typename Backend::space, HostSpace> ? cells : 1;
   for (Index span = fold_group; span < size; span *= fold_group) {
-    backend.for_each(ceil_div(size, span) * cells, FoldLongRuns<Rule>{totals, span, Divisor(cells)},
+    backend.for_each(ceil_div(size, span) * cells / at_once,
+                     FoldLongRuns<Rule>{totals, span, at_once, Divisor(cells)},
                      Selection::word_items);
   }
 }

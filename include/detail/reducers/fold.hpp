@@ -85,16 +85,19 @@ struct PartialResults {
   // Folds the group of partial results, `span` items apart, that starts in stretch `s` of `span`
   // items. Only the run that leaves the stretch can have such a group with more than one member.
   template <class Finish>
-  ZIPSTRIDE_HOST_DEVICE void fold(Index s, Index span, Index cell, const Finish& finish) const {
+  ZIPSTRIDE_HOST_DEVICE void fold(Index s, Index span, Index first_cell, Index last_cell,
+                                  const Finish& finish) const {
     const Index after = (s + 1) * span, group = span * fold_group;
     if (after >= heads.size || heads.has(after)) return;
     const Index head = heads.previous(after), end = heads.next(after);
     const Index first = head + (after - 1 - head) / group * group;
     if (first < s * span || first + span >= end) return;
-    Partial result = at(first, head, cell);
-    for (Index i = first + span; i < min_of(end, first + group); i += span)
-      add(result, at(i, head, cell));
-    keep(result, first, group, head, end, cell, finish);
+    for (Index cell = first_cell; cell < last_cell; ++cell) {
+      Partial result = at(first, head, cell);
+      for (Index i = first + span; i < min_of(end, first + group); i += span)
+        add(result, at(i, head, cell));
+      keep(result, first, group, head, end, cell, finish);
+    }
   }
 };
 
@@ -173,7 +176,7 @@ struct FoldLevel {
     if (span == 1) {
       folder.fold_word(unit, cell);
     } else {
-      folder.results.fold(unit, span, cell, folder);
+      folder.results.fold(unit, span, cell, cell + 1, folder);
     }
   }
 };

@@ -66,15 +66,27 @@ __device__ void for_aligned(Index first, Count count, const F& f) {
   }
 }
 
+// Calls f(i, id) in the same way, with a place for the id at `first + i`.
+template <class F>
+__device__ void for_ids(const Ids& ids, Index first, int count, const F& f) {
+  visit_width(ids.width, [&](auto type) {
+    char* const data = ids.from(first).data;
+    for_aligned(first, count, [&](int i) {
+      f(i, *reinterpret_cast<typename decltype(type)::type*>(data + i * ids.stride));
+    });
+  });
+}
+
 template <class Packed>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(MergeTiles::threads)
     merge_kernel(const __grid_constant__ MergeTiles tiles) {
   using Scan = cub::BlockScan<int, MergeTiles::threads>;
-  constexpr int steps = MergeTiles::thread_items;
+  constexpr int steps = MergeTiles::thread_items, bits = 4 * sizeof(Packed);
   __shared__ Packed keys[MergeTiles::capacity];  // Those of a, then those of b.
   __shared__ std::uint16_t sources[MergeTiles::capacity];
   __shared__ typename Scan::TempStorage scan_space;
   __shared__ Index own_tile, first_out;
+  __shared__ Word described[sizeof(MergeTiles::Payload) / sizeof(Word)];
   const MergePlan& plan = tiles.plan;
 
   // Tiles are taken in order, so none waits for one that has not begun.
@@ -86,8 +98,12 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(MergeTiles::threads)
   const int in_a = sane ? static_cast<int>(end.a - start.a) : 0;
   const int in_b = sane ? static_cast<int>(end.b - start.b) : 0;
   const Packed* const b = keys + in_a;
-  for_aligned(start.a, in_a, [&](int i) { keys[i] = plan.a.key<Packed>(start.a + i); });
-  for_aligned(start.b, in_b, [&](int j) { keys[in_a + j] = plan.b.key<Packed>(start.b + j); });
+  const auto load = [](const MergeSide& side, Index first, int count, Packed* to) {
+    for_ids(side.row, first, count, [to](int i, Word id) { to[i] = Packed{id} << bits; });
+    for_ids(side.col, first, count, [to](int i, Word id) { to[i] |= id; });
+  };
+  load(plan.a, start.a, in_a, keys);
+  load(plan.b, start.b, in_b, keys + in_a);
   __syncthreads();
 
   const int before = min_of(static_cast<int>(threadIdx.x) * steps, in_a + in_b);
@@ -128,21 +144,38 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(MergeTiles::threads)
   }
   __syncthreads();
 
-  for_aligned(first, count, [&](int k) {
-    constexpr int bits = 4 * sizeof(Packed);
-    const Packed key = keys[sources[k]];
-    if (plan.row) plan.row.set(first + k, static_cast<Index>(key >> bits));
-    plan.col.set(first + k, static_cast<Index>(static_cast<Word>(key) & low_mask(bits)));
-  });
-  for (const MergeTiles::Payload payload : tiles.payloads) {
+  const auto store = [&](const Ids& ids, int shift) {
+    for_ids(ids, first, count, [&](int k, auto& id) {
+      id = static_cast<std::decay_t<decltype(id)>>(keys[sources[k]] >> shift & low_mask(bits));
+    });
+  };
+  if (plan.row) store(plan.row, bits);
+  store(plan.col, 0);
+
+  for (const MergeTiles::Payload& next : tiles.payloads) {
+    __syncthreads();
+    if (threadIdx.x < sizeof described / sizeof(Word))
+      described[threadIdx.x] = reinterpret_cast<const Word*>(&next)[threadIdx.x];
+    __syncthreads();
+    const auto& payload = *reinterpret_cast<const MergeTiles::Payload*>(described);
+    const Column from_a = payload.a.from.from(start.a), from_b = payload.b.from(start.b - in_a);
     const Index units = payload.a.units;
+    if (units == 1) {
+      const Column to = payload.a.to.from(first);
+      visit_width<16>(payload.a.unit, [&](auto type) {
+        for_aligned(first, count, [&](int k) {
+          const int source = sources[k];
+          store_as(to.at(k), load_as<typename decltype(type)::type>(
+                                 source < in_a ? from_a.at(source) : from_b.at(source)));
+        });
+      });
+      continue;
+    }
+    UnitCopy copy = payload.a;
     for_aligned(first * units, count * units, [&](Index work) {
-      const Index k = payload.a.item_of(work);
-      const int source = sources[k];
-      UnitCopy copy = payload.a;
-      if (source >= in_a) copy.from = payload.b;
-      copy.copy(source < in_a ? start.a + source : start.b + source - in_a, first + k,
-                work - k * units);
+      const Index k = work / units;
+      copy.from = sources[k] < in_a ? from_a : from_b;
+      copy.copy(sources[k], first + k, work - k * units);
     });
   }
 }

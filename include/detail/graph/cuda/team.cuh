@@ -20,31 +20,31 @@ struct Team<CudaBackend> {
   __device__ bool leads() const { return lane == 0; }
 
   template <class F>
-  __device__ void for_each(Index count, const F& f) const {
+  __device__ void for_each(int count, const F& f) const {
     __syncwarp();
     for (int i = lane; i < count; i += warp_threads) f(i);
     __syncwarp();
   }
 
-  __device__ void load(const Key& key, Index first, Index count) const {
+  __device__ void load(const Key& key, Index first, int count) const {
     const NarrowColumn column = narrow_column(key.column);
     for_each(count, [&](int i) { scores[i] = key.ordinal(read_item(column, first + i), true); });
   }
 
-  __device__ const Word* load(const unsigned long long* words, Index count) const {
+  __device__ const Word* load(const unsigned long long* words, int count) const {
     for_each(count, [&](int i) { scores[i] = words[i]; });
     return scores;
   }
 
   template <class Test>
-  __device__ Index count(Index size, const Test& test) const {
+  __device__ Index count(int size, const Test& test) const {
     unsigned own = 0;
     for (int i = lane; i < size; i += warp_threads) own += test(scores[i]) ? 1 : 0;
     return warp_sum(own);
   }
 
   template <int Digits>
-  __device__ void count_digits(Index size, int shift, Word prefix,
+  __device__ void count_digits(int size, int shift, Word prefix,
                                unsigned long long* histogram) const {
     static_assert(Digits <= counters);
     for_each(Digits, [&](int digit) { spare[digit] = 0; });
@@ -57,9 +57,17 @@ struct Team<CudaBackend> {
     });
   }
 
-  // Finds the k-th score bit by bit, from the first in which scores differ, and stops at any value
-  // that parts k from the rest.
-  __device__ Cut cut(Index size, Index k) const {
+  // A few scores are ranked. Among more, the k-th is found bit by bit, from the first in which they
+  // differ, until a value parts k from the rest.
+  __device__ Cut cut(int size, Index k) const {
+    if (size <= warp_threads) {
+      const Word own = scores[min_of(lane, size - 1)];
+      int above = 0;
+      for (int i = 0; i < size; ++i) above += scores[i] > own ? 1 : 0;
+      const unsigned last =
+          warp_max(above < k ? static_cast<unsigned>(above * warp_threads + lane) : 0U);
+      return {__shfl_sync(all_lanes, own, last % warp_threads), k - last / warp_threads};
+    }
     Word differing = 0;
     for (int i = lane; i < size; i += warp_threads) differing |= scores[i] ^ scores[0];
     const int bits = static_cast<int>(warp_max(static_cast<unsigned>(bit_width(differing))));
@@ -74,7 +82,7 @@ struct Team<CudaBackend> {
   }
 
   template <class F>
-  __device__ void for_kept(Index size, Cut cut, const F& f) const {
+  __device__ void for_kept(int size, Cut cut, const F& f) const {
     const unsigned earlier = (1U << lane) - 1;
     for (int i = lane, rank = 0; i - lane < size; i += warp_threads) {
       const bool tied = i < size && scores[i] == cut.score;

@@ -15,15 +15,19 @@ inline namespace ZIPSTRIDE_ABI {
 template <class Test>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Selection::tile_items)
     mark_kernel(Selection selection, const __grid_constant__ Test test) {
+  constexpr int warps = Selection::tile_items / warp_threads;
+  __shared__ unsigned halves[warps];
   for (Index tile = blockIdx.x; tile < selection.tiles(); tile += gridDim.x) {
     const Index i = tile * Selection::tile_items + threadIdx.x;
     const bool selected = i < selection.size && test(i);
     const unsigned half = __ballot_sync(all_lanes, selected);
-    if (threadIdx.x % warp_threads == 0) {
-      reinterpret_cast<unsigned*>(selection.words)[i / warp_threads] = half;
-    }
+    if (threadIdx.x % warp_threads == 0) halves[threadIdx.x / warp_threads] = half;
     const int count = __syncthreads_count(selected);
+    if (threadIdx.x < warps)
+      reinterpret_cast<unsigned*>(selection.words)[tile * warps + threadIdx.x] =
+          halves[threadIdx.x];
     if (threadIdx.x == 0) selection.before[tile] = count;
+    __syncthreads();
   }
 }
 
@@ -33,19 +37,34 @@ void mark(const CudaBackend& backend, const Selection& selection, const Test& te
   backend.launch(mark_kernel<Test>, selection.tiles(), Selection::tile_items, selection, test);
 }
 
+// A warp takes a tile, whose bits it reads once.
 template <class F>
 struct IfSelected {
   Selection selection;
   F f;
-  __device__ void operator()(Index i) const {
-    if (selection.has(i)) f(i, selection.rank(i));
+
+  __device__ void operator()(Index work) const {
+    constexpr int halves = Selection::tile_items / warp_threads;
+    const Index tile = work / warp_threads;
+    const int lane = static_cast<int>(work % warp_threads);
+    const unsigned own =
+        reinterpret_cast<const unsigned*>(selection.words)[tile * halves + lane % halves];
+    Index rank = selection.before[tile];
+#pragma unroll 1
+    for (int h = 0; h < halves; ++h) {
+      const unsigned half = __shfl_sync(all_lanes, own, h);
+      if ((half >> lane & 1) != 0)
+        f((tile * halves + h) * warp_threads + lane, rank + __popc(half & ((1U << lane) - 1)));
+      rank += __popc(half);
+    }
   }
 };
 
 // Calls f(i, rank) for each selected i.
 template <class F>
 void for_selected(const CudaBackend& backend, const Selection& selection, const F& f) {
-  backend.for_each(selection.size, IfSelected<F>{selection, f});
+  backend.for_each(selection.tiles() * warp_threads, IfSelected<F>{selection, f},
+                   Selection::tile_items / warp_threads);
 }
 
 // Bytes of a column to stage at once: enough that launches cost nothing beside the copy.
