@@ -1,7 +1,8 @@
 // How the host's work divides among threads. `speed_up` is timed against one thread, and means
 // something only with that many cores. `model` is what the critical path allows on any machine: one
 // thread's processor time, over that of the serial parts plus each parallel region's longest part.
-// Every run shares the work alike, so each part's time is its median over the runs.
+// Every run shares the work alike, so each part's time is its median over the runs. For the
+// model, run it under `taskset -c 0`, so that the parts do not slow each other down.
 #include <dlfcn.h>
 
 #include <bench/host.hpp>

@@ -1,9 +1,9 @@
 /// @file
 /// The built-in ways to combine several values into one.
 ///
-/// All but `First` and `Last` need an integer, `float` or `double` type, and work in the type of
-/// the result. Integer sums and products wrap around. `First` and `Last` are for the graph
-/// operations; `ArgMin`, `ArgMax` and `IfEmpty` are for `reduce` and its segmented forms.
+/// All but `First` and `Last` need integers or floats, and work in the type of the result, or for
+/// 16-bit floats in `float`. Integer sums and products wrap around. `First` and `Last` are for the
+/// graph operations; `ArgMin`, `ArgMax` and `IfEmpty` are for `reduce` and its segmented forms.
 #pragma once
 
 namespace zipstride {

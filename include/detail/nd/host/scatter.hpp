@@ -51,24 +51,29 @@ class RowFolder {
   void fold_rows(const Operator& op, const char* from, const Axis part, Index top, Index bottom) {
     const Index bytes = min_of(part.extent * part.source, 16 * cache_line),
                 pitch = plan_.from_stride;
-    const Index ahead = max_of<Index>(4096 / max_of(bytes, 2 * cache_line), 4);
+    const Index ahead = max_of<Index>(16384 / max_of(bytes, 2 * cache_line), 4);
     const bool plain = pass_.reads_bits() && (part.source == sizeof(P) || part.extent == 1);
     P* __restrict__ const total = total_;
-    for (Index i = top; i < bottom; ++i) {
-      const Index later = plan_.source(min_of(i + ahead, plan_.heads.size - 1)) * pitch;
-      for (Index at = 0; at <= bytes; at += cache_line) prefetch(from, later + at);
-      const char* row = from + plan_.source(i) * pitch;
-      if (!plain) {
-        read_matrix(pass_, row, 0, part, {}, row_);
-        row = reinterpret_cast<const char*>(row_);
+    vectorised([=, plan = &plan_] {
+      for (Index i = top; i < bottom; ++i) {
+        const Index later = plan->source(min_of(i + ahead, plan->heads.size - 1)) * pitch;
+        for (Index at = 0; at < bytes; at += cache_line) prefetch<1>(from, later + at);
+        prefetch<1>(from, later + bytes - 1);
+        const char* const row = plain ? from + plan->source(i) * pitch
+                                      : converted(from + plan->source(i) * pitch, part);
+        if (i == top) {
+          for (Index j = 0; j < part.extent; ++j) total[j] = load_as<P>(row + j * sizeof(P));
+        } else {
+          for (Index j = 0; j < part.extent; ++j)
+            total[j] = op(total[j], load_as<P>(row + j * sizeof(P)));
+        }
       }
-      if (i == top) {
-        for (Index j = 0; j < part.extent; ++j) total[j] = load_as<P>(row + j * sizeof(P));
-      } else {
-        for (Index j = 0; j < part.extent; ++j)
-          total[j] = op(total[j], load_as<P>(row + j * sizeof(P)));
-      }
-    }
+    });
+  }
+
+  ZIPSTRIDE_NOINLINE const char* converted(const char* row, const Axis& part) {
+    read_matrix(pass_, row, 0, part, {}, row_);
+    return reinterpret_cast<const char*>(row_);
   }
 
   template <class Operator>

@@ -16,10 +16,13 @@ inline namespace ZIPSTRIDE_ABI {
 
 inline constexpr Index cache_line = 64;
 
-// The address may lie beyond the array, so it is not formed as a pointer.
-inline void prefetch(const char* base, Index offset) {
+// The address may lie beyond the array, so it is not formed as a pointer. A `Locality` of 1
+// stops at the second-level cache, which can wait for more lines at once.
+template <int Locality = 3>
+void prefetch(const char* base, Index offset) {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + offset;
-  __builtin_prefetch(reinterpret_cast<const char*>(address));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const char*>(address), 0, Locality);
 }
 
 // Columns that a loop over items asks for as it goes. All at once, they would stall it.
