@@ -13,9 +13,9 @@ from matplotlib import pyplot
 
 CUDA_METHODS = {"nosync": "zipstride", "packed_cub": "packed CUB", "thrust_zip": "Thrust on a zip"}
 HOST_METHODS = {
-    "zipstride": "zipstride",
+    "one_thread": "zipstride",
     "packed_vqsort": "packed vqsort",
-    "gnu_parallel": "GNU parallel",
+    "std_sort": "std::sort",
 }
 
 
@@ -40,23 +40,24 @@ def main(cuda_path: str, host_path: str, out: str) -> None:
     cuda, host = results(cuda_path), results(host_path)
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "zipstride"})
     figure, grid = pyplot.subplots(2, 2, figsize=(9, 3.8), layout="constrained")
-    figure.suptitle("Sorting R-MAT edges with int32 ids; less is better", fontweight="bold")
+    figure.suptitle("Sorting 2²⁴ R-MAT edges with int32 ids; less is better", fontweight="bold")
     panels = {
         "bytes": "bytes moved",
-        "instructions": "warp instructions",
+        "instructions": "machine instructions",
         "scratch": "scratch bytes",
     }
     for axes, (counter, what) in zip(grid.flat, panels.items(), strict=False):
         bars = {
-            label: cuda[f"rmat/{2**22}/int32/none/{method}"][counter]
+            label: cuda[f"large/rmat/{2**24}/40/int32/none/{method}"][counter]
             for method, label in CUDA_METHODS.items()
         }
-        draw(axes, f"CUDA, counted: {what} per edge", bars, 1)
+        how = "estimated" if counter == "instructions" else "counted"
+        draw(axes, f"CUDA, {how}: {what} per edge", bars, 1)
     times = {
         label: host[f"rmat/{2**24}/none/{method}"]["real_time"] / 1000
         for method, label in HOST_METHODS.items()
     }
-    draw(grid[1, 1], "Host, timed: milliseconds for 2²⁴ edges", times, 0)
+    draw(grid[1, 1], "Host, timed: milliseconds on one thread", times, 0)
     figure.savefig(out, metadata={"Date": None})
 
 

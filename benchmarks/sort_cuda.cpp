@@ -18,7 +18,6 @@
 namespace {
 
 namespace zs = zipstride;
-using bench::cuda_ok;
 using bench::Edges;
 using bench::Generator;
 using bench::Kind;

@@ -26,7 +26,8 @@ inline namespace ZIPSTRIDE_ABI {
 /// room for n of them; under `nosync()` those that do not fit are left out.
 ///
 /// @par Scratch
-///   A copy of the ids with their positions, and what sorting that takes.
+///   A copy of the ids with their positions, and what sorting that takes. Ids that are dense enough
+///   take only a table of their range.
 /// @throws InvalidArgument if lengths differ, outputs overlap or have too little room or too narrow
 ///   a type, or the scratch limit is too small. Nothing has been written.
 template <class Exec, class Ids, class NewIds, class Id, class Space, class... Count,

@@ -4,9 +4,9 @@
 /// Key types and their order are those of `<zipstride/sort.hpp>`, and `Host` and `Cuda` give
 /// identical results. Every call can be captured under `nosync()`.
 ///
-/// Lanes and segments of up to 64 items are sorted in one pass, in place. Longer ones take the
-/// scratch of a radix sort, a number for each item, and a copy of any array whose lanes do not
-/// follow each other evenly in memory.
+/// Lanes and segments of up to 1,024 items, and on the device 4,096, are sorted in one pass, in
+/// place. Longer ones take the scratch of a radix sort. Lanes of more than 64 items also take a
+/// copy of any array in which they do not follow each other evenly.
 ///
 /// Each call throws `InvalidArgument`, before any write, for a bad axis or bad offsets, shapes that
 /// do not match, arrays that overlap, or a scratch limit that is too small.

@@ -2,7 +2,7 @@
 /// Stable lexicographic radix sorts over one or more columns.
 ///
 /// `keys` is a rank-1 view or a `zip` of them, most significant first. Keys are integers of 8 to 64
-/// bits, floats or doubles. Floats sort as in NumPy: -0 equals +0, NaN comes last in both
+/// bits, or floats of 16 to 64. Floats sort as in NumPy: -0 equals +0, NaN comes last in both
 /// directions, and no bit is changed. `Host` and `Cuda` give identical results.
 ///
 /// Every call is complete on return, unless it is made with `nosync()`. After `InvalidArgument`,

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "../detail/data/owners.hpp"
+#include "../detail/sort/host/few_edges.hpp"
 #include "coo.hpp"
 #include "sort.hpp"
 
@@ -15,6 +16,19 @@ namespace zipstride {
 enum class CooOrder { row_col, col_row, row };
 
 namespace detail {
+
+// Limits and bounds are the engine's, so a call with either is left to it.
+template <class... Views>
+bool sort_few_edges(const Context& context, const Coo<Views...>& edges, CooOrder order) {
+  if (context.dry_run != nullptr || context.limit != no_limit) return false;
+  return apply_columns(edges.columns(), [&](const auto& row, const auto& col, const auto&... rest) {
+    const Indices<2> shape = edges.shape();
+    return order == CooOrder::col_row
+               ? FewEdges::sort({shape[1], shape[0]}, true, col, row, rest...)
+               : FewEdges::sort(shape, order == CooOrder::row_col, row, col, rest...);
+  });
+}
+
 inline namespace ZIPSTRIDE_ABI {
 
 template <class Exec, class... Views>
@@ -22,6 +36,9 @@ void sort_edges(const Exec& exec, const Coo<Views...>& edges, CooOrder order,
                 const Ids& permutation) {
   require_space<Exec, Coo<Views...>>();
   require_writable_columns(edges.columns());
+  if constexpr (std::is_same_v<Exec, Host>) {
+    if (!permutation && sort_few_edges(ExecutorAccess::context(exec), edges, order)) return;
+  }
   std::array<Key, 2> keys = id_keys_of(edges);
   if (order == CooOrder::col_row) std::swap(keys[0], keys[1]);
   const auto columns = columns_of(edges.columns());

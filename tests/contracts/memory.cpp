@@ -15,7 +15,7 @@ std::atomic<long> fuse{-1};
 
 // The simulator allocates too, and cannot fail, so on CUDA the tests use only their own resource.
 void* operator new(std::size_t bytes) {
-  if (fuse >= 0 && fuse-- == 0) throw std::bad_alloc();
+  if (fuse >= 0 && fuse.fetch_sub(1) == 0) throw std::bad_alloc();
   void* const block = std::malloc(bytes == 0 ? 1 : bytes);
   return block != nullptr ? block : throw std::bad_alloc();
 }

@@ -194,11 +194,12 @@ TEST_F(ResourcesOnCuda, StreamOrderedResourcesGetTheStreamEveryTime) {
 }
 
 TEST_F(ResourcesOnCuda, AnArrayIsFreedWithItsOwnDeviceCurrent) {
-  struct Watcher : TestResource<zs::Cuda> {
+  struct Watcher {
     int freed_on = -1;
-    void deallocate(void* block, std::size_t bytes) {
+    static void* allocate(std::size_t bytes) { return Machine<zs::Cuda>::allocate(bytes); }
+    void deallocate(void* block, std::size_t /*bytes*/) {
       cuda_ok(cudaGetDevice(&freed_on));
-      TestResource::deallocate(block, bytes);
+      Machine<zs::Cuda>::release(block);
     }
   } watcher;
   int devices = 0;

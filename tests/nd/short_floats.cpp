@@ -142,6 +142,7 @@ TYPED_TEST(ShortFloats, CopyConvertsAsStaticCastInAnyLayout) {
       const Shape shape = random_shape(random, 0);
       const auto values = random_values<decltype(from)>(random, zs::product(shape), low, high);
       std::vector<To> expected;
+      expected.reserve(values.size());
       for (const auto value : values) expected.push_back(static_cast<To>(value));
       const Laid<decltype(from), TypeParam> in(Layout(shape, random), values);
       const Laid<To, TypeParam> out(Layout(shape, random));

@@ -55,4 +55,11 @@ struct MergePlan {
   }
 };
 
+inline namespace ZIPSTRIDE_ABI {
+
+// Each back end has one.
+template <class Backend, class Packed>
+class Merger;
+
+}  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride::detail

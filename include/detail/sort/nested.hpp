@@ -41,7 +41,7 @@ class NestedScratch {
 template <class Planner>
 auto plan_or_least(std::size_t limit, const Planner& plan_within) {
   if (const auto plan = plan_within(limit)) return *plan;
-  auto least = plan_within(no_limit).value();
+  auto least = plan_within(no_limit).value();  // NOLINT(bugprone-unchecked-optional-access)
   std::size_t low = limit, high = 2 * least.bytes + (1 << 20);
   while (high - low > 1) {
     const std::size_t middle = low + (high - low) / 2;

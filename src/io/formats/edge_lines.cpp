@@ -168,6 +168,7 @@ class LineParser {
 
   // Takes in further lines while a quote is open. False if the window ends first.
   bool split_whole_record(std::string_view record, Cursor& cursor) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it reaches beyond the record.
     const std::string_view rest(record.data(), cursor.end() - record.data());
     const std::size_t first_line = record.size();
     for (;;) {
@@ -250,6 +251,7 @@ class LineParser {
       return 0;
     }
     Index plain = 0;
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it may read ahead in the chunk.
     const auto [end, error] = scan(text.data(), chunk_.text.data() + chunk_.text.size(), plain);
     if (error == std::errc() && end == text.data() + text.size() && !is_padded(text)) return plain;
     const auto value = parse_whole_number(text);

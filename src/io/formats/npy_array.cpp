@@ -160,9 +160,10 @@ void NpyArray::read_values(Index first, Index count, io::Values& to, Index slot)
     using Value = typename std::decay_t<decltype(values)>::value_type;
     using Number = std::conditional_t<std::is_integral_v<Value>, Value, double>;
     auto* const numbers = reinterpret_cast<Number*>(values.data() + slot);
-    // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8_t is a number.
-    for_elements(first, count,
-                 [=](Index i, auto number) { numbers[i] = static_cast<Number>(number); });
+    for_elements(first, count, [=](Index i, auto number) {
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8_t is a number.
+      numbers[i] = static_cast<Number>(number);
+    });
   });
 }
 

@@ -34,7 +34,7 @@ class Lines {
     }
     if (rest().empty()) return std::nullopt;
     Cursor cursor(rest(), number_);
-    const Line line{std::string(cursor.next_line()), number_++, offset_};
+    Line line{std::string(cursor.next_line()), number_++, offset_};
     const Index size = cursor.position() - rest().data();
     start_ += size;
     offset_ += size;

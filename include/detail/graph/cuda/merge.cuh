@@ -4,11 +4,12 @@
 // from the tiles before it (Merrill and Garland's decoupled look-back).
 #pragma once
 
+#include <algorithm>
 #include <cub/block/block_scan.cuh>
 #include <vector>
 
 #include "../../primitives/copy.hpp"
-#include "../host/merge.hpp"
+#include "../merge_plan.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../../runtime/cuda/warp.cuh"
-#include "../host/team.hpp"
+#include "../team.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {

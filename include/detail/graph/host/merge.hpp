@@ -90,9 +90,6 @@ class KeyWindow {
   Packed* filled_ = keys_;
 };
 
-template <class Backend, class Packed>
-class Merger;
-
 template <class Packed>
 class Merger<HostBackend, Packed> {
  public:

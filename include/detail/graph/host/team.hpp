@@ -8,20 +8,10 @@
 #include "../../primitives/copy.hpp"
 #include "../../runtime/host/tasks.hpp"
 #include "../../sort/host/inspect_keys.hpp"
+#include "../team.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
-
-// Keeps the entries above a score, and the first `ties` that have it. Scores are ordinals.
-struct Cut {
-  Word score;
-  Index ties;
-};
-
-template <class Backend>
-struct Team;
-template <class Backend>
-class Teams;
 
 template <>
 struct Team<HostBackend> {

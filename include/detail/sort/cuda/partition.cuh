@@ -100,6 +100,7 @@ struct Parts {
     if (thread_index() == 0) {
       int run = 0;
 #pragma unroll 1
+      // NOLINTNEXTLINE(bugprone-too-small-loop-variable): a digit has at most 10 bits.
       for (short d = 0; d < digit.count(); d = run_end[d]) run_begins[run++] = d;
       runs = run;
     }

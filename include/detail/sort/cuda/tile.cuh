@@ -57,7 +57,7 @@ auto instance_for(bool dense, int bits, const Pick& pick) {
 // for all items, ahead of the loops, and spill the results.
 template <class T>
 __device__ __forceinline__ T opaque(T value) {
-  if constexpr (sizeof(T) == 4) {
+  if constexpr (sizeof(T) == 4) {  // NOLINT(bugprone-branch-clone): the registers differ.
     asm volatile("" : "+r"(value));
   } else {
     asm volatile("" : "+l"(value));
