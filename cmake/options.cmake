@@ -12,6 +12,7 @@ endif()
 option(ZIPSTRIDE_ENABLE_CUDA "Build the CUDA back end" ${cuda_default})
 option(ZIPSTRIDE_ENABLE_MPI "Build zipstride::mpi and zipstride-mpi" OFF)
 option(ZIPSTRIDE_BUILD_TOOL "Build zipstride::io and the tool" ${PROJECT_IS_TOP_LEVEL})
+option(ZIPSTRIDE_BUILD_PYTHON "Build the Python package" OFF)
 option(ZIPSTRIDE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ZIPSTRIDE_BUILD_EXAMPLES "Build the examples" OFF)
 option(ZIPSTRIDE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -33,9 +34,16 @@ endif()
 
 # Machine code for the GPUs that are present. Without one, for the common ones, and PTX that the
 # driver compiles for any later one. Call it once CUDA is enabled, which is when CMake looks.
+#
+# A wheel may travel, so it always has PTX. Without a GPU that is all, which keeps its build short.
 function(zipstride_choose_architectures)
   if(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
     set(chosen ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
+    if(SKBUILD)
+      string(REPLACE "-real" "" chosen "${chosen}")
+    endif()
+  elseif(SKBUILD)
+    set(chosen 75-virtual)
   else()
     set(chosen 75-real 80-real 86-real 90)
     if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)

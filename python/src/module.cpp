@@ -1,0 +1,97 @@
+#include "module.hpp"
+
+#include <sys/mman.h>
+
+#include <memory>
+
+#include "../../include/detail/data/overlap.hpp"
+#include "../../include/detail/nd/copy_jobs.hpp"
+#include "../../include/zipstride/version.hpp"
+
+namespace zipstride::detail::python {
+namespace {
+
+nb::tuple shape_of(const Argument& array) {
+  nb::list extents;
+  for (const Index extent : array.view.extents) extents.append(extent);
+  return nb::tuple(extents);
+}
+
+// For a dense array that has not been touched. Faulting it in 4 KiB at a time would cost as much as
+// sorting it.
+void ask_for_huge_pages(const Argument& array) {
+  constexpr std::size_t page = HostResource::huge_page;
+  void* first = array.view.data;
+  auto bytes = static_cast<std::size_t>(array.view.size() * array.view.width);
+  if (array.device != host || bytes < 2 * page) return;
+  std::align(page, page, first, bytes);
+  ::madvise(first, bytes / page * page, MADV_HUGEPAGE);  // Only a hint, so failure is no error.
+}
+
+void copy(const Executor& executor, const Argument& from, const Argument& to) {
+  executor.run(nd::CopyJob{from.view, to.view});
+}
+
+// The jobs check this too, but do not know the arguments' names.
+void require_separate(const Executor& executor, const Arguments& read, const Arguments& written) {
+  Operands inputs, outputs;
+  for (const Argument* array : read) inputs.emplace_back(array->name.c_str(), array->view);
+  for (const Argument* array : written) outputs.emplace_back(array->name.c_str(), array->view);
+  require_operands(executor.call(), inputs, outputs);
+}
+
+void bind_types(nb::module_& module) {
+  nb::class_<Argument>(module, "Argument")
+      .def(nb::init<nb::object, nb::handle, std::string, bool>())
+      .def_ro("owner", &Argument::owner)
+      .def_ro("name", &Argument::name)
+      .def_ro("device", &Argument::device)
+      .def_prop_ro("shape", shape_of)
+      .def_prop_ro("largest", &Argument::largest)
+      .def("__len__", &Argument::length)
+      .def("select", &Argument::select)
+      .def("first", &Argument::first)
+      .def("ask_for_huge_pages", ask_for_huge_pages);
+
+  nb::class_<Executor>(module, "Executor")
+      .def(nb::init<std::string, int, std::uintptr_t, int, std::optional<std::size_t>,
+                    std::optional<nb::object>>());
+
+  nb::enum_<Reducer>(module, "Reducer")
+      .value("sum", Reducer::sum)
+      .value("prod", Reducer::prod)
+      .value("min", Reducer::min)
+      .value("max", Reducer::max)
+      .value("mean", Reducer::mean)
+      .value("first", Reducer::first)
+      .value("last", Reducer::last)
+      .value("argmin", Reducer::argmin)
+      .value("argmax", Reducer::argmax);
+}
+
+void bind_all(nb::module_& module) {
+  module.attr("version") =
+      concat(ZIPSTRIDE_VERSION_MAJOR, '.', ZIPSTRIDE_VERSION_MINOR, '.', ZIPSTRIDE_VERSION_PATCH);
+#if defined(ZIPSTRIDE_WITH_CUDA)
+  module.attr("built_with_cuda") = true;
+#else
+  module.attr("built_with_cuda") = false;
+#endif
+  module.attr("HOST") = host;
+  bind_types(module);
+  module.def("copy", copy);
+  module.def("require_separate", require_separate);
+  // An export can be taken only once, so this is a second one.
+  module.def("is_writable", [](nb::handle exported) {
+    nb::ndarray<> writable;
+    return nb::try_cast(exported, writable, /*convert=*/false);
+  });
+  bind_sorting(module);
+  bind_graphs(module);
+  bind_reducing(module);
+}
+
+}  // namespace
+}  // namespace zipstride::detail::python
+
+NB_MODULE(_core, module) { zipstride::detail::python::bind_all(module); }

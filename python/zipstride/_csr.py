@@ -1,0 +1,197 @@
+"""Conversions to and from compressed sparse rows: `(indptr, indices, *payloads)`."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from . import _core
+from ._call import Call, named, named_edges, owners
+from ._core import Argument
+from ._options import Array, Reduce, Shape, reducers, shape_pair
+
+
+def named_csr(indptr: object, indices: object, payloads: Iterable[object]) -> dict[str, object]:
+    return {"indptr": indptr, "indices": indices, **named("payloads", payloads)}
+
+
+def csr_extents(call: Call, indptr: Argument, indices: Argument, shape: Shape) -> list[int]:
+    rows = len(indptr) - 1
+    if rows < 0:
+        raise ValueError("indptr is empty, but even no rows need one offset")
+    if shape is None:
+        return [rows, *_core.find_extents(call.executor, [indices])]
+    extents = shape_pair(shape)
+    if extents[0] != rows:
+        raise ValueError(f"shape has {extents[0]} rows, but indptr has {rows}")
+    return extents
+
+
+def _compress_in_place(
+    call: Call, edges: Sequence[Argument], extents: Sequence[int], reduce: Reduce | None
+) -> tuple[Argument, int]:
+    """Returns the offsets, and how many entries remain."""
+    ids, payloads, kept = edges[:2], edges[2:], len(edges[0])
+    indptr = call.ids_like("indptr", ids[1], extents[0] + 1, kept)
+    if reduce is None:
+        _core.sort_ids(call.executor, ids, extents, 2, payloads, None)
+    else:
+        rules = reducers(reduce, len(payloads))
+        kept = _core.coalesce(call.executor, ids, extents, payloads, rules, None, None)
+    _core.offsets(call.executor, ids[0].first(kept, 0), indptr)
+    return indptr, kept
+
+
+def _compress(
+    call: Call, edges: Sequence[Argument], shape: Shape, reduce: Reduce | None
+) -> tuple[Any, ...]:
+    ids, extents = edges[:2], call.extents(edges[:2], shape)
+    if reduce is not None:
+        edges = call.copies(edges)
+        indptr, kept = _compress_in_place(call, edges, extents, reduce)
+        return (indptr.owner, *call.fronts(edges[1:], kept))
+    indptr = call.ids_like("indptr", ids[1], extents[0] + 1, len(ids[1]))
+    out = [call.empty_like(model, len(ids[1])) for model in edges[1:]]
+    _core.compress(call.executor, ids, extents, None, edges[2:], indptr, out[0], out[1:])
+    return owners([indptr, *out])
+
+
+def coo_to_csr(
+    row: Array,
+    col: Array,
+    *payloads: Array,
+    shape: Shape = None,
+    reduce: Reduce | None = None,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> tuple[Array, ...]:
+    """Returns `(indptr, indices, *payloads)`, with ascending indices in each row.
+
+    Duplicates keep their order or, with `reduce`, are merged as by `coalesce`. Exchanging `row` and
+    `col` gives a CSC.
+
+    >>> zs.coo_to_csr(np.array([2, 0, 0]), np.array([0, 2, 1]), np.array([5, 6, 7]), shape=(3, 3))
+    (array([0, 2, 2, 3]), array([1, 2, 0]), array([7, 6, 5]))
+    """
+    call = Call("coo_to_csr", named_edges(row, col, payloads), threads, scratch_limit)
+    return _compress(call, call.arguments, shape, reduce)
+
+
+def coo_to_csr_(
+    row: Array,
+    col: Array,
+    *payloads: Array,
+    shape: Shape = None,
+    reduce: Reduce | None = None,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> tuple[Array, ...]:
+    """`coo_to_csr`, in place. Only `indptr` is new: the other results are views of the arguments.
+
+    `row` ends up sorted, and is no longer needed. From 2**20 edges, `scratch_limit` can be as low
+    as an eighth of the arguments' bytes.
+
+    >>> row, col = np.array([2, 0, 0]), np.array([0, 2, 1])
+    >>> indptr, indices = zs.coo_to_csr_(row, col)
+    >>> indptr, col
+    (array([0, 2, 2, 3]), array([1, 2, 0]))
+    """
+    call = Call("coo_to_csr_", named_edges(row, col, payloads), threads, scratch_limit)
+    edges = call.arguments
+    call.in_place(edges)
+    indptr, kept = _compress_in_place(call, edges, call.extents(edges[:2], shape), reduce)
+    call.note_writes(edges)
+    return (indptr.owner, *(array[:kept] for array in owners(edges[1:])))
+
+
+def csr_to_coo(
+    indptr: Array,
+    indices: Array,
+    *payloads: Array,
+    shape: Shape = None,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> tuple[Array, ...]:
+    """Returns `(row, col, *payloads)`, in the order of the CSR.
+
+    >>> zs.csr_to_coo(np.array([0, 2, 2, 3]), np.array([1, 2, 0]))
+    (array([0, 0, 2]), array([1, 2, 0]))
+    """
+    call = Call("csr_to_coo", named_csr(indptr, indices, payloads), threads, scratch_limit)
+    offsets, cols, *values = call.arguments
+    rows, columns = csr_extents(call, offsets, cols, shape)
+    row = call.ids_like("row", cols, len(cols), rows - 1)
+    out = [call.empty_like(model, len(cols)) for model in (cols, *values)]
+    _core.expand(call.executor, offsets, cols, columns, values, row, out[0], out[1:])
+    return owners([row, *out])
+
+
+def transpose_csr(
+    indptr: Array,
+    indices: Array,
+    *payloads: Array,
+    shape: Shape = None,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> tuple[Array, ...]:
+    """Returns the CSR of the transpose, which is also the CSC. `shape` is that of the input.
+
+    >>> zs.transpose_csr(np.array([0, 2, 3]), np.array([0, 1, 0]), np.array([5, 6, 7]))
+    (array([0, 2, 3]), array([0, 1, 0]), array([5, 7, 6]))
+    """
+    call = Call("transpose_csr", named_csr(indptr, indices, payloads), threads, scratch_limit)
+    source, cols, *values = call.arguments
+    rows, columns = csr_extents(call, source, cols, shape)
+    offsets = call.ids_like("the result's indptr", cols, columns + 1, len(cols))
+    ids = call.ids_like("the result's indices", cols, len(cols), rows - 1)
+    out = [call.empty_like(model, len(cols)) for model in values]
+    _core.compress(call.executor, [cols], [columns], source, values, offsets, ids, out)
+    return owners([offsets, ids, *out])
+
+
+def offsets_from_sorted(
+    row: Array,
+    *,
+    size: int | None = None,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> Array:
+    """Returns the `indptr` of `size` rows, for rows that already ascend.
+
+    >>> zs.offsets_from_sorted(np.array([0, 0, 2]), size=4)
+    array([0, 2, 2, 3, 3])
+    """
+    call = Call("offsets_from_sorted", {"row": row}, threads, scratch_limit)
+    (rows,) = call.arguments
+    indptr = call.ids_like("indptr", rows, call.extent(rows, "size", size) + 1, len(rows))
+    _core.offsets(call.executor, rows, indptr)
+    result: Array = indptr.owner
+    return result
+
+
+def _sparse_module(matrix: Any) -> Any:
+    for name in ("scipy.sparse", "cupyx.scipy.sparse"):
+        module = sys.modules.get(name)
+        if module is not None and module.issparse(matrix) and matrix.format == "coo":
+            return module
+    raise TypeError(f"matrix must be a SciPy or CuPy COO matrix, not {type(matrix).__name__}")
+
+
+def to_csr(matrix: Any, *, threads: int | None = None, scratch_limit: int | None = None) -> Any:
+    """Returns the canonical CSR of a SciPy or CuPy `coo_matrix` or `coo_array`.
+
+    Indices ascend, duplicates are added, and explicit zeros stay. `matrix` is unchanged.
+
+    >>> from scipy.sparse import coo_array
+    >>> zs.to_csr(coo_array(([1, 2, 3], ([1, 0, 1], [0, 1, 0])))).toarray().tolist()
+    [[0, 2], [4, 0]]
+    """
+    module = _sparse_module(matrix)
+    if len(matrix.shape) != 2:
+        raise ValueError(f"matrix must have two axes, but its shape is {matrix.shape}")
+    arrays = {"matrix.row": matrix.row, "matrix.col": matrix.col, "matrix.data": matrix.data}
+    call = Call("to_csr", arrays, threads, scratch_limit)
+    indptr, indices, data = _compress(call, call.arguments, matrix.shape, "sum")
+    kind = module.csr_matrix if isinstance(matrix, module.spmatrix) else module.csr_array
+    result = kind((data, indices, indptr), shape=matrix.shape)
+    result.has_canonical_format = True
+    return result

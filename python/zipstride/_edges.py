@@ -1,0 +1,245 @@
+"""Operations on edge lists: a row, a column and any payloads for each edge."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from . import _core
+from ._call import Call, named, named_edges, owners
+from ._core import Argument
+from ._options import Array, Reduce, Shape, choice, reducers
+
+Order = Literal["row_col", "col_row", "row"]
+
+# Which id leads, and how many decide the order.
+_ORDERS = {"row_col": (1, 2), "col_row": (-1, 2), "row": (1, 1)}
+
+
+def _sort_coo(call: Call, edges: Sequence[Argument], shape: Shape, order: Order) -> None:
+    step, ordering_count = choice("order", order, _ORDERS)
+    ids, extents = edges[:2], call.extents(edges[:2], shape)
+    _core.sort_ids(call.executor, ids[::step], extents[::step], ordering_count, edges[2:], None)
+
+
+def sort_coo(
+    row: Array,
+    col: Array,
+    *payloads: Array,
+    shape: Shape = None,
+    order: Order = "row_col",
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> tuple[Array, ...]:
+    """Returns `(row, col, *payloads)`, sorted by `order`. Ties keep their order.
+
+    >>> zs.sort_coo(np.array([1, 0, 0]), np.array([0, 2, 1]), np.array([0.5, 1.5, 2.5]))
+    (array([0, 0, 1]), array([1, 2, 0]), array([2.5, 1.5, 0.5]))
+    """
+    call = Call("sort_coo", named_edges(row, col, payloads), threads, scratch_limit)
+    edges = call.copies(call.arguments)
+    _sort_coo(call, edges, shape, order)
+    return owners(edges)
+
+
+def sort_coo_(
+    row: Array,
+    col: Array,
+    *payloads: Array,
+    shape: Shape = None,
+    order: Order = "row_col",
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> None:
+    """`sort_coo`, in place.
+
+    >>> pairs = np.array([[1, 0], [0, 2], [0, 1]])
+    >>> zs.sort_coo_(pairs[:, 0], pairs[:, 1])
+    >>> pairs.tolist()
+    [[0, 1], [0, 2], [1, 0]]
+    """
+    call = Call("sort_coo_", named_edges(row, col, payloads), threads, scratch_limit)
+    call.in_place(call.arguments)
+    _sort_coo(call, call.arguments, shape, order)
+    call.note_writes(call.arguments)
+
+
+def coalesce(
+    row: Array,
+    col: Array,
+    *payloads: Array,
+    reduce: Reduce = "sum",
+    shape: Shape = None,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> tuple[Array, ...]:
+    """Returns `(row, col, *payloads)`, sorted, with each run of duplicates merged into one edge.
+
+    `reduce` is one name, or one for each payload. As in `numpy.unique`, `return_inverse` appends
+    the new position of each old edge, and `return_counts` how many went into each new one.
+
+    >>> zs.coalesce(np.array([1, 0, 1]), np.array([2, 1, 2]), np.array([0.5, 1.5, 2.5]))
+    (array([0, 1]), array([1, 2]), array([1.5, 3. ]))
+    """
+    call = Call("coalesce", named_edges(row, col, payloads), threads, scratch_limit)
+    rules, extents = reducers(reduce, len(payloads)), call.extents(call.arguments[:2], shape)
+    edges = call.copies(call.arguments)
+    inverse = call.positions("the inverse", len(edges[0])) if return_inverse else None
+    counts = call.positions("the counts", len(edges[0])) if return_counts else None
+    kept = _core.coalesce(call.executor, edges[:2], extents, edges[2:], rules, counts, inverse)
+    results = call.fronts(edges, kept)
+    if inverse is not None:
+        results += (inverse.owner,)
+    if counts is not None:
+        results += (call.front(counts, kept),)
+    return results
+
+
+def coalesce_(
+    row: Array,
+    col: Array,
+    *payloads: Array,
+    reduce: Reduce = "sum",
+    shape: Shape = None,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> tuple[Array, ...]:
+    """`coalesce`, in place. Returns views of the arrays' fronts; what follows is unspecified.
+
+    >>> zs.coalesce_(np.array([1, 0, 1]), np.array([2, 1, 2]), np.array([5, 6, 7]), reduce="max")
+    (array([0, 1]), array([1, 2]), array([6, 7]))
+    """
+    call = Call("coalesce_", named_edges(row, col, payloads), threads, scratch_limit)
+    edges = call.arguments
+    call.in_place(edges)
+    rules, extents = reducers(reduce, len(payloads)), call.extents(edges[:2], shape)
+    kept = _core.coalesce(call.executor, edges[:2], extents, edges[2:], rules, None, None)
+    call.note_writes(edges)
+    return tuple(array[:kept] for array in owners(edges))
+
+
+def symmetrize(
+    row: Array,
+    col: Array,
+    *payloads: Array,
+    reduce: Reduce = "sum",
+    self_loops: Literal["keep", "mirror", "remove"] = "keep",
+    shape: Shape = None,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> tuple[Array, ...]:
+    """Returns the edges and their mirror images, coalesced. Both directions get the same bits.
+
+    A self-loop counts once with `"keep"`, twice with `"mirror"`, as in `A + A.T`, and not at all
+    with `"remove"`. The result's ids have the wider of the two dtypes.
+
+    >>> zs.symmetrize(np.array([0, 1]), np.array([1, 1]), np.array([0.5, 2.0]))
+    (array([0, 1, 1]), array([1, 0, 1]), array([0.5, 0.5, 2. ]))
+    """
+    call = Call("symmetrize", named_edges(row, col, payloads), threads, scratch_limit)
+    ids, values = call.arguments[:2], call.arguments[2:]
+    rules = reducers(reduce, len(payloads))
+    loops = choice("self_loops", self_loops, _core.SelfLoops.__members__)
+    extents = call.extents(ids, shape)
+    if shape is not None and extents[0] != extents[1]:
+        raise ValueError(f"shape is {shape}, but must be square")
+    wider = max(ids, key=lambda column: column.largest)
+    out = [call.empty_like(model, 2 * len(wider)) for model in (wider, wider, *values)]
+    kept = _core.symmetrize(
+        call.executor, ids, max(extents), values, rules, loops, out[:2], out[2:], None
+    )
+    return call.fronts(out, kept)
+
+
+def remove_self_loops(
+    row: Array,
+    col: Array,
+    *payloads: Array,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> tuple[Array, ...]:
+    """Returns the edges whose row differs from their column, in their order.
+
+    >>> zs.remove_self_loops(np.array([2, 1, 0]), np.array([0, 1, 1]))
+    (array([2, 0]), array([0, 1]))
+    """
+    call = Call("remove_self_loops", named_edges(row, col, payloads), threads, scratch_limit)
+    edges = call.copies(call.arguments)
+    return call.fronts(edges, _core.filter(call.executor, edges[:2], edges[2:], None))
+
+
+def remove_edges(
+    row: Array,
+    col: Array,
+    *payloads: Array,
+    mask: Array,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> tuple[Array, ...]:
+    """Returns the edges for which `mask` is false, in their order. Ids may be negative.
+
+    >>> row, col = np.array([2, -1, 0]), np.array([0, 1, 1])
+    >>> zs.remove_edges(row, col, mask=row < 0)
+    (array([2, 0]), array([0, 1]))
+    """
+    call = Call("remove_edges", named_edges(row, col, payloads), threads, scratch_limit)
+    removed, edges = call.read("mask", mask), call.copies(call.arguments)
+    return call.fronts(edges, _core.filter(call.executor, edges[:2], edges[2:], removed))
+
+
+def is_coalesced(
+    row: Array,
+    col: Array,
+    *,
+    shape: Shape = None,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> bool:
+    """Whether the edges are sorted by row and column, and have no duplicates.
+
+    >>> zs.is_coalesced(np.array([0, 0]), np.array([1, 1]))
+    False
+    """
+    call = Call("is_coalesced", named_edges(row, col, ()), threads, scratch_limit)
+    return _core.is_coalesced(call.executor, call.arguments, call.extents(call.arguments, shape))
+
+
+def degrees(
+    ids: Array,
+    *,
+    size: int | None = None,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> Array:
+    """Returns how often each number below `size` occurs in `ids`.
+
+    >>> zs.degrees(np.array([2, 0, 2]), size=4)
+    array([1, 0, 2, 0])
+    """
+    call = Call("degrees", {"ids": ids}, threads, scratch_limit)
+    counts = call.positions("the degrees", call.extent(call.arguments[0], "size", size))
+    _core.degrees(call.executor, call.arguments[0], counts)
+    result: Array = counts.owner
+    return result
+
+
+def renumber(
+    *ids: Array, threads: int | None = None, scratch_limit: int | None = None
+) -> tuple[Array, ...]:
+    """Numbers the distinct values of all `ids` from 0, in ascending order.
+
+    Returns `(*new_ids, original)`, where `original[new_ids[i]]` is `ids[i]`. The columns hold any
+    integers, and have one length and dtype.
+
+    >>> zs.renumber(np.array([70, -5]), np.array([900, 70]))
+    (array([1, 0]), array([2, 1]), array([ -5,  70, 900]))
+    """
+    if not ids:
+        raise TypeError("ids is empty, but needs at least one array")
+    call = Call("renumber", named("ids", ids), threads, scratch_limit)
+    first = call.arguments[0]
+    total = len(first) * len(ids)
+    new_ids = [call.ids_like("the new ids", first, len(first), total - 1) for _ in ids]
+    original = call.empty("the original ids", (total,), first.owner.dtype)
+    count = _core.renumber(call.executor, call.arguments, new_ids, original)
+    return (*owners(new_ids), call.front(original, count))

@@ -1,0 +1,126 @@
+"""Reductions of the rows of an array, by segment, by run of keys, or by target."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from . import _core
+from ._call import Call, named_keys
+from ._core import Argument
+from ._options import ARITHMETIC, COMBINING, SEGMENTED, Arithmetic, Array, choice
+
+Segmented = Literal[Arithmetic, "argmin", "argmax"]
+
+_IF_EMPTY = {"prod": 1, "argmin": -1, "argmax": -1}
+
+
+def _if_empty(given: float | None, reduce: str) -> float:
+    return _IF_EMPTY.get(reduce, 0) if given is None else given
+
+
+def _results(call: Call, values: Argument, reduce: str, length: int) -> Argument:
+    if reduce in ("argmin", "argmax"):
+        return call.positions("the positions", length, *values.shape[1:])
+    return call.empty_like(values, length)
+
+
+def segmented_reduce(
+    values: Array,
+    offsets: Array,
+    *,
+    reduce: Segmented = "sum",
+    if_empty: float | None = None,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> Array:
+    """Reduces each range of rows `values[offsets[i]:offsets[i + 1]]` to one row.
+
+    `"argmin"` and `"argmax"` give positions in the whole of `values`. An empty range gives
+    `if_empty`, which by default is 1 for `"prod"`, -1 for a position, and otherwise 0.
+
+    >>> zs.segmented_reduce(np.array([1.0, 2.0, 6.0]), np.array([0, 2, 2, 3]), reduce="mean")
+    array([1.5, 0. , 6. ])
+    """
+    call = Call("segmented_reduce", {"values": values, "offsets": offsets}, threads, scratch_limit)
+    rows, bounds = call.arguments
+    reducer = choice("reduce", reduce, SEGMENTED)
+    out = _results(call, rows, reduce, max(len(bounds) - 1, 0))
+    _core.reduce_segments(call.executor, rows, bounds, reducer, _if_empty(if_empty, reduce), out)
+    result: Array = out.owner
+    return result
+
+
+def reduce_by_key(
+    keys: Array | Sequence[Array],
+    values: Array,
+    *,
+    reduce: Segmented = "sum",
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> tuple[Any, Array]:
+    """Returns `(keys, values)` with one row for each run of equal neighbouring keys.
+
+    `keys` is a column, or a tuple of up to 8.
+
+    >>> zs.reduce_by_key(np.array([7, 7, 3, 7]), np.array([1, 2, 3, 4]))
+    (array([7, 3, 7]), array([3, 3, 4]))
+    """
+    call = Call("reduce_by_key", named_keys(keys) | {"values": values}, threads, scratch_limit)
+    *columns, rows = call.arguments
+    reducer = choice("reduce", reduce, SEGMENTED)
+    keys_out = [call.empty_like(column, len(rows)) for column in columns]
+    out = _results(call, rows, reduce, len(rows))
+    runs = _core.reduce_runs(call.executor, columns, rows, reducer, keys_out, out)
+    heads = call.fronts(keys_out, runs)
+    return heads if isinstance(keys, tuple | list) else heads[0], call.front(out, runs)
+
+
+def scatter(
+    values: Array,
+    indices: Array,
+    *,
+    size: int | None = None,
+    reduce: Arithmetic = "sum",
+    if_empty: float | None = None,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> Array:
+    """Returns `size` rows, of which row `r` is the reduction of `values[indices == r]`.
+
+    A row that no index names is `if_empty`: by default 1 for `"prod"`, and otherwise 0. Floats
+    have the same bits on every run, on the CPU and on a GPU.
+
+    >>> zs.scatter(np.array([1.0, 2.0, 4.0]), np.array([2, 0, 2]), reduce="max")
+    array([2., 0., 4.])
+    """
+    call = Call("scatter", {"values": values, "indices": indices}, threads, scratch_limit)
+    rows, targets = call.arguments
+    reducer = choice("reduce", reduce, ARITHMETIC)
+    out = call.empty_like(rows, call.extent(targets, "size", size))
+    _core.scatter(call.executor, rows, targets, reducer, _if_empty(if_empty, reduce), out)
+    result: Array = out.owner
+    return result
+
+
+def scatter_(
+    values: Array,
+    indices: Array,
+    *,
+    out: Array,
+    reduce: Literal["sum", "prod", "min", "max"] = "sum",
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> None:
+    """Combines each row of `values` with the row of `out` that `indices` names.
+
+    >>> totals = np.array([10, 20])
+    >>> zs.scatter_(np.array([1, 2, 4]), np.array([1, 0, 1]), out=totals)
+    >>> totals
+    array([12, 25])
+    """
+    arrays = {"values": values, "indices": indices, "out": out}
+    call = Call("scatter_", arrays, threads, scratch_limit)
+    rows, targets, totals = call.arguments
+    reducer = choice("reduce", reduce, COMBINING)
+    call.in_place([totals], [rows, targets])
+    _core.scatter(call.executor, rows, targets, reducer, None, totals)
+    call.note_writes([totals])

@@ -1,0 +1,174 @@
+"""Stable sorts of columns, of the lanes along an axis, and of segments."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from . import _core
+from ._call import Call, named, named_keys, owners
+from ._core import Argument
+from ._options import Array, integer
+
+
+def _lane_axis(keys: Sequence[Argument], axis: int) -> int | None:
+    """The axis to sort one array of several axes along, or None for columns."""
+    rank = len(keys[0].shape) if len(keys) == 1 else 1
+    if rank == 0:
+        raise ValueError("keys is a scalar, but must have an axis")
+    axis = integer("axis", axis, -rank, rank - 1)
+    return axis % rank if rank > 1 else None
+
+
+def _sort(
+    call: Call, arrays: Sequence[Argument], key_count: int, axis: int, descending: bool
+) -> None:
+    keys, payloads = arrays[:key_count], arrays[key_count:]
+    lane_axis = _lane_axis(keys, axis)
+    if lane_axis is None:
+        _core.sort(call.executor, keys, payloads, bool(descending), None, False)
+    elif len(payloads) > 1:
+        raise ValueError("keys has several axes, so payloads can be only one array")
+    else:
+        values = payloads[0] if payloads else None
+        _core.sort_lanes(call.executor, keys[0], lane_axis, bool(descending), values, False)
+
+
+def _like_arguments(keys: object, results: tuple[Any, ...]) -> Any:
+    """The keys in the form that they came in, followed by the payloads if there are any."""
+    if isinstance(keys, tuple | list):
+        results = (results[: len(keys)], *results[len(keys) :])
+    return results if len(results) > 1 else results[0]
+
+
+def sort(
+    keys: Array | Sequence[Array],
+    *payloads: Array,
+    axis: int = -1,
+    descending: bool = False,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> Any:
+    """Returns the sorted `keys` or, with payloads, `(keys, *payloads)`. Ties keep their order.
+
+    `keys` is an array or a tuple of columns, most significant first. NaN comes last in both
+    directions. One array of several axes is sorted along `axis`, with at most one payload, which
+    has its shape.
+
+    >>> zs.sort(np.array([3, 1, 2]), np.array([0.3, 0.1, 0.2]))
+    (array([1, 2, 3]), array([0.1, 0.2, 0.3]))
+    >>> zs.sort((np.array([1, 0, 1]), np.array([5, 9, 4])))
+    (array([0, 1, 1]), array([9, 4, 5]))
+    """
+    columns = named_keys(keys)
+    call = Call("sort", columns | named("payloads", payloads), threads, scratch_limit)
+    results = call.copies(call.arguments)
+    _sort(call, results, len(columns), axis, descending)
+    return _like_arguments(keys, owners(results))
+
+
+def sort_(
+    keys: Array | Sequence[Array],
+    *payloads: Array,
+    axis: int = -1,
+    descending: bool = False,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> None:
+    """`sort`, in place.
+
+    >>> keys = np.array([[3, 1, 2], [9, 8, 7]])
+    >>> zs.sort_(keys, axis=1)
+    >>> keys.tolist()
+    [[1, 2, 3], [7, 8, 9]]
+    """
+    columns = named_keys(keys)
+    call = Call("sort_", columns | named("payloads", payloads), threads, scratch_limit)
+    call.in_place(call.arguments)
+    _sort(call, call.arguments, len(columns), axis, descending)
+    call.note_writes(call.arguments)
+
+
+def argsort(
+    keys: Array | Sequence[Array],
+    *,
+    axis: int = -1,
+    descending: bool = False,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> Array:
+    """Returns the position of the item that `sort` would put at each place.
+
+    Unlike in `numpy.lexsort`, the first of several columns is the most significant.
+
+    >>> zs.argsort((np.array([1, 0, 1]), np.array([5, 9, 4])))
+    array([1, 2, 0])
+    """
+    call = Call("argsort", named_keys(keys), threads, scratch_limit)
+    columns = call.arguments
+    lane_axis = _lane_axis(columns, axis)
+    order = call.positions("the order", *columns[0].shape)
+    if lane_axis is None:
+        _core.sort(call.executor, columns, [], bool(descending), order, True)
+    else:
+        _core.sort_lanes(call.executor, columns[0], lane_axis, bool(descending), order, True)
+    result: Array = order.owner
+    return result
+
+
+def is_sorted(
+    keys: Array | Sequence[Array],
+    *,
+    descending: bool = False,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> bool:
+    """Whether `sort` would leave a column, or a tuple of columns, as it is.
+
+    >>> zs.is_sorted(np.array([1.0, 2.0, np.nan]))
+    True
+    """
+    call = Call("is_sorted", named_keys(keys), threads, scratch_limit)
+    return _core.is_sorted(call.executor, call.arguments, bool(descending))
+
+
+def segmented_sort(
+    keys: Array | Sequence[Array],
+    *payloads: Array,
+    offsets: Array,
+    descending: bool = False,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> Any:
+    """`sort` within each range `offsets[i]:offsets[i + 1]`, such as the rows of a CSR.
+
+    >>> zs.segmented_sort(np.array([7, 5, 3, 2, 1]), offsets=np.array([0, 2, 5]))
+    array([5, 7, 1, 2, 3])
+    """
+    columns = named_keys(keys)
+    call = Call("segmented_sort", columns | named("payloads", payloads), threads, scratch_limit)
+    bounds, count = call.read("offsets", offsets), len(columns)
+    results = call.copies(call.arguments)
+    _core.sort_segments(call.executor, results[:count], results[count:], bounds, bool(descending))
+    return _like_arguments(keys, owners(results))
+
+
+def segmented_sort_(
+    keys: Array | Sequence[Array],
+    *payloads: Array,
+    offsets: Array,
+    descending: bool = False,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> None:
+    """`segmented_sort`, in place.
+
+    >>> indices, weight = np.array([7, 5, 3]), np.array([0.7, 0.5, 0.3])
+    >>> zs.segmented_sort_(indices, weight, offsets=np.array([0, 2, 3]))
+    >>> weight
+    array([0.5, 0.7, 0.3])
+    """
+    columns = named_keys(keys)
+    call = Call("segmented_sort_", columns | named("payloads", payloads), threads, scratch_limit)
+    arrays, bounds, count = call.arguments, call.read("offsets", offsets), len(columns)
+    call.in_place(arrays, [bounds])
+    _core.sort_segments(call.executor, arrays[:count], arrays[count:], bounds, bool(descending))
+    call.note_writes(arrays)

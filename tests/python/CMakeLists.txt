@@ -1,0 +1,20 @@
+# The Python package, imported from the build. conftest.py says what --spaces does.
+if(NOT TARGET zipstride_python)
+  return()
+endif()
+
+function(python_test name label)
+  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m pytest -q ${ARGN}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} COST 60 ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;HYPOTHESIS_STORAGE_DIRECTORY=${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()
+
+python_test(python python)
+if(ZIPSTRIDE_ENABLE_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  python_test(python.cuda python_cuda --spaces=dlpack_cuda,cupy_stand_in
+              --cudart=libcudart.so.${CUDAToolkit_VERSION_MAJOR})
+  set_tests_properties(python.cuda PROPERTIES
+    ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_append:${CUDAToolkit_LIBRARY_DIR})
+endif()

@@ -1,0 +1,89 @@
+"""Chooses the array libraries and devices to test on, and closes with a count.
+
+With --spaces, only the tests that take a `space` run, on those named; spaces.py lists them.
+ZIPSTRIDE_REQUIRE_PACKAGES makes a missing package a failure, and ZIPSTRIDE_REQUIRE_GPU any skip.
+"""
+
+import collections
+import functools
+import os
+
+import pytest
+import spaces
+from spaces import need
+
+HOST_SPACES = ["numpy", "torch", "jax"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--spaces", type=lambda names: names.split(","))
+    parser.addoption("--cudart", default="libcudart.so", help="the CUDA runtime to load")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "only(*spaces): runs on no other space")
+    config.addinivalue_line("markers", "in_place: runs on the spaces whose arrays can be written")
+
+
+def pytest_generate_tests(metafunc):
+    if "space" in metafunc.fixturenames:
+        names = metafunc.config.getoption("spaces") or HOST_SPACES
+        metafunc.parametrize("space", names, indirect=True, scope="session")
+
+
+def pytest_collection_modifyitems(config, items):
+    def wanted(item):
+        if "space" not in item.fixturenames:
+            return config.getoption("spaces") is None
+        name, only = item.callspec.params["space"], item.get_closest_marker("only")
+        if item.get_closest_marker("in_place") and name.startswith("jax"):
+            return False
+        return only is None or name in only.args
+
+    items[:] = filter(wanted, items)
+
+
+@pytest.fixture(scope="session")
+def space(request):
+    return spaces.make(request.param, request.config.getoption("cudart"))
+
+
+@pytest.fixture(scope="session")
+def torch():
+    return need("torch")
+
+
+@pytest.fixture(scope="session")
+def ours(torch):
+    return need("zipstride.pyg")
+
+
+@pytest.fixture(scope="session")
+def theirs(torch):
+    """PyG, made to use its stable sort, since it leaves the order of ties open otherwise."""
+    utils = need("torch_geometric.utils")
+    for name in ("_coalesce", "_sort_edge_index"):
+        getattr(utils, name).index_sort = functools.partial(utils.index_sort, stable=True)
+    return utils
+
+
+def skips(config):
+    """How many tests were skipped for each reason."""
+    reports = config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped", [])
+    return collections.Counter(report.longrepr[2].removeprefix("Skipped: ") for report in reports)
+
+
+def pytest_sessionfinish(session):
+    if "ZIPSTRIDE_REQUIRE_GPU" in os.environ and skips(session.config):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    def count(*outcomes):
+        return sum(len(terminalreporter.stats.get(outcome, [])) for outcome in outcomes)
+
+    for reason, number in skips(config).items():
+        terminalreporter.write_line(f"{number} Python tests were skipped {reason}.")
+    terminalreporter.write_line(
+        f"{count('passed')} passed, {count('failed', 'error')} failed, {count('skipped')} skipped"
+    )
