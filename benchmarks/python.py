@@ -53,6 +53,8 @@ def pyg_cases(edges: int, device: str) -> Iterator[Case]:
     for name in ("sort_edge_index", "coalesce", "to_undirected", "is_undirected"):
         yield case(name, index, weight, nodes)
     yield case("remove_self_loops", index, weight)
+    subset = torch.randperm(nodes, device=device)[: nodes // 2]
+    yield case("subgraph", subset, index, weight, relabel_nodes=True, num_nodes=nodes)
     yield case("index_sort", index[0], stable=True)
     yield case("degree", index[0], nodes)
 

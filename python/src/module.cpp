@@ -46,8 +46,12 @@ void bind_types(nb::module_& module) {
       .def_ro("owner", &Argument::owner)
       .def_ro("name", &Argument::name)
       .def_ro("device", &Argument::device)
+      .def_prop_ro("dtype",
+                   [](const Argument& a) { return nb::getattr(a.owner, "dtype", nb::none()); })
       .def_prop_ro("shape", shape_of)
       .def_prop_ro("largest", &Argument::largest)
+      .def_prop_ro("holds_bools",
+                   [](const Argument& a) { return a.kind == Argument::Kind::boolean; })
       .def("__len__", &Argument::length)
       .def("select", &Argument::select)
       .def("first", &Argument::first)
@@ -88,6 +92,7 @@ void bind_all(nb::module_& module) {
   });
   bind_sorting(module);
   bind_graphs(module);
+  bind_edge_sets(module);
   bind_reducing(module);
 }
 

@@ -16,6 +16,7 @@ using Extents = std::vector<Index>;
 
 void bind_sorting(nb::module_& module);
 void bind_graphs(nb::module_& module);
+void bind_edge_sets(nb::module_& module);
 void bind_reducing(nb::module_& module);
 
 }  // namespace zipstride::detail::python

@@ -43,6 +43,7 @@ EmptyResult element_of(nb::handle number, const Argument& out) {
 template <class Run>
 auto with_segment_reduction(const Executor& executor, const Argument& values, Reducer reducer,
                             nb::handle if_empty, const Argument& out, const Run& run) {
+  values.length();  // Refuses a scalar.
   const Op op = operator_of(reducer, values);
   ReducerFacts facts{element_of(if_empty, out)};
   const auto apply = [&](const auto& rule) {

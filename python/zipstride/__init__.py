@@ -17,6 +17,7 @@ nothing.
 
 from . import _core
 from ._csr import coo_to_csr, coo_to_csr_, csr_to_coo, offsets_from_sorted, to_csr, transpose_csr
+from ._edge_sets import difference, find_edges, merge, sample_neighbors, subgraph, top_k
 from ._edges import (
     coalesce,
     coalesce_,
@@ -44,13 +45,17 @@ __all__ = [
     "coo_to_csr_",
     "csr_to_coo",
     "degrees",
+    "difference",
+    "find_edges",
     "is_coalesced",
     "is_sorted",
+    "merge",
     "offsets_from_sorted",
     "reduce_by_key",
     "remove_edges",
     "remove_self_loops",
     "renumber",
+    "sample_neighbors",
     "scatter",
     "scatter_",
     "segmented_reduce",
@@ -60,7 +65,9 @@ __all__ = [
     "sort_",
     "sort_coo",
     "sort_coo_",
+    "subgraph",
     "symmetrize",
     "to_csr",
+    "top_k",
     "transpose_csr",
 ]

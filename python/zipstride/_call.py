@@ -113,7 +113,7 @@ class Call:
         return self._library.result(name, shape, dtype, self._like)
 
     def empty_like(self, model: Argument, length: int) -> Argument:
-        return self.empty(model.name, (length, *model.shape[1:]), model.owner.dtype)
+        return self.empty(model.name, (length, *model.shape[1:]), model.dtype)
 
     def positions(self, name: str, *shape: int) -> Argument:
         """An array of the library's widest integers."""
@@ -123,10 +123,10 @@ class Call:
         """In the dtype of `model`, if that has 32 bits or more and can hold `largest`."""
         if model.largest < max(largest, 2**31 - 1):
             return self.positions(name, length)
-        return self.empty(name, (length,), model.owner.dtype)
+        return self.empty(name, (length,), model.dtype)
 
     def copy(self, source: Argument) -> Argument:
-        out = self._library.result(source.name, source.shape, source.owner.dtype, self._like)
+        out = self._library.result(source.name, source.shape, source.dtype, self._like)
         _core.copy(self.executor, source, out)
         return out
 

@@ -11,6 +11,8 @@ class Argument:
     @property
     def owner(self) -> Any: ...
     @property
+    def dtype(self) -> Any: ...
+    @property
     def name(self) -> str: ...
     @property
     def device(self) -> int: ...
@@ -18,6 +20,8 @@ class Argument:
     def shape(self) -> tuple[int, ...]: ...
     @property
     def largest(self) -> int: ...
+    @property
+    def holds_bools(self) -> bool: ...
     def __len__(self) -> int: ...
     def select(self, index: int, /) -> Argument: ...
     def first(self, count: int, axis: int, /) -> Argument: ...
@@ -171,5 +175,56 @@ def scatter(
     reducer: Reducer,
     if_empty: float | None,
     out: Argument,
+    /,
+) -> None: ...
+def find_edges(
+    executor: Executor,
+    graph: _Arguments,
+    extents: Sequence[int],
+    u: Argument,
+    v: Argument,
+    positions: Argument,
+    /,
+) -> None: ...
+def merge(
+    executor: Executor,
+    a: _Arguments,
+    b: _Arguments,
+    extents: Sequence[int],
+    reducers: Sequence[Reducer],
+    out: _Arguments,
+    /,
+) -> int: ...
+def difference(
+    executor: Executor, a: _Arguments, b: _Arguments, extents: Sequence[int], out: _Arguments, /
+) -> int: ...
+def subgraph(
+    executor: Executor,
+    graph: _Arguments,
+    extents: Sequence[int],
+    vertices: Argument,
+    relabels: bool,
+    out: _Arguments,
+    positions: Argument | None,
+    /,
+) -> int: ...
+def top_k(
+    executor: Executor,
+    matrix: _Arguments,
+    scores: Argument,
+    k: int,
+    out: _Arguments,
+    positions: Argument | None,
+    /,
+) -> int: ...
+def count_sample(executor: Executor, matrix: _Arguments, rows: Argument, fanout: int, /) -> int: ...
+def sample(
+    executor: Executor,
+    matrix: _Arguments,
+    rows: Argument,
+    fanout: int,
+    seed: int,
+    out: _Arguments,
+    positions: Argument | None,
     /,
 ) -> None: ...

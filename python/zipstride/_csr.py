@@ -14,10 +14,14 @@ def named_csr(indptr: object, indices: object, payloads: Iterable[object]) -> di
     return {"indptr": indptr, "indices": indices, **named("payloads", payloads)}
 
 
-def csr_extents(call: Call, indptr: Argument, indices: Argument, shape: Shape) -> list[int]:
-    rows = len(indptr) - 1
-    if rows < 0:
+def csr_rows(indptr: Argument) -> int:
+    if len(indptr) == 0:
         raise ValueError("indptr is empty, but even no rows need one offset")
+    return len(indptr) - 1
+
+
+def _csr_extents(call: Call, indptr: Argument, indices: Argument, shape: Shape) -> list[int]:
+    rows = csr_rows(indptr)
     if shape is None:
         return [rows, *_core.find_extents(call.executor, [indices])]
     extents = shape_pair(shape)
@@ -118,7 +122,7 @@ def csr_to_coo(
     """
     call = Call("csr_to_coo", named_csr(indptr, indices, payloads), threads, scratch_limit)
     offsets, cols, *values = call.arguments
-    rows, columns = csr_extents(call, offsets, cols, shape)
+    rows, columns = _csr_extents(call, offsets, cols, shape)
     row = call.ids_like("row", cols, len(cols), rows - 1)
     out = [call.empty_like(model, len(cols)) for model in (cols, *values)]
     _core.expand(call.executor, offsets, cols, columns, values, row, out[0], out[1:])
@@ -140,7 +144,7 @@ def transpose_csr(
     """
     call = Call("transpose_csr", named_csr(indptr, indices, payloads), threads, scratch_limit)
     source, cols, *values = call.arguments
-    rows, columns = csr_extents(call, source, cols, shape)
+    rows, columns = _csr_extents(call, source, cols, shape)
     offsets = call.ids_like("the result's indptr", cols, columns + 1, len(cols))
     ids = call.ids_like("the result's indices", cols, len(cols), rows - 1)
     out = [call.empty_like(model, len(cols)) for model in values]

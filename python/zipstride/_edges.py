@@ -240,6 +240,6 @@ def renumber(
     first = call.arguments[0]
     total = len(first) * len(ids)
     new_ids = [call.ids_like("the new ids", first, len(first), total - 1) for _ in ids]
-    original = call.empty("the original ids", (total,), first.owner.dtype)
+    original = call.empty("the original ids", (total,), first.dtype)
     count = _core.renumber(call.executor, call.arguments, new_ids, original)
     return (*owners(new_ids), call.front(original, count))

@@ -30,9 +30,11 @@ def integer(name: str, value: Any, least: int = 0, most: int = 2**63 - 1) -> int
 
 
 def shape_pair(shape: Any) -> list[int]:
-    if not isinstance(shape, Sequence) or len(shape) != 2:
-        raise TypeError(f"shape must be a pair of integers, not {shape!r}")
-    return [integer("shape[0]", shape[0]), integer("shape[1]", shape[1])]
+    try:
+        rows, columns = shape
+    except (TypeError, ValueError):
+        raise TypeError(f"shape must be a pair of integers, not {shape!r}") from None
+    return [integer("shape[0]", rows), integer("shape[1]", columns)]
 
 
 def choice(name: str, value: object, choices: Mapping[str, _T]) -> _T:

@@ -150,6 +150,22 @@ def test_self_loops(torch, compare):
 
 
 @on_tensors
+def test_subgraph(torch, compare):
+    def check(draw):
+        index, nodes = graph(torch, draw)
+        ids = samples.generator(draw).permutation(nodes)[: one_of(draw, nodes // 2, 1, nodes)]
+        mask = np.isin(np.arange(nodes), ids)
+        subset = one_of(draw, torch.from_numpy(ids), ids.tolist(), torch.from_numpy(mask))
+        attr = one_of(draw, attribute(torch, draw, index), None)
+        options = {
+            name: one_of(draw, True, False) for name in ("relabel_nodes", "return_edge_mask")
+        }
+        compare("subgraph", subset, index.contiguous(), attr, num_nodes=nodes, **options)
+
+    run_property(check, 60)
+
+
+@on_tensors
 def test_index_sort_and_degree(torch, compare):
     def check(draw):
         index, nodes = graph(torch, draw)
@@ -178,6 +194,13 @@ def test_a_maximum_of_zero_gets_its_whole_gradient(torch, ours):
     attr = torch.tensor([0.0, -1.0], requires_grad=True)
     ours.coalesce(torch.zeros(2, 2, dtype=torch.long), attr, reduce="max")[1].sum().backward()
     assert attr.grad.tolist() == [1, 0]
+
+
+def test_forward_mode_tangents_reach_the_result(torch, ours):
+    forward, index = torch.autograd.forward_ad, torch.tensor([[1, 0, 1], [2, 1, 2]])
+    with forward.dual_level():
+        attr = forward.make_dual(torch.ones(3), torch.tensor([1.0, 2.0, 4.0]))
+        assert forward.unpack_dual(ours.coalesce(index, attr)[1]).tangent.tolist() == [2, 5]
 
 
 def test_pygs_edge_index_class(torch, ours, theirs):
@@ -215,6 +238,7 @@ def test_bad_arguments(torch, ours):
 def test_torch_compile_takes_whole_graphs(space, torch, ours, grad):
     def model(index, attr):
         ordered = ours.sort_edge_index(index, [attr], sort_by_row=False)
+        index, attr, _ = ours.subgraph([7, 0, 1, 2, 5], index, attr, True, return_edge_mask=True)
         index, attr = ours.remove_self_loops(*ours.coalesce(index, attr, reduce="max"))
         index, attr = ours.to_undirected(index, attr, reduce="mean")
         looped = ours.add_self_loops(index, attr)

@@ -19,6 +19,7 @@ from ._utils import (
     is_undirected,
     remove_self_loops,
     sort_edge_index,
+    subgraph,
     to_undirected,
 )
 
@@ -30,5 +31,6 @@ __all__ = [
     "is_undirected",
     "remove_self_loops",
     "sort_edge_index",
+    "subgraph",
     "to_undirected",
 ]

@@ -6,25 +6,33 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd.forward_ad import unpack_dual
 
 from ._operators import merge_edges
 
 
 def needs_grad(attrs: list[Tensor]) -> bool:
     for attr in attrs:
-        if attr.requires_grad:
-            return torch.is_grad_enabled()
+        if attr.requires_grad and torch.is_grad_enabled() or unpack_dual(attr).tangent is not None:
+            return True
     return False
+
+
+def positioned(
+    operator: Callable[..., list[Tensor]], index: Tensor, attrs: list[Tensor], *options: Any
+) -> tuple[list[Tensor], Tensor]:
+    """The results of an operator that reorders or drops edges, and the edges' old positions."""
+    index, kept = operator(index, [torch.arange(index.shape[1], device=index.device)], *options)
+    return [index, *(attr.index_select(0, kept) for attr in attrs)], kept
 
 
 def carried(
     operator: Callable[..., list[Tensor]], index: Tensor, attrs: list[Tensor], *options: Any
 ) -> list[Tensor]:
-    """The results of an operator that reorders or drops edges."""
-    if not needs_grad(attrs):
-        return operator(index, attrs, *options)
-    index, kept = operator(index, [torch.arange(index.shape[1], device=index.device)], *options)
-    return [index, *(attr.index_select(0, kept) for attr in attrs)]
+    """The results alone."""
+    if needs_grad(attrs):
+        return positioned(operator, index, attrs, *options)[0]
+    return operator(index, attrs, *options)
 
 
 def reduced(values: Tensor, targets: Tensor, size: int, reduce: str) -> Tensor:

@@ -13,6 +13,7 @@ from torch import Tensor
 from .. import _core
 from .._call import Call, named, owners
 from .._core import Argument
+from .._edge_sets import subgraph_extents
 from .._options import MERGING
 
 _P = ParamSpec("_P")
@@ -144,6 +145,22 @@ def drop_loops(edge_index: Tensor, attrs: list[Tensor]) -> list[Tensor]:
     call = _call("remove_self_loops", edge_index, attrs)
     index, *values = call.copies(call.arguments)
     return _fronts(call, index, values, _core.filter(call.executor, _ids(index), values, None))
+
+
+@_operator(_fake_some_edges)
+def take_edges(
+    edge_index: Tensor, attrs: list[Tensor], subset: Tensor, relabel: bool, num_nodes: int | None
+) -> list[Tensor]:
+    call = _call("subgraph", edge_index, attrs)
+    (source, *given), members = call.arguments, call.read("subset", subset)
+    ids, room = _ids(source), source.shape[1]
+    shape = None if num_nodes is None or members.holds_bools else (num_nodes, num_nodes)
+    extents = subgraph_extents(call, ids, members, shape)
+    index = call.empty_like(source, 2)
+    values = [call.empty_like(attr, room) for attr in given]
+    out = _ids(index) + values
+    kept = _core.subgraph(call.executor, ids + given, extents, members, relabel, out, None)
+    return _fronts(call, index, values, kept)
 
 
 @_operator(lambda inputs: [inputs.new_empty(inputs.shape, dtype=t) for t in (None, torch.int64)])

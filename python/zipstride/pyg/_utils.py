@@ -16,7 +16,7 @@ from ._arguments import (
     plain,
     reducer,
 )
-from ._attributes import carried, merged, needs_grad, reduced
+from ._attributes import carried, merged, needs_grad, positioned, reduced
 
 
 def sort_edge_index(
@@ -135,6 +135,8 @@ def add_self_loops(
     tensor([0.5000, 1.0000, 1.0000])
     """
     index, attrs = edges(edge_index, edge_attr)
+    if index.is_floating_point():
+        raise TypeError("edge_index must hold integers")
     count = node_count(min(num_nodes) if isinstance(num_nodes, tuple | list) else num_nodes)
     if count is None:
         count = _operators.count_nodes(index).shape[0]
@@ -144,6 +146,35 @@ def add_self_loops(
         index, edge_attr, [torch.cat([index, loops], dim=1), *values]
     )
     return pair
+
+
+def subgraph(
+    subset: Tensor | list[int],
+    edge_index: Tensor,
+    edge_attr: Tensor | None = None,
+    relabel_nodes: bool = False,
+    num_nodes: int | None = None,
+    *,
+    return_edge_mask: bool = False,
+) -> Any:
+    """Returns the edges whose ends are both in `subset`, in their order, and their attributes.
+
+    `subset` holds ids, or a bool for every node. With `relabel_nodes`, the i-th of them becomes i.
+    `return_edge_mask` appends a bool for every edge.
+
+    >>> pyg.subgraph([9, 5], torch.tensor([[0, 5, 9], [5, 9, 5]]), relabel_nodes=True)[0].tolist()
+    [[1, 0], [0, 1]]
+    """
+    index, attrs = edges(edge_index, edge_attr)
+    if isinstance(subset, list | tuple):
+        subset = torch.tensor(subset, dtype=torch.int64, device=index.device)
+    options = (plain("subset", subset), bool(relabel_nodes), node_count(num_nodes))
+    if not return_edge_mask:
+        results = carried(_operators.take_edges, index, attrs, *options)
+        return like_arguments(index, edge_attr, results)
+    results, kept = positioned(_operators.take_edges, index, attrs, *options)
+    mask = index.new_zeros(index.shape[1], dtype=torch.bool).index_fill_(0, kept, True)
+    return *like_arguments(index, edge_attr, results), mask
 
 
 def index_sort(
