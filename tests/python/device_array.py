@@ -153,7 +153,7 @@ class CuPyStandIn(BareArray):
             assert current_device() == runtime.device
             return types.SimpleNamespace(ptr=runtime.stream.value)
 
-        streams = types.SimpleNamespace(get_current_stream=get_current_stream)
-        return types.SimpleNamespace(
-            ndarray=cls, empty=empty, int64=np.int64, uint8=np.uint8, cuda=streams
-        )
+        module = types.ModuleType("cupy")
+        module.ndarray, module.empty, module.int64, module.uint8 = cls, empty, np.int64, np.uint8
+        module.cuda = types.SimpleNamespace(get_current_stream=get_current_stream)
+        return module

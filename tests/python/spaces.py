@@ -89,7 +89,7 @@ def own_space(cudart, like_cupy):
     kind = device_array.CuPyStandIn if like_cupy else device_array.StandardArray
     if like_cupy:
         sys.modules["cupy"] = kind.module()
-    return Space(kind.upload, kind.download, 3 if like_cupy else 8)
+    return Space(kind.upload, kind.download, 4 if like_cupy else 15)
 
 
 @functools.cache
