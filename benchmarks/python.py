@@ -4,14 +4,13 @@
 Usage: benchmarks/python.py [--device cuda] [--edges N] [time] [small] [memory]
 
 The graph is uniform, with 16 edges per vertex and a float32 weight. Each side runs by turns, and
-its median counts. Peak memory is what one call adds, as a multiple of its input's bytes.
+its best time counts. Peak memory is what one call adds, as a multiple of its input's bytes.
 """
 
 import argparse
 import ctypes
 import gc
 import re
-import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -121,7 +120,7 @@ def compare_times(cases: list[Case], turns: int, calls: int, device: str) -> Non
         times = [
             [seconds(run, calls, device) for run in (case.ours, case.theirs)] for _ in range(turns)
         ]
-        ours, theirs = (1e3 * statistics.median(side) for side in zip(*times, strict=True))
+        ours, theirs = (1e3 * min(side) for side in zip(*times, strict=True))
         print(f"{case.name:28} {theirs:9.4g} ms, ours {ours:9.4g} ms: {theirs / ours:5.2f}x")
 
 

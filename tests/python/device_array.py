@@ -59,6 +59,8 @@ def start(cudart):
 
 
 class Allocation:
+    """Never freed: cudaFree waits for every stream, and would hide work on the wrong one."""
+
     def __init__(self, size):
         self.size, self.pointer = max(size, 1), c_void_p()
         with DEVICE:
@@ -69,9 +71,6 @@ class Allocation:
             "typestr": "|u1",
             "data": (self.pointer.value, False),
         }
-
-    def __del__(self):
-        runtime.library.cudaFree(self.pointer)
 
 
 class BareArray:

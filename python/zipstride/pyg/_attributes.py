@@ -13,7 +13,9 @@ from ._operators import merge_edges
 
 def needs_grad(attrs: list[Tensor]) -> bool:
     for attr in attrs:
-        if attr.requires_grad and torch.is_grad_enabled() or unpack_dual(attr).tangent is not None:
+        if attr.requires_grad and torch.is_grad_enabled():
+            return True
+        if unpack_dual(attr).tangent is not None:  # type: ignore[no-untyped-call]
             return True
     return False
 
