@@ -72,14 +72,17 @@ struct JoinsMembers {
 inline Word test_word(const JoinsMembers& test, Index first, Index items) {
   if (test.set.members.words == nullptr) return test_word<JoinsMembers>(test, first, items);
   const auto members_among = [&, words = test.set.members.words](const Ids& ids) {
-    Word found = 0;
+    Word members = 0;
     visit_width(ids.width, [&](auto tag) {
-      for (Index i = min_of<Index>(items, Selection::word_items); i-- > 0;) {
-        const Word id = load_as<typename decltype(tag)::type>(ids.from(first + i).data);
-        found = 2 * found + (words[id >> 6] >> (id & 63) & 1);
+      const char* at = ids.from(first).data;
+      Word found = 0;
+      for (Index i = 0; i < min_of<Index>(items, Selection::word_items); ++i, at += ids.stride) {
+        const Word id = load_as<typename decltype(tag)::type>(at);
+        found |= (words[id >> 6] >> (id & 63) & 1) << i;
       }
+      members = found;
     });
-    return found;
+    return members;
   };
   const Word rows = members_among(test.row);
   return rows != 0 ? rows & members_among(test.col) : 0;
