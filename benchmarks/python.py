@@ -183,7 +183,7 @@ def main() -> None:
         compare_memory([case for case in pyg_cases(edges, device)][:3], device)
         if device == "cpu":
             compare_memory(list(array_cases(edges, device)), device)
-            for divisor in (None, 6):
+            for divisor in (None, 8):
                 in_place_csr(edges, divisor)
 
 
