@@ -8,18 +8,18 @@
 
 namespace {
 
-constexpr Index size = (Index{1} << 31) + 6;
+constexpr Index many_entries = (Index{1} << 31) + 6;
 
 template <class Exec>
 class LargeGraph : public BackendTest<Exec> {
  protected:
   template <class T>
   static TestBuffer<T, Exec> filled(T value) {
-    TestBuffer<T, Exec> buffer(size);
+    TestBuffer<T, Exec> buffer(many_entries);
     Machine<Exec>::copy(buffer.data(), &value, sizeof value);
-    for (Index done = 1; done < size; done *= 2) {
+    for (Index done = 1; done < many_entries; done *= 2) {
       Machine<Exec>::copy(buffer.data() + done, buffer.data(),
-                          std::min(done, size - done) * sizeof value);
+                          std::min(done, many_entries - done) * sizeof value);
     }
     return buffer;
   }
@@ -36,11 +36,11 @@ TYPED_TEST(LargeGraph, DISABLED_CoalesceCountsEveryDuplicate) {
 
 TYPED_TEST(LargeGraph, DISABLED_OffsetsAreWiderThanTheIds) {
   const auto zero = this->upload(Ints{0});
-  const auto ids = zero.view().broadcast({size});
+  const auto ids = zero.view().broadcast({many_entries});
   const TestBuffer<Index, TypeParam> offsets(2);
-  const TestBuffer<std::uint8_t, TypeParam> indices(size);
+  const TestBuffer<std::uint8_t, TypeParam> indices(many_entries);
   zs::coo_to_csr(this->exec(), zs::coo(ids, ids, {1, 1}), zs::csr(offsets.view(), indices.view()));
-  EXPECT_EQ(offsets.download(), (Longs{0, size}));
+  EXPECT_EQ(offsets.download(), (Longs{0, many_entries}));
 }
 
 }  // namespace
