@@ -102,9 +102,8 @@ class WorkingKeys {
   // Takes the originals' ranges, and places the copies in `arena`.
   void place(Arena& arena) {
     for (int i = 0; i < originals_.count; ++i) {
-      const Index width = originals_[i].type.width;
       copies_[i].range = originals_[i].range;
-      copies_[i].column = dense_column(arena.take(job_.keys.size * width), width);
+      copies_[i].column = take_column(arena, job_.keys.size, originals_[i].type.width);
     }
   }
 
