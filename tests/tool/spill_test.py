@@ -14,6 +14,7 @@ from pathlib import Path
 from harness import TOOL, ToolTest, main
 
 LIMIT = "--max-memory 64M --backend host --temp-dir ."
+SANITIZED = "LSAN_OPTIONS" in os.environ  # A sanitizer has memory of its own.
 
 
 def lines(line, count, seed=1):
@@ -59,7 +60,7 @@ class Spill(ToolTest):
                 f"sort {source} -o parts{extension} {LIMIT} {options.format('parts')}", **more
             )
             self.assertIn("pieces", errors)
-            if not os.environ.get("LSAN_OPTIONS"):  # A sanitizer has memory of its own.
+            if not SANITIZED:
                 self.assertLessEqual(peak, 64 << 20)
             for ending in (extension, ".map"):
                 self.assertTrue(
@@ -114,8 +115,9 @@ class Spill(ToolTest):
             _, peak = self.measured(
                 f"sort in -o out --renumber --backend host --max-memory {enough}M"
             )
-            self.assertLess(enough, 128)
-            self.assertTrue(peak <= enough << 20 or os.environ.get("LSAN_OPTIONS"))
+            if not SANITIZED:
+                self.assertLess(enough, 128)
+                self.assertLessEqual(peak, enough << 20)
 
     def test_a_full_folder_is_named_and_nothing_is_left(self):
         self.save("in", lines(weighted, 1_000_000))
@@ -133,7 +135,8 @@ class Spill(ToolTest):
         self.save("in", "1 2\n" + "\n" * 30_000_000 + "0 1\n")
         _, peak = self.measured("sort in -o out --backend host")
         self.assertEqual(self.load("out"), "0 1\n1 2\n")
-        self.assertTrue(peak < 64 << 20 or os.environ.get("LSAN_OPTIONS"))
+        if not SANITIZED:
+            self.assertLess(peak, 64 << 20)
 
 
 main()
