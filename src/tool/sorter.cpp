@@ -8,6 +8,16 @@
 namespace zipstride::tool {
 namespace {
 
+// From `begin`, passes the whole groups before `end` whose last entries satisfy `holds`.
+template <class Predicate>
+Index skip_groups(Index begin, Index end, const Predicate& holds) {
+  constexpr Index group = Spill::group;
+  const Index first = begin / group;
+  const Index count = detail::partition_point(
+      end / group - first, [&](Index i) { return holds((first + i + 1) * group - 1); });
+  return std::max(begin, (first + count) * group);
+}
+
 // Chooses the slices of each batch, by looking only at the last entry of each block of a piece.
 // The next blocks of all pieces are a quarter of a batch, and the others fill the rest.
 class Splitters {
@@ -37,9 +47,11 @@ class Splitters {
     }
     for (; !blocks.empty(); blocks.pop()) {
       const Block& block = blocks.top();
-      const Index begin = ends[block.piece];
-      ends[block.piece] += detail::partition_point(
-          block.end - begin, [&](Index i) { return key(block.piece, begin + i) < splitter; });
+      const auto precedes = [&](Index entry) { return key(block.piece, entry) < splitter; };
+      const Index begin = skip_groups(ends[block.piece], block.end, precedes);
+      const Index count = std::min(block.end - begin, Spill::group - begin % Spill::group);
+      ends[block.piece] =
+          begin + detail::partition_point(count, [&](Index i) { return precedes(begin + i); });
     }
     std::vector<Spill::Slice> slices;
     for (Index piece = 0; piece < spill_.pieces(); ++piece) {
@@ -73,8 +85,10 @@ class Splitters {
     };
     const Index left =
         std::min(spill_.size(piece) - begin, static_cast<Index>(most / entry_load_) + 1);
-    const Index count =
-        1 + detail::partition_point(left - 1, [&](Index i) { return load(i + 2) <= most; });
+    const auto fits = [&](Index last) { return load(last + 1 - begin) <= most; };
+    Index count = skip_groups(begin, begin + left, fits) - begin;
+    if (count == 0)
+      count = 1 + detail::partition_point(left - 1, [&](Index i) { return fits(begin + i + 1); });
     return {key(piece, begin + count - 1), piece, begin + count, load(count)};
   }
 

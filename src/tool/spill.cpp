@@ -38,6 +38,14 @@ void Spill::append(io::Graph& graph) {
                               [&](const auto& values) { file_->append(bytes_of(values)); });
   file_->append(bytes_of(graph.text_offsets));
   if (!graph.text.empty()) piece.offsets = file_->size() - piece.size * Index{sizeof(Index)};
+  piece.index = file_->size();
+  std::vector<Fence> fences;
+  for (Index i = group - 1; i < piece.size; i += group) {
+    fences.push_back({graph.rows[i], graph.cols[i], piece.offsets < 0 ? 0 : graph.text_offsets[i]});
+    if (fences.size() < 1 << 12 && i + group < piece.size) continue;
+    file_->append(bytes_of(fences));
+    fences.clear();
+  }
   has_text_ = has_text_ || !graph.text.empty();
   pieces_.push_back(piece);
   detail::files::clear_entries(graph);
@@ -47,6 +55,18 @@ Index Spill::number_at(Index place) const {
   Index number = 0;
   file_->read(place, &number, sizeof number);
   return number;
+}
+
+const Spill::Fence& Spill::fence(const Piece& piece, Index number) const {
+  constexpr Index bytes = sizeof(Fence);
+  const Index most = length_of(piece.held);
+  Index& first = piece.first_held;
+  if (first < 0 || number < first || number >= first + most) {
+    first = std::max<Index>(number - most / 4, 0);  // A search also looks back.
+    file_->read(piece.index + first * bytes, piece.held.data(),
+                std::min(most, piece.size / group - first) * bytes);
+  }
+  return piece.held[number - first];
 }
 
 void Spill::read_ids(const Piece& piece, int column, Index first, Index count, Index* to) const {
@@ -61,24 +81,31 @@ void Spill::read_ids(const Piece& piece, int column, Index first, Index count, I
 }
 
 std::pair<Index, Index> Spill::ids(Index piece, Index entry) const {
-  const Index first = entry / nearby * nearby;
+  if (entry % group == group - 1) {
+    const Fence& last = fence(pieces_[piece], entry / group);
+    return {last.row, last.col};
+  }
+  const Index first = entry / group * group;
   if (std::exchange(near_, {piece, first}) != std::pair{piece, first}) {
     for (const int k : {0, 1})
-      read_ids(pieces_[piece], k, first, std::min(nearby, size(piece) - first), near_ids_[k]);
+      read_ids(pieces_[piece], k, first, std::min(group, size(piece) - first), near_ids_[k]);
   }
   return {near_ids_[0][entry - first], near_ids_[1][entry - first]};
 }
 
 Index Spill::text_before(Index piece, Index entry) const {
   const Piece& p = pieces_[piece];
-  return p.offsets < 0 || entry == 0 ? 0 : number_at(p.offsets + 8 * (entry - 1));
+  if (p.offsets < 0 || entry == 0) return 0;
+  return entry % group == 0 ? fence(p, entry / group - 1).text
+                            : number_at(p.offsets + 8 * (entry - 1));
 }
 
 void Spill::load(const std::vector<Slice>& slices, io::Graph& graph) const {
-  std::vector<Index> slots{0}, starts{1};
+  std::vector<Index> slots{0}, starts{1}, firsts;
   for (const auto& [piece, begin, end] : slices) {
     slots.push_back(slots.back() + end - begin);
-    starts.push_back(starts.back() + text_before(piece, end) - text_before(piece, begin));
+    firsts.push_back(text_before(piece, begin));
+    starts.push_back(starts.back() + text_before(piece, end) - firsts.back());
   }
   const Index entries = slots.back(), characters = starts.back();
   const auto resize = [](auto& column, Index size) {
@@ -105,9 +132,8 @@ void Spill::load(const std::vector<Slice>& slices, io::Graph& graph) const {
     detail::files::visit_values(graph.values, read);
     if (p.offsets >= 0) {
       read(graph.text_offsets);
-      const Index first = text_before(slice.piece, slice.begin), shift = start - first;
-      file_->read(p.text + first, graph.text.data() + start,
-                  text_before(slice.piece, slice.end) - first);
+      const Index shift = start - firsts[s];
+      file_->read(p.text + firsts[s], graph.text.data() + start, starts[s + 1] - start);
       for (Index i = slot; i < slot + count; ++i)
         start = shift + std::exchange(graph.text_offsets[i], start);
     } else if (has_text_) {
