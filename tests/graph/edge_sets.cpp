@@ -118,10 +118,13 @@ TYPED_TEST(EdgeSets, MergeAndDifferenceAgreeWithAMap) {
 }
 
 #if defined(ZIPSTRIDE_DETAIL_VECTORS)
-TEST(EdgeSetsOnHost, MergeAndDifferenceNeedNoVectors) {
-  const int lanes = std::exchange(zs::detail::vector_lanes, 0);
-  check_merge_and_difference(zs::Host{3}, 30'000);
-  zs::detail::vector_lanes = lanes;
+TEST(EdgeSetsOnHost, MergeAndDifferenceAgreeAtEveryNarrowerVectorWidth) {
+  const int widest = zs::detail::vector_lanes;
+  for (int lanes = 0; lanes < widest; lanes += 8) {
+    zs::detail::vector_lanes = lanes;
+    check_merge_and_difference(zs::Host{3}, 30'000);
+  }
+  zs::detail::vector_lanes = widest;
 }
 #endif
 

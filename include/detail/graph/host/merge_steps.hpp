@@ -65,7 +65,7 @@ void replay(const MergeShare& share, const Run& run, const One& one) {
 // AVX-512 spreads each graph's items over the lanes of their steps. An item of 8 bytes takes two.
 template <int Width>
 ZIPSTRIDE_DETAIL_TARGET("avx512f,bmi2")
-void replay_vectors(const MergeShare share, const char* a, const char* b, char* out) {
+void replay_avx512(const MergeShare share, const char* a, const char* b, char* out) {
   a += share.start.a * Width;
   b += share.unites ? share.start.b * Width : 0;
   out += share.first * Width;
@@ -96,6 +96,89 @@ void replay_vectors(const MergeShare share, const char* a, const char* b, char* 
     }
   }
 }
+
+// AVX2 has no expansion or compression, so it permutes by a table. For each set of 8 lanes:
+struct LaneOrders {
+  std::int8_t expand[256][8];    // Each member's rank, with the sign bit set.
+  std::int8_t compress[256][8];  // The members.
+};
+
+inline constexpr LaneOrders lane_orders = [] {
+  LaneOrders orders{};
+  for (int set = 0; set < 256; ++set) {
+    for (int lane = 0, rank = 0; lane < 8; ++lane) {
+      if ((set >> lane & 1) == 0) continue;
+      orders.expand[set][lane] = static_cast<std::int8_t>(rank - 128);
+      orders.compress[set][rank++] = static_cast<std::int8_t>(lane);
+    }
+  }
+  return orders;
+}();
+
+ZIPSTRIDE_DETAIL_TARGET("avx2")
+inline __m256i widened(const std::int8_t* order) {
+  return _mm256_cvtepi8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(order)));
+}
+
+// A mask of the first `count` lanes.
+ZIPSTRIDE_DETAIL_TARGET("avx2")
+inline __m256i front_lanes(int count) { return widened(lane_orders.expand[(1 << count) - 1]); }
+
+// Moves `from` past the words that it puts in `lanes`.
+ZIPSTRIDE_DETAIL_TARGET("avx2")
+inline __m256i expand_from(const char*& from, unsigned lanes) {
+  const int count = __builtin_popcount(lanes);
+  const __m256i words =
+      _mm256_maskload_epi32(reinterpret_cast<const int*>(from), front_lanes(count));
+  from += Index{4} * count;
+  return _mm256_permutevar8x32_epi32(words, widened(lane_orders.expand[lanes]));
+}
+
+template <int Width>
+ZIPSTRIDE_DETAIL_TARGET("avx2")
+void replay_avx2(const MergeShare share, const char* a, const char* b, char* out) {
+  constexpr Index bytes = Index{MergeSteps::most} * Width;
+  a += share.start.a * Width;
+  b += share.unites ? share.start.b * Width : 0;
+  out += share.first * Width;
+  const char* const end = out + share.count * Width;
+  const auto lanes = [](unsigned n) {
+    return Width == 4 ? n & 0xff : (n & 1) * 3 + (n & 2) * 6 + (n & 4) * 12 + (n & 8) * 24;
+  };
+  for (const MergeSteps* next = share.begin; next != share.end; ++next) {
+    const MergeSteps steps = *next;
+    prefetch(a, 2048);
+    prefetch(out, 2048);
+    if (steps.a == MergeSteps::all && steps.b == 0) {
+      std::memcpy(std::exchange(out, out + bytes), std::exchange(a, a + bytes), bytes);
+      continue;
+    }
+    prefetch(b, 2048);
+    for (int shift = 0; shift < MergeSteps::most; shift += 32 / Width) {
+      const unsigned of_a = lanes(steps.a >> shift), of_b = lanes(steps.b >> shift);
+      const unsigned kept = share.unites ? of_a | of_b : of_a & ~of_b;
+      __m256i items = expand_from(a, of_a);
+      if (share.unites) {
+        items = _mm256_blendv_epi8(expand_from(b, of_b), items,
+                                   _mm256_srai_epi32(widened(lane_orders.expand[of_a]), 31));
+      } else {
+        items = _mm256_permutevar8x32_epi32(items, widened(lane_orders.compress[kept]));
+      }
+      const int count = __builtin_popcount(kept);
+      if (end - out >= 32) {  // A masked store is slow on AMD's processors.
+        _mm256_storeu_si256(reinterpret_cast<__m256i*>(out), items);
+      } else {
+        _mm256_maskstore_epi32(reinterpret_cast<int*>(out), front_lanes(count), items);
+      }
+      out += Index{4} * count;
+    }
+  }
+}
+
+template <int Width>
+void replay_vectors(const MergeShare& share, const char* a, const char* b, char* out) {
+  (vector_lanes == 16 ? replay_avx512<Width> : replay_avx2<Width>)(share, a, b, out);
+}
 #endif
 
 inline void replay_items(const MergeShare& share, const Column& a, const Column& b,
@@ -105,8 +188,8 @@ inline void replay_items(const MergeShare& share, const Column& a, const Column&
     return out.width == width && out.stride == width && a.stride == width &&
            (b.stride == width || !share.unites);
   };
-  if (vector_lanes == 16 && dense(4)) return replay_vectors<4>(share, a.data, b.data, out.data);
-  if (vector_lanes == 16 && dense(8)) return replay_vectors<8>(share, a.data, b.data, out.data);
+  if (vector_lanes != 0 && dense(4)) return replay_vectors<4>(share, a.data, b.data, out.data);
+  if (vector_lanes != 0 && dense(8)) return replay_vectors<8>(share, a.data, b.data, out.data);
 #endif
   with_size(out.width, [&](auto width) {
     const char* const data[] = {a.data, b.data};
