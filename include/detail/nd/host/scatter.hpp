@@ -54,13 +54,13 @@ class RowFolder {
     const Index ahead = max_of<Index>(16384 / max_of(bytes, 2 * cache_line), 4);
     const bool plain = pass_.reads_bits() && (part.source == sizeof(P) || part.extent == 1);
     P* __restrict__ const total = total_;
-    vectorised([=, plan = &plan_] {
+    vectorised([=, self = this, plan = &plan_] {
       for (Index i = top; i < bottom; ++i) {
         const Index later = plan->source(min_of(i + ahead, plan->heads.size - 1)) * pitch;
         for (Index at = 0; at < bytes; at += cache_line) prefetch<1>(from, later + at);
         prefetch<1>(from, later + bytes - 1);
         const char* const row = plain ? from + plan->source(i) * pitch
-                                      : converted(from + plan->source(i) * pitch, part);
+                                      : self->converted(from + plan->source(i) * pitch, part);
         if (i == top) {
           for (Index j = 0; j < part.extent; ++j) total[j] = load_as<P>(row + j * sizeof(P));
         } else {
