@@ -170,7 +170,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks
       load_words<Columns>(from, tile, share, words);
       prefetch_carried(from, tile, stripe.size);
       stripe.next();
-      prefetch_words(from, bucket.first + stripe.tile, stripe.size);
+      prefetch_words(from, tile + share.size(), stripe.size);
       __syncthreads();
 
       int ranks[thread_items] = {};
