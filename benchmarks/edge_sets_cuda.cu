@@ -1,5 +1,6 @@
 // The operations on sets of edges on the device, under nosync(), beside Thrust's and CUB's ways.
-// Counts are per entry of the graphs, or per query or draw. `least` is the fewest bytes for each.
+// Counts are per entry of the graphs, or per query or draw. `one_pass` is the bytes of reading
+// every id once, and copying what is kept.
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
 #include <thrust/set_operations.h>
@@ -105,7 +106,7 @@ void subgraph(State& state, Kind kind, int percent, bool relabels) {
     if (relabels) return zs::subgraph(gpu, graph.coo(), chosen, out.coo(), zs::Relabel{}, count);
     zs::subgraph(gpu, graph.coo(), chosen, out.coo(), count);
   });
-  state.counters["least"] = 8 + double(4 * chosen.size() + 16 * kept) / double(graph.size());
+  state.counters["one_pass"] = 8 + double(4 * chosen.size() + 16 * kept) / double(graph.size());
 }
 
 void top_10(State& state, Kind kind) {
