@@ -24,9 +24,10 @@ struct ClaimRow {
   __device__ void operator()(Index i) const {
     const Index row = map.indices[i];
     if (!map.has(row)) return;
+    volatile Winner& winner = winners[row];  // Relaxed accesses, since blocks compete for it.
     if (!takes_over) {
-      winners[row] = i;
-    } else if (winners[row] < static_cast<Winner>(i)) {
+      winner = i;
+    } else if (winner < static_cast<Winner>(i)) {
       atomicMax(winners + row, static_cast<Winner>(i));
     }
   }
