@@ -43,6 +43,14 @@ class SortCoo : public BackendTest<Exec> {
 };
 ZIPSTRIDE_BACKEND_SUITE(SortCoo);
 
+// The shape asks for one spare column of 8-byte words, and the ids that occur for two of 4 bytes.
+TYPED_TEST(SortCoo, IdsNarrowerThanTheShapeKeepTheFastestPlanAtAnySize) {
+  for (const Index size : {70'001, 70'048}) {
+    this->expect_sorted(this->exec(), Plan::fastest, random_below<int>(size, 1 << 16, 1),
+                        random_below<int>(size, 1 << 16, 2), 1 << 21);
+  }
+}
+
 TYPED_TEST(SortCoo, KeepsDuplicatesInInputOrderAtEverySize) {
   for (const Index size : {0, 1, 2, 3, 24, 25, 31, 32, 33, 257, 4095, 4096, 4097, 70'001}) {
     SCOPED_TRACE(size);

@@ -95,9 +95,11 @@ inline SortBuffers carve_buffers(const SortBuffer& home, Index size, Arena& aren
 
   int word_width = 1;
   while (8 * word_width < stored_bits) word_width *= 2;
-  spare = with_packed_keys(spare, take_narrow(arena, size, word_width));
+  // The arena pads no such column, so two of them fit the bound that one of twice the width set.
+  const auto words = static_cast<Index>(align_scratch(size));
+  spare = with_packed_keys(spare, take_narrow(arena, words, word_width));
   if (key_width(home) >= 2 * word_width) {
-    buffers.buffer[buffers.count++] = with_packed_keys(home, take_narrow(arena, size, word_width));
+    buffers.buffer[buffers.count++] = with_packed_keys(home, take_narrow(arena, words, word_width));
   }
   return buffers;
 }
