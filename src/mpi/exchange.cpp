@@ -124,7 +124,7 @@ void exchange(Group& group, Worker& worker, const Router& router, const Routes& 
   Arena arena(buffer.data());
   std::vector<Column> buffers;
   for (const Column& column : from) {
-    buffers.push_back(dense_column(arena.take(block * column.item_bytes()), column.item_bytes()));
+    buffers.push_back(take_column(arena, block, column.item_bytes()));
   }
   const Span<const Column> sorted = span_of(std::as_const(buffers));
   const std::size_t space_bytes = worker.partition_bytes(block, router.buckets, sorted);
