@@ -77,7 +77,7 @@ void measure(bench::Kind kind, Index size, int rank, int ranks) {
     sent = over_ranks(bytes_sent, MPI_SUM);
     time(one, rank == 0,
          [&] { (void)zs::mpi::sort_coo(host, MPI_COMM_SELF, edges_of(graph, 0, size)); });
-    bench::HostGraph<int> copy({kind, rank == 0 ? size : 1});
+    bench::HostGraph<int> copy = rank == 0 ? graph : bench::HostGraph<int>({kind, 1});
     time(plain, rank == 0, [&] { zs::sort_coo(host, edges_of(copy, 0, size)); });
   }
   constexpr double edge_bytes = 2 * sizeof(int);
