@@ -1,4 +1,5 @@
 // A graph library's construction code, on zipstride. g++ compiles this file, CUDA calls included.
+#include <algorithm>
 #include <iostream>
 #include <zipstride/coalesce.hpp>
 #include <zipstride/csr.hpp>
@@ -10,40 +11,44 @@ namespace zs = zipstride;
 
 namespace tinygraph {
 
-template <class T, class Exec>
-auto view(const Exec& /*exec*/, const Tensor& tensor) {
-  return zs::from_dlpack<zs::View<T, 1, typename Exec::space>>(tensor.dl());
-}
-
-// Calls f(exec, ids) with the executor for the device of `like`, which takes its scratch from the
-// library's allocator, and a function that views tensors of the same id type.
+// Calls f(exec, view) with the executor for the device of `like`, which takes its scratch from the
+// library's allocator, and a function that views tensors of any type.
 template <class F>
-void dispatch(const Tensor& like, const F& f) {
-  const auto on = [&](const auto& exec) {
-    if (like.dtype.bits == 32) {
-      return f(exec, [&](const Tensor& ids) { return view<std::int32_t>(exec, ids); });
-    }
-    f(exec, [&](const Tensor& ids) { return view<std::int64_t>(exec, ids); });
+void on_device_of(const Tensor& like, const F& f) {
+  const auto with = [&](auto exec) {
+    using View = zs::AnyView<typename decltype(exec)::space>;
+    f(exec, [](const Tensor& tensor) { return zs::from_dlpack<View>(tensor.dl()); });
   };
 #if defined(ZIPSTRIDE_WITH_CUDA)
-  if (like.allocator->device == kDLCUDA) return on(zs::Cuda{}.with(*like.allocator));
+  if (like.allocator->device == kDLCUDA) return with(zs::Cuda{}.with(*like.allocator));
 #endif
-  on(zs::Host{}.with(*like.allocator));
+  with(zs::Host{}.with(*like.allocator));
 }
 
 void COOSort(const COOMatrix& m, bool sort_column) {
-  dispatch(m.row, [&](auto exec, auto ids) {
-    zs::sort_coo(exec, zs::coo(ids(m.row), ids(m.col), {m.num_rows, m.num_cols}, ids(m.data)),
+  on_device_of(m.row, [&](auto exec, auto view) {
+    zs::sort_coo(exec, zs::coo(view(m.row), view(m.col), {m.num_rows, m.num_cols}, view(m.data)),
                  sort_column ? zs::CooOrder::row_col : zs::CooOrder::row);
+  });
+}
+
+// One sort moves any number of properties, of any types.
+void sort_edgelist(const Tensor& source, const Tensor& target, std::int64_t vertices,
+                   const std::vector<Tensor>& properties) {
+  on_device_of(source, [&](auto exec, auto view) {
+    std::vector<decltype(view(source))> columns(properties.size());
+    std::transform(properties.begin(), properties.end(), columns.begin(), view);
+    zs::sort_coo(exec, zs::coo(view(source), view(target), {vertices, vertices}, columns));
   });
 }
 
 CSRMatrix COOToCSR(const COOMatrix& m) {
   CSRMatrix out{m.num_rows, m.num_cols, m.row.like(m.num_rows + 1), m.row.like(m.row.size),
                 m.row.like(m.row.size)};
-  dispatch(m.row, [&](auto exec, auto ids) {
-    zs::coo_to_csr(exec, zs::coo(ids(m.row), ids(m.col), {m.num_rows, m.num_cols}, ids(m.data)),
-                   zs::csr(ids(out.indptr), ids(out.indices), ids(out.data)), zs::CsrOrder::input);
+  on_device_of(m.row, [&](auto exec, auto view) {
+    zs::coo_to_csr(exec, zs::coo(view(m.row), view(m.col), {m.num_rows, m.num_cols}, view(m.data)),
+                   zs::csr(view(out.indptr), view(out.indices), view(out.data)),
+                   zs::CsrOrder::input);
   });
   return out;
 }
@@ -51,16 +56,16 @@ CSRMatrix COOToCSR(const COOMatrix& m) {
 CSRMatrix CSRTranspose(const CSRMatrix& m) {
   CSRMatrix out{m.num_cols, m.num_rows, m.data.like(m.num_cols + 1), m.data.like(m.data.size),
                 m.data.like(m.data.size)};
-  dispatch(m.data, [&](auto exec, auto ids) {
-    zs::transpose(exec, zs::csr(ids(m.indptr), ids(m.indices), ids(m.data)),
-                  zs::csr(ids(out.indptr), ids(out.indices), ids(out.data)));
+  on_device_of(m.data, [&](auto exec, auto view) {
+    zs::transpose(exec, zs::csr(view(m.indptr), view(m.indices), view(m.data)),
+                  zs::csr(view(out.indptr), view(out.indices), view(out.data)));
   });
   return out;
 }
 
 void coalesce(Tensor& row, Tensor& col, Tensor& edge_attr, std::int64_t num_nodes) {
-  dispatch(row, [&](auto exec, auto ids) {
-    auto edges = zs::coo(ids(row), ids(col), {num_nodes, num_nodes}, view<float>(exec, edge_attr));
+  on_device_of(row, [&](auto exec, auto view) {
+    const auto edges = zs::coo(view(row), view(col), {num_nodes, num_nodes}, view(edge_attr));
     row.size = col.size = edge_attr.size = zs::coalesce(exec, edges, zs::Sum{});
   });
 }
@@ -92,6 +97,14 @@ bool works(DLDeviceType device) {
     coalesce(coo.row, coo.col, weight, 3);
     expect(coo.col, {1, 2, 0});
     right &= weight.holds(std::vector<float>{1, 2, 7});
+
+    const std::vector<Tensor> properties{Tensor::of(allocator, std::vector<double>{0.5, 1.5, 2.5}),
+                                         Tensor::of(allocator, std::vector<std::int8_t>{1, 2, 3}),
+                                         ids({7, 8, 9})};
+    sort_edgelist(ids({2, 0, 1}), ids({0, 0, 0}), 3, properties);
+    right &= properties[0].holds(std::vector<double>{1.5, 2.5, 0.5});
+    right &= properties[1].holds(std::vector<std::int8_t>{2, 3, 1});
+    expect(properties[2], {8, 9, 7});
   }
   std::cout << (device == kDLCPU ? "host" : "GPU") << ", int" << 8 * sizeof(Id) << ": "
             << (right ? "right" : "wrong") << '\n';

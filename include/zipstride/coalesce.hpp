@@ -2,9 +2,10 @@
 /// Merging duplicate edges, and making a graph symmetric.
 ///
 /// A `reducer` is one of those in `<zipstride/reducers.hpp>`, an associative function object
-/// `T(T, T)`, or a `std::tuple` of these with one for each payload. Rows of features are reduced
-/// value by value. The order of combining depends only on position within a run of duplicates, so
-/// the built-in reducers give the same bits on `Host` and `Cuda`.
+/// `T(T, T)`, a `std::tuple` of these with one for each payload, or one or a `std::vector` of
+/// `AnyReducer`s. Rows of features are reduced value by value. The order of combining depends only
+/// on position within a run of duplicates, so the built-in reducers give the same bits on `Host`
+/// and `Cuda`.
 ///
 /// Each call returns the number of entries that remain, and leaves the others unspecified. Under
 /// `nosync()` it returns nothing, and writes the number to a trailing `DeviceView<Index, 0>`.
@@ -18,7 +19,7 @@
 #include "sort_coo.hpp"
 
 #if !defined(ZIPSTRIDE_COMPILED)
-#include "../detail/graph/coalesce.hpp"
+#include "../detail/graph/symmetrize.hpp"
 #endif
 
 namespace zipstride {
@@ -40,62 +41,54 @@ struct EntryMap {
 template <class Output>
 EntryMap(Output) -> EntryMap<Output>;
 
-/// What `symmetrize` does with a self-loop, which is its own mirror image.
-enum class SelfLoops {
-  keep,    ///< Counts it once.
-  mirror,  ///< Counts it twice, as in A + A^T, so `Sum` doubles it.
-  remove,  ///< Leaves it out.
-};
-
 namespace detail {
 
+template <class T>
+inline constexpr bool is_merging_output = is_count<T>;
+template <class Output>
+inline constexpr bool is_merging_output<DuplicateCounts<Output>> = true;
+template <class Output>
+inline constexpr bool is_merging_output<EntryMap<Output>> = true;
+
 template <class Exec, class Output>
-void add_output(CoalesceJob& job, const DuplicateCounts<Output>& counts) {
-  job.counts = id_output<Exec>(counts.view);
+void add_output(Merging& merging, const DuplicateCounts<Output>& counts) {
+  merging.counts = id_output<Exec>(counts.view);
 }
 
 template <class Exec, class Output>
-void add_output(CoalesceJob& job, const EntryMap<Output>& map) {
-  job.entry_map = id_output<Exec>(map.view);
+void add_output(Merging& merging, const EntryMap<Output>& map) {
+  merging.entry_map = id_output<Exec>(map.view);
 }
 
 template <class Exec, class Other>
-void add_output(CoalesceJob& /*job*/, const Other& /*count*/) {
-  static_assert(is_count<Other>,
-                "zipstride::coalesce: after the reducer come DuplicateCounts, EntryMap and the "
-                "count, which is a rank-0 view of Index");
-}
+void add_output(Merging& /*merging*/, const Other& /*other*/) {}
 
 inline namespace ZIPSTRIDE_ABI {
 
-// Completes `job` with the payloads of `graph`, and runs it.
-template <class Exec, class Graph, class Reducer, class... Outputs>
-Index run_coalesce(const Exec& exec, const char* call, CoalesceJob job, const Graph& graph,
-                   const Reducer& reducer, const Outputs&... outputs) {
-  require_space<Exec, Graph>();
-  require_writable_payloads(graph);
-  const auto payloads = payload_columns(graph);
-  const auto reductions = reductions_for(graph, reducer);
-  job.payloads = span_of(payloads);
-  job.reductions = span_of(reductions);
-  job.count = count_output<Exec>(outputs...);
-  (add_output<Exec>(job, outputs), ...);
-  return run_job(exec, call, job);
+// Completes `job` with the reductions of the payloads of `graph` and with `options`, and runs it.
+template <class Exec, class Job, class Graph, class Reducer, class... Options>
+CountResult<Exec> run_merging(const Exec& exec, const char* call, Job job, const Graph& graph,
+                              const Reducer& reducer, const Options&... options) {
+  static_assert(!is_merging_output<Reducer>,
+                "zipstride: give a reducer before the count and the other outputs");
+  const auto reductions = reductions_for(call, graph, reducer);
+  job.merging.reductions = span_of(reductions);
+  (add_output<Exec>(job.merging, options), ...);
+  // A CSR's last offset is its count, so it needs no other.
+  constexpr bool has_count =
+      (is_count<Options> || ...) || !std::is_same_v<Job, CompressDistinctJob>;
+  if constexpr (has_count) job.count = count_output<Exec>(options...);
+  return static_cast<CountResult<Exec>>(run_job(exec, call, job));
 }
 
-// Coalesces a copy of `in`, with its mirror images if `job.mirrored`, in `out`.
-template <class Exec, class In, class Out, class Reducer, class... Count>
-Index coalesce_copy(const Exec& exec, const char* call, CoalesceJob job, const In& in,
-                    const Out& out, const Reducer& reducer, const Count&... count) {
-  require_space<Exec, In>();
-  require_writable(out.row(), out.col());
-  require_output_for(in, out);
-  auto source = id_keys_of(in), keys = id_keys_of(out);
-  const auto source_payloads = payload_columns(in);
-  job.keys = key_set(keys, out.size(), Order::ascending);
-  job.source = key_set(source, in.size(), Order::ascending);
-  job.source_payloads = span_of(source_payloads);
-  return detail::run_coalesce(exec, call, job, out, reducer, count...);
+template <class Exec, class Graph, class Reducer, class... Outputs>
+CountResult<Exec> run_coalesce(const Exec& exec, const char* call, const SortJob& sort,
+                               const Graph& graph, const Reducer& reducer,
+                               const Outputs&... outputs) {
+  static_assert((is_merging_output<Outputs> && ...),
+                "zipstride::coalesce: after the reducer come DuplicateCounts, EntryMap and the "
+                "count, which is a rank-0 view of Index");
+  return detail::run_merging(exec, call, CoalesceJob{sort, {}}, graph, reducer, outputs...);
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -113,40 +106,59 @@ inline namespace ZIPSTRIDE_ABI {
 /// @throws InvalidArgument if arrays overlap, an output has the wrong length or too narrow a type,
 ///   or the scratch limit is too small.
 template <class Exec, class... Views, class Reducer = Sum, class... Outputs,
-          detail::IfExecutor<Exec> = 0>
+          detail::IfExecutor<Exec> = 0,
+          std::enable_if_t<!detail::is_coo<Reducer> && !detail::is_owner<Reducer>, int> = 0>
 detail::CountResult<Exec> coalesce(const Exec& exec, const Coo<Views...>& edges,
                                    const Reducer& reducer = {}, const Outputs&... outputs) {
-  static_assert(!detail::is_count<Reducer>, "zipstride::coalesce: give a reducer before the count");
-  detail::require_writable(edges.row(), edges.col());
-  auto keys = detail::id_keys_of(edges);
-  detail::CoalesceJob job;
-  job.keys = detail::key_set(keys, edges.size(), Order::ascending);
-  return static_cast<detail::CountResult<Exec>>(
-      detail::run_coalesce(exec, "coalesce", job, edges, reducer, outputs...));
+  detail::require_writable_edges<Exec>(edges);
+  detail::EdgeSort sort(edges, CooOrder::row_col);
+  return detail::run_coalesce(exec, "coalesce", sort.job(), edges, reducer, outputs...);
+}
+
+/// The same into the front of `out`, which has room for all entries of `in`. It leaves `in` alone,
+/// and copies nothing first. The ids of `out` may have other types.
+///
+/// @throws InvalidArgument also if `out` overlaps `in`, is too short, or has too small a shape or
+///   too narrow a type.
+template <class Exec, class... In, class... Out, class Reducer = Sum, class... Outputs,
+          detail::IfExecutor<Exec> = 0>
+detail::CountResult<Exec> coalesce(const Exec& exec, const Coo<In...>& in, const Coo<Out...>& out,
+                                   const Reducer& reducer = {}, const Outputs&... outputs) {
+  detail::EdgeSort sort(in, CooOrder::row_col);
+  detail::EdgeSort output = detail::sorted_output<Exec>("coalesce", in, out, CooOrder::row_col);
+  return detail::run_coalesce(exec, "coalesce", sort.job("coalesce", output), out, reducer,
+                              outputs...);
 }
 
 /// Writes the edges of `in` and their mirror images to `out`, coalesced. Both directions of an edge
 /// get the same bits, whatever the reducer. `out` has the same square shape and twice the length.
-/// `in` may be `out.first(in.size())`, and the call then works in place.
+/// `in` may be `out.first(in.size())`, and the call then works in place. `outputs` are as for
+/// `coalesce` on the doubled list, in which each entry is followed by its mirror image; they do not
+/// go with `SelfLoops::remove`.
 ///
 /// @par Scratch
 ///   As for `coalesce` on `out`.
 /// @throws OutOfRange if an id lies outside the shape.
 /// @throws InvalidArgument if shapes or lengths do not fit, arrays overlap, or the scratch limit is
 ///   too small.
-template <class Exec, class... In, class... Out, class Reducer, class... Count,
+template <class Exec, class... In, class... Out, class Reducer, class... Outputs,
           detail::IfExecutor<Exec> = 0>
 detail::CountResult<Exec> symmetrize(const Exec& exec, const Coo<In...>& in, const Coo<Out...>& out,
                                      const Reducer& reducer, SelfLoops loops,
-                                     const Count&... count) {
-  using Loops = detail::CoalesceJob::Loops;
-  detail::only_count<Exec>(count...);
-  detail::CoalesceJob job;
-  job.mirrored = true;
-  if (loops == SelfLoops::keep) job.loops = Loops::halved;
-  if (loops == SelfLoops::remove) job.loops = Loops::dropped;
-  return static_cast<detail::CountResult<Exec>>(
-      detail::coalesce_copy(exec, "symmetrize", job, in, out, reducer, count...));
+                                     const Outputs&... outputs) {
+  static_assert(
+      (detail::is_merging_output<Outputs> && ...),
+      "zipstride::symmetrize: after the self-loops come DuplicateCounts, EntryMap and the count");
+  detail::require_space<Exec, Coo<In...>>();
+  detail::require_writable_edges<Exec>(out);
+  detail::require_output_for(in, out);
+  detail::EdgeSort from(in, CooOrder::row_col);
+  detail::EdgeSort to(out, CooOrder::row_col);
+  const detail::SortJob given = from.job(), doubled = to.job();
+  return detail::run_merging(
+      exec, "symmetrize",
+      detail::SymmetrizeJob{given.keys, given.payloads, doubled.keys, doubled.payloads, {}, loops},
+      out, reducer, outputs...);
 }
 
 ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(coalesce)

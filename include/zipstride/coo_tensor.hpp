@@ -83,11 +83,7 @@ class CooTensor {
                                     " modes, and the shape is ", shape_,
                                     "; both need the same number, from 1 to 8");
     }
-    for (const Index extent : shape_) {
-      if (extent < 0) {
-        detail::fail<InvalidArgument>("coo_tensor", "the shape ", shape_, " has a negative extent");
-      }
-    }
+    detail::require_extents("coo_tensor", shape_);
   }
 
   Modes coordinates_;
@@ -139,10 +135,8 @@ void sort_coo(const Exec& exec, const CooTensor<Views...>& tensor) {
   detail::require_writable_payloads(tensor);
   std::array<detail::Key, max_rank> keys;
   const auto payloads = detail::payload_columns(tensor);
-  detail::SortJob job;
-  job.keys = detail::tensor_keys(tensor, keys);
-  job.payloads = detail::span_of(payloads);
-  detail::run_job(exec, "sort_coo", job);
+  detail::run_job(exec, "sort_coo",
+                  detail::SortJob{detail::tensor_keys(tensor, keys), detail::span_of(payloads)});
 }
 
 /// Sorts the entries in place and merges duplicates, like `coalesce` on a `Coo`.
@@ -150,11 +144,13 @@ template <class Exec, class... Views, class Reducer = Sum, class... Outputs,
           detail::IfExecutor<Exec> = 0>
 detail::CountResult<Exec> coalesce(const Exec& exec, const CooTensor<Views...>& tensor,
                                    const Reducer& reducer = {}, const Outputs&... outputs) {
+  detail::require_space<Exec, CooTensor<Views...>>();
+  detail::require_writable_payloads(tensor);
   std::array<detail::Key, max_rank> keys;
-  detail::CoalesceJob job;
-  job.keys = detail::tensor_keys(tensor, keys);
-  return static_cast<detail::CountResult<Exec>>(
-      detail::run_coalesce(exec, "coalesce", job, tensor, reducer, outputs...));
+  const auto payloads = detail::payload_columns(tensor);
+  return detail::run_coalesce(exec, "coalesce",
+                              {detail::tensor_keys(tensor, keys), detail::span_of(payloads)},
+                              tensor, reducer, outputs...);
 }
 
 }  // namespace ZIPSTRIDE_ABI

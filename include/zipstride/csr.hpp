@@ -7,80 +7,23 @@
 /// small.
 #pragma once
 
+#include <tuple>
 #include <utility>
 
 #include "../detail/data/owners.hpp"
 #include "../detail/graph/jobs.hpp"
 #include "../detail/reducers/arguments.hpp"
+#include "coalesce.hpp"
+#include "csr_view.hpp"
 #include "segmented_sort.hpp"
-#include "sort_coo.hpp"
 
 #if !defined(ZIPSTRIDE_COMPILED)
-#include "../detail/graph/compress.hpp"
+#include "../detail/graph/compress_distinct.hpp"
 #include "../detail/graph/expand.hpp"
 #include "../detail/graph/sorted.hpp"
 #endif
 
 namespace zipstride {
-
-/// Views of a matrix whose row `r` has the entries from `offsets[r]` up to `offsets[r + 1]`. Each
-/// entry has a column in `indices`, and payloads as in `Coo`. The same type holds a CSC matrix,
-/// with rows and columns exchanged.
-template <class Offsets, class Ids, class... Payloads>
-class Csr {
-  static_assert(
-      detail::are_views<Offsets, Ids, Payloads...>,
-      "zipstride::csr: give views: array.view(), host_view(vector) or device_view(vector)");
-
- public:
-  using space = typename Offsets::space;
-  static constexpr int payload_count = sizeof...(Payloads);
-
-  /// @throws InvalidArgument if there are no offsets, or the other lengths differ.
-  Csr(const Offsets& offsets, const Ids& indices, const Payloads&... payloads)
-      : offsets_(offsets), entries_(indices, payloads...) {
-    static_assert(std::is_same_v<space, typename Ids::space>,
-                  "zipstride::csr: host and device views cannot be mixed");
-    if (offsets.size() == 0) {
-      detail::fail<InvalidArgument>("csr", "there are no offsets, but n rows need n + 1");
-    }
-  }
-
-  ZIPSTRIDE_HOST_DEVICE Offsets offsets() const { return offsets_; }
-  ZIPSTRIDE_HOST_DEVICE Ids indices() const { return entries_.template column<0>(); }
-  template <int I>
-  ZIPSTRIDE_HOST_DEVICE auto payload() const {
-    return entries_.template column<I + 1>();
-  }
-
-  ZIPSTRIDE_HOST_DEVICE Index num_rows() const { return offsets_.size() - 1; }
-
-  /// The number of entries.
-  ZIPSTRIDE_HOST_DEVICE Index size() const { return entries_.size(); }
-
-  /// The first entry from `row` to `col`, or -1. The row's indices must ascend.
-  ZIPSTRIDE_HOST_DEVICE Index find(Index row, Index col) const {
-    if (row < 0 || row >= num_rows()) return -1;
-    const auto begin = static_cast<Index>(offsets_[row]),
-               end = static_cast<Index>(offsets_[row + 1]);
-    const Ids columns = indices();
-    const Index at = begin + detail::partition_point(end - begin, [&](Index i) {
-                       return static_cast<Index>(columns[begin + i]) < col;
-                     });
-    return at < end && static_cast<Index>(columns[at]) == col ? at : -1;
-  }
-
- private:
-  Offsets offsets_;
-  Zip<Ids, Payloads...> entries_;
-};
-
-/// @throws InvalidArgument if there are no offsets, or the other lengths differ.
-template <class Offsets, class Ids, class... Payloads>
-Csr<Offsets, Ids, Payloads...> csr(const Offsets& offsets, const Ids& indices,
-                                   const Payloads&... payloads) {
-  return {offsets, indices, payloads...};
-}
 
 /// The order of the entries within a row of a CSR, or within a column of a CSC.
 enum class CsrOrder {
@@ -108,24 +51,55 @@ void add_option(CompressJob& job, const EdgeIds<Output>& ids) {
   job.edge_ids = id_output<Exec>(ids.view);
 }
 
+template <class T>
+inline constexpr bool is_layout_option = std::is_same_v<T, CsrOrder>;
+template <class Output>
+inline constexpr bool is_layout_option<EdgeIds<Output>> = true;
+
+// Among the options of a conversion, whatever is nothing else is the reducer.
+template <class T>
+inline constexpr bool is_reducer_option = !is_layout_option<T> && !is_merging_output<T>;
+
+template <class First, class... Rest>
+const auto& reducer_among(const First& first, [[maybe_unused]] const Rest&... rest) {
+  if constexpr (is_reducer_option<First>) {
+    return first;
+  } else {
+    return reducer_among(rest...);
+  }
+}
+
 inline namespace ZIPSTRIDE_ABI {
 
 template <class Exec, class In, class Out, class... Options>
-void compress(const Exec& exec, const char* call, Span<Key> keys, const Ids& source, const In& in,
+auto compress(const Exec& exec, const char* call, Span<Key> keys, const Ids& source, const In& in,
               const Out& out, const Options&... options) {
+  constexpr int reducers = (0 + ... + int{is_reducer_option<Options>});
+  static_assert(reducers <= 1, "zipstride: give one reducer, or a tuple with one for each payload");
+  static_assert(reducers == 0 || !(is_layout_option<Options> || ...),
+                "zipstride: merging duplicates sorts and joins entries, so a reducer does not go "
+                "with CsrOrder or EdgeIds");
+  static_assert(reducers == 1 || !(is_merging_output<Options> || ...),
+                "zipstride: DuplicateCounts, EntryMap and the count need a reducer");
   require_space<Exec, In, Out>();
   require_writable(out.offsets(), out.indices());
   require_output_for(in, out);
-  const auto payloads = payload_columns(in), payloads_out = payload_columns(out);
+  const Out front = reducers == 0 ? out : front_of(call, out, in.size());
+  const auto payloads = payload_columns(in);
+  const auto payloads_out = payload_columns(front);
   CompressJob job{{keys, keys.count, in.size()},
                   source,
                   span_of(payloads),
                   ids_of(out.offsets()),
-                  ids_of(out.indices()),
-                  span_of(payloads_out),
-                  {}};
-  (add_option<Exec>(job, options), ...);
-  run_job(exec, call, job);
+                  ids_of(front.indices()),
+                  span_of(payloads_out)};
+  if constexpr (reducers == 0) {
+    (add_option<Exec>(job, options), ...);
+    run_job(exec, call, job);
+  } else {
+    return detail::run_merging(exec, call, CompressDistinctJob{job, {}}, out,
+                               reducer_among(options...), options...);
+  }
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -133,27 +107,33 @@ void compress(const Exec& exec, const char* call, Span<Key> keys, const Ids& sou
 
 inline namespace ZIPSTRIDE_ABI {
 
-/// Writes `edges` to `out` in CSR form. `edges` is unchanged, and duplicates stay. `options` are a
-/// `CsrOrder` and `EdgeIds{view}`, each optional. Ids, offsets and indices may differ in type.
+/// Writes `edges` to `out` in CSR form, and leaves `edges` unchanged. Ids, offsets and indices may
+/// differ in type. `options` go by their types, in any order.
+///
+/// Without a reducer, duplicates stay, and the options are a `CsrOrder` and `EdgeIds{view}`.
+///
+/// With a reducer, duplicates are merged as `coalesce` merges them, and the other options are its
+/// outputs. `out` has room for all of `edges`. The call returns the number of entries, for
+/// `Csr::first`; under `nosync()` it writes that to a `DeviceView<Index, 0>`, if one is given.
 ///
 /// @par Scratch
 ///   One id per entry, and what sorting the entries takes; with `scratch_limit`, from 2^20 edges
 ///   up, down to 1/8 of the size of `edges`. Input that is found to be in order takes none.
 /// @throws OutOfRange if an id lies outside the shape.
 template <class Exec, class... In, class... Out, class... Options, detail::IfExecutor<Exec> = 0>
-void coo_to_csr(const Exec& exec, const Coo<In...>& edges, const Csr<Out...>& out,
+auto coo_to_csr(const Exec& exec, const Coo<In...>& edges, const Csr<Out...>& out,
                 const Options&... options) {
   auto keys = detail::id_keys_of(edges);
-  detail::compress(exec, "coo_to_csr", detail::span_of(keys), {}, edges, out, options...);
+  return detail::compress(exec, "coo_to_csr", detail::span_of(keys), {}, edges, out, options...);
 }
 
 /// The same in CSC form: `out` has an offset for each column, and its indices are rows.
 template <class Exec, class... In, class... Out, class... Options, detail::IfExecutor<Exec> = 0>
-void coo_to_csc(const Exec& exec, const Coo<In...>& edges, const Csr<Out...>& out,
+auto coo_to_csc(const Exec& exec, const Coo<In...>& edges, const Csr<Out...>& out,
                 const Options&... options) {
   auto keys = detail::id_keys_of(edges);
   std::swap(keys[0], keys[1]);
-  detail::compress(exec, "coo_to_csc", detail::span_of(keys), {}, edges, out, options...);
+  return detail::compress(exec, "coo_to_csc", detail::span_of(keys), {}, edges, out, options...);
 }
 
 /// Writes the entries of `in` to `out`, in the same order. The columns and payloads of `out` may be
@@ -168,7 +148,8 @@ void csr_to_coo(const Exec& exec, const Csr<In...>& in, const Coo<Out...>& out) 
   detail::require_writable(out.row(), out.col());
   detail::require_output_for(in, out);
   detail::Key indices = detail::id_key_of(in.indices(), out.shape()[1], "column");
-  const auto payloads = detail::payload_columns(in), payloads_out = detail::payload_columns(out);
+  const auto payloads = detail::payload_columns(in);
+  const auto payloads_out = detail::payload_columns(out);
   detail::run_job(exec, call,
                   detail::ExpandJob{detail::ids_of(in.offsets()),
                                     {{&indices, 1}, 1, in.size()},
@@ -227,10 +208,15 @@ template <class Exec, class Row, class Col, class... Payloads, detail::IfExecuto
 [[nodiscard]] Coo<Col, Row, Payloads...> transpose(const Exec& exec,
                                                    const Coo<Row, Col, Payloads...>& edges) {
   zipstride::sort_coo(exec, edges, CooOrder::col_row);
-  return detail::apply_columns(
-      edges.columns(), [&](const Row& row, const Col& col, const Payloads&... payloads) {
-        return zipstride::coo(col, row, {edges.shape()[1], edges.shape()[0]}, payloads...);
-      });
+  const auto turned = [&](const auto&... payloads) {
+    return zipstride::coo(edges.col(), edges.row(), {edges.shape()[1], edges.shape()[0]},
+                          payloads...);
+  };
+  if constexpr (detail::is_any<Row>) {
+    return turned(edges.payloads());
+  } else {
+    return std::apply(turned, detail::payloads_of(edges));
+  }
 }
 
 ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(coo_to_csr)

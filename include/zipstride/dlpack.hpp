@@ -18,24 +18,30 @@
 
 namespace zipstride {
 
-/// A view of `tensor`, whose memory must outlive it. `Result` is a `HostView` or a `DeviceView`;
-/// pinned and managed memory suit both. With `device`, a tensor on another GPU is refused.
+/// A view of `tensor`, whose memory must outlive it. `Result` is a `HostView` or a `DeviceView`,
+/// or an `AnyHostView` or `AnyDeviceView` for whatever it holds; pinned and managed memory suit
+/// both. With `device`, a tensor on another GPU is refused.
 ///
 /// @throws InvalidArgument if the tensor has another memory space, element type or rank, or if its
 ///   first element, at `byte_offset`, is null or misaligned.
 template <class Result>
 Result from_dlpack(const DLTensor& tensor, std::optional<int> device = std::nullopt) {
-  static_assert(detail::is_view<Result>, "zipstride::from_dlpack: name a HostView or a DeviceView");
-  using T = typename Result::element_type;
-  constexpr int rank = Result::static_rank;
+  static_assert(detail::is_view<Result> || detail::is_any<Result>,
+                "zipstride::from_dlpack: name a HostView, a DeviceView or an AnyView");
   detail::check_dlpack_device(tensor.device, std::is_same_v<typename Result::space, DeviceSpace>,
                               device);
-  detail::check_dlpack_form(tensor, detail::dlpack_type<std::remove_cv_t<T>>(), rank);
-  const Indices<rank> extents =
-      detail::valid_extents("from_dlpack", Indices<rank>(tensor.shape, tensor.ndim), sizeof(T));
-  T* data = static_cast<T*>(detail::dlpack_data(tensor, product(extents), alignof(T)));
-  if (tensor.strides == nullptr) return Result(data, extents);
-  return Result(data, extents, Indices<rank>(tensor.strides, tensor.ndim));
+  if constexpr (detail::is_any<Result>) {
+    return detail::any_view_of<typename Result::space>(tensor);
+  } else {
+    using T = typename Result::element_type;
+    constexpr int rank = Result::static_rank;
+    detail::check_dlpack_form(tensor, detail::dlpack_type<std::remove_cv_t<T>>(), rank);
+    const Indices<rank> extents =
+        detail::valid_extents("from_dlpack", Indices<rank>(tensor.shape, tensor.ndim), sizeof(T));
+    T* data = static_cast<T*>(detail::dlpack_data(tensor, product(extents), alignof(T)));
+    if (tensor.strides == nullptr) return Result(data, extents);
+    return Result(data, extents, Indices<rank>(tensor.strides, tensor.ndim));
+  }
 }
 
 /// The same for a managed tensor, which stays the caller's to delete.
@@ -47,7 +53,8 @@ Result from_dlpack(const DLManagedTensor& tensor, std::optional<int> device = st
 #if defined(DLPACK_MAJOR_VERSION)
 /// The same from DLPack 1.0 on.
 /// @throws InvalidArgument also for another major version, or a writable view of a tensor that is
-///   read-only or a copy, where writes would be lost.
+///   read-only or a copy, where writes would be lost. An `AnyView` of such a tensor is only for
+///   reading.
 template <class Result>
 Result from_dlpack(const DLManagedTensorVersioned& tensor,
                    std::optional<int> device = std::nullopt) {
@@ -56,18 +63,26 @@ Result from_dlpack(const DLManagedTensorVersioned& tensor,
                                   ", but this program was built with DLPack ",
                                   DLPACK_MAJOR_VERSION);
   }
-  if ((tensor.flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0 &&
-      !std::is_const_v<typename Result::element_type>) {
-    detail::fail<InvalidArgument>("from_dlpack",
-                                  "the tensor is read-only; ask for a view of const elements");
+  const bool read_only = (tensor.flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
+  const bool copied = (tensor.flags & DLPACK_FLAG_BITMASK_IS_COPIED) != 0;
+  if constexpr (detail::is_any<Result>) {
+    const auto view = from_dlpack<Result>(tensor.dl_tensor, device);
+    return read_only || copied
+               ? Result(view.data(), view.type(), view.extents(), view.byte_strides())
+               : view;
+  } else {
+    constexpr bool writes = !std::is_const_v<typename Result::element_type>;
+    if (writes && read_only) {
+      detail::fail<InvalidArgument>("from_dlpack",
+                                    "the tensor is read-only; ask for a view of const elements");
+    }
+    if (writes && copied) {
+      detail::fail<InvalidArgument>("from_dlpack",
+                                    "the tensor is a copy, so its owner would not see a write; ask "
+                                    "for a view of const elements, or pass its dl_tensor");
+    }
+    return from_dlpack<Result>(tensor.dl_tensor, device);
   }
-  if ((tensor.flags & DLPACK_FLAG_BITMASK_IS_COPIED) != 0 &&
-      !std::is_const_v<typename Result::element_type>) {
-    detail::fail<InvalidArgument>("from_dlpack",
-                                  "the tensor is a copy, so its owner would not see a write; ask "
-                                  "for a view of const elements, or pass its dl_tensor");
-  }
-  return from_dlpack<Result>(tensor.dl_tensor, device);
 }
 #endif
 

@@ -21,7 +21,8 @@ inline namespace ZIPSTRIDE_ABI {
 
 /// Sets `positions[i]` to the first entry of `graph` from `u[i]` to `v[i]`, or to -1 if there is
 /// none. `graph` is a sorted `Coo`, or a `Csr` with sorted rows. A query may lie outside its shape.
-/// A checked call reads the whole graph; for single edges there is `Csr::find`.
+/// A checked call reads the whole graph. Under `unchecked()` or `nosync()` it reads only what the
+/// searches need, and ignores any entries of a `Csr` after its last offset.
 ///
 /// @par Scratch
 ///   For many queries in a `Coo`, an offset for each row, if the limit allows.
@@ -33,9 +34,9 @@ template <class Exec, class Graph, class U, class V, class Positions,
 void find_edges(const Exec& exec, const Graph& graph, const U& u, const V& v,
                 const Positions& positions) {
   detail::require_space<Exec, Graph, U, V>();
-  detail::run_job(exec, "find_edges",
-                  detail::FindEdgesJob{detail::entries_of(graph, INT64_MAX), detail::ids_of(u),
-                                       detail::ids_of(v), detail::id_output<Exec>(positions)});
+  detail::run_query(exec, "find_edges",
+                    detail::FindEdgesJob{detail::entries_of(graph, INT64_MAX), detail::ids_of(u),
+                                         detail::ids_of(v), detail::id_output<Exec>(positions)});
 }
 
 /// Writes the union of `a` and `b` to `out`. Where both have an edge, its payloads are
@@ -53,7 +54,7 @@ detail::CountResult<Exec> merge(const Exec& exec, const A& a, const B& b, const 
                                 const Reducer& reducer = {}, const Count&... count) {
   static_assert(!detail::is_count<Reducer>, "zipstride::merge: give a reducer before the count");
   detail::require_output_for(b, out);
-  const auto reductions = detail::reductions_for(out, reducer);
+  const auto reductions = detail::reductions_for("merge", out, reducer);
   const auto payloads = detail::payload_columns(b);
   return detail::run_merge(exec, "merge", a, b, out, detail::span_of(payloads),
                            detail::span_of(reductions), true, count...);

@@ -48,6 +48,16 @@ class ExecutorBase {
     return copy;
   }
 
+  /// A copy for read-only queries on a sorted graph that has been validated once: `find_edges`,
+  /// `subgraph`, `top_k`, `aggregate` and the samples. They then read only what the query needs,
+  /// but still wait, and return their count. Bad data leaves the result unspecified, and touches no
+  /// other memory. All other calls check as ever.
+  [[nodiscard]] Exec unchecked() const {
+    Exec copy = static_cast<const Exec&>(*this);
+    copy.context_.trusting = true;
+    return copy;
+  }
+
  private:
   ExecutorBase() = default;
   friend Exec;
@@ -88,10 +98,7 @@ class CudaNosync : public detail::ExecutorBase<CudaNosync> {
 
  private:
   friend class Cuda;
-  explicit CudaNosync(const detail::Context& context) {
-    context_ = context;
-    context_.checked = false;
-  }
+  explicit CudaNosync(const detail::Context& context) { context_ = detail::queuing(context); }
 };
 
 /// Runs on a CUDA stream of the current device. Calls check the data, and are complete on return.
@@ -147,7 +154,7 @@ using IfExecutor = std::enable_if_t<is_executor<Exec>, int>;
 // `Ranges` are views, zips or graphs: anything with a `space`.
 template <class Exec, class... Ranges>
 constexpr void require_space() {
-  static_assert((std::is_same_v<typename Exec::space, typename Ranges::space> && ...),
+  static_assert((std::is_same_v<typename Exec::space, typename SpaceOf<Ranges>::type> && ...),
                 "zipstride: spaces do not mix: Host takes host views, Cuda takes device views");
 }
 

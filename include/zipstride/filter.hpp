@@ -2,8 +2,8 @@
 /// Removing edges in place. Those that stay keep their order and move to the front.
 ///
 /// Each call returns the number that stay, and leaves the others unspecified. Under `nosync()` it
-/// returns nothing, and writes the number to a trailing `DeviceView<Index, 0>`. Scratch is at most
-/// one column and 1.25 bits per entry; with `scratch_limit`, little more than those bits.
+/// returns nothing, and writes the number to a trailing `DeviceView<Index, 0>`. Scratch is little
+/// more than 1.25 bits per entry, and on `Host` a buffer for each thread that the limit can shrink.
 /// Ids are not checked against the shape, so a filter can remove those that lie outside it. After
 /// `InvalidArgument` (columns overlap, or the limit is too small) or `std::bad_alloc` the data is
 /// unchanged.
@@ -11,6 +11,7 @@
 
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "../detail/data/owners.hpp"
 #include "../detail/graph/jobs.hpp"
@@ -29,12 +30,13 @@ inline namespace ZIPSTRIDE_ABI {
 template <class Exec, class Edges, class... Count>
 CountResult<Exec> run_filter(const Exec& exec, const char* call, FilterJob job, const Edges& edges,
                              const Count&... count) {
-  require_space<Exec, Edges>();
-  require_writable_columns(edges.columns());
+  require_writable_edges<Exec>(edges);
   auto ids = id_keys_of(edges);
-  const auto columns = columns_of(edges.columns());
-  job.ids = key_set(ids, edges.size(), Order::ascending);
-  job.columns = span_of(columns);
+  const auto payloads = payload_columns(edges);
+  std::vector<Column> columns{ids[0].column, ids[1].column};
+  columns.insert(columns.end(), payloads.begin(), payloads.end());
+  job.ids = key_set(ids);
+  job.columns = span_of(std::as_const(columns));
   job.count = only_count<Exec>(count...);
   return static_cast<CountResult<Exec>>(run_job(exec, call, job));
 }
@@ -53,14 +55,13 @@ detail::CountResult<Exec> remove_self_loops(const Exec& exec, const Coo<Views...
 
 /// Removes the edges for which `mask`, a view of bools or integers, is not 0.
 /// @throws InvalidArgument if `mask` has another length.
-template <class Exec, class... Views, class T, class Space, class... Count,
-          detail::IfExecutor<Exec> = 0>
+template <class Exec, class... Views, class Mask, class... Count, detail::IfExecutor<Exec> = 0,
+          detail::IfArray<Mask> = 0>
 detail::CountResult<Exec> remove_edges(const Exec& exec, const Coo<Views...>& edges,
-                                       const View<T, 1, Space>& mask, const Count&... count) {
-  static_assert(std::is_integral_v<T>, "zipstride::remove_edges: a mask holds bools or integers");
-  detail::require_space<Exec, View<T, 1, Space>>();
+                                       const Mask& mask, const Count&... count) {
+  detail::require_space<Exec, Mask>();
   detail::FilterJob job;
-  job.mask = detail::ids_of(detail::key_of(mask));
+  job.mask = detail::ids_of(detail::mask_of(mask));
   return detail::run_filter(exec, "remove_edges", job, edges, count...);
 }
 
@@ -75,7 +76,7 @@ detail::CountResult<Exec> remove_edges_if(const Exec& exec, const Coo<Views...>&
   const Test test{edges.columns(), std::move(predicate)};
   detail::FilterJob job;
   job.test = &test;
-  job.mark_kept = detail::mark_with<typename Exec::space, Test>;
+  job.select_kept = detail::select_with<typename Exec::space, Test>;
   return detail::run_filter(exec, "remove_edges_if", job, edges, count...);
 }
 

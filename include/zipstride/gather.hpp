@@ -8,7 +8,7 @@
 #pragma once
 
 #include "../detail/data/owners.hpp"
-#include "../detail/nd/host/scatter.hpp"
+#include "../detail/nd/reduce_jobs.hpp"
 #include "../detail/reducers/arguments.hpp"
 #include "../detail/runtime/dispatch.hpp"
 #include "copy.hpp"
@@ -20,10 +20,6 @@
 #include "../detail/nd/scatter.hpp"
 #endif
 
-#if defined(__CUDACC__)
-#include "../detail/nd/cuda/scatter.cuh"
-#endif
-
 namespace zipstride {
 namespace detail::nd {
 inline namespace ZIPSTRIDE_ABI {
@@ -31,7 +27,9 @@ inline namespace ZIPSTRIDE_ABI {
 template <class Exec, class In, class Positions, class Out>
 RowsJob rows_job(const char* call, const In& in, const Positions& indices, const Out& out,
                  bool scatters) {
-  static_assert(is_view<In> && is_view<Positions> && is_view<Out>, "zipstride: give three views");
+  static_assert((is_view<In> || is_any<In>) && (is_view<Positions> || is_any<Positions>) &&
+                    (is_view<Out> || is_any<Out>),
+                "zipstride: give three views");
   require_space<Exec, In, Positions, Out>();
   const Strided from = strided_of(in), to = output_of(out);
   axis_of(call, 0, min_of(from.rank(), to.rank()));
@@ -43,17 +41,12 @@ template <class Exec, class In, class Positions, class Out>
 void run_rows(const Exec& exec, const char* call, const In& in, const Positions& indices,
               const Out& out, bool scatters) {
   const RowsJob job = rows_job<Exec>(call, in, indices, out, scatters);
-  require_same_elements<typename In::value_type, typename Out::value_type>();
+  if constexpr (is_any<In> || is_any<Out>) {
+    require_same_types<typename Exec::space>({in}, {out});
+  } else {
+    require_same_elements<typename In::value_type, typename Out::value_type>();
+  }
   run_job(exec, call, job);
-}
-
-// The job points to `rule`.
-template <class Space, class Rule>
-ScatterJob scatter_job(const RowsJob& rows, const Rule& rule) {
-  const auto fold = [](const Context& context, const ScatterPlan& plan, const void* erased) {
-    run_with_rule<Space>(context, FoldRowsJob<Rule>{plan, *static_cast<const Rule*>(erased)});
-  };
-  return {rows, sizeof(typename Rule::Partial), fold, &rule};
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -84,20 +77,23 @@ void scatter(const Exec& exec, const In& in, const Positions& indices, const Out
 /// by the number of rows that went into it, so `out` should start as zeros.
 ///
 /// The rows of one target are combined as `coalesce` combines duplicates, and then with what the
-/// target holds. So the bits depend on the input alone, on both back ends.
+/// target holds. So the bits depend on the input alone, on both back ends. With `IfEmpty{value}`,
+/// what `out` holds is ignored instead, and a row that no index names gets that value.
 /// @par Scratch
 ///   That of sorting the indices with their positions, which a checked call skips if they ascend,
-///   and 1/128 of the input.
+///   and 1/64 of the input.
 template <class Accumulator = void, class Exec, class In, class Positions, class Out, class Reducer,
-          detail::IfNoOwner<Exec, In, Positions, Out> = 0>
+          class Empty = detail::NoValue, detail::IfNoOwner<Exec, In, Positions, Out> = 0>
 void scatter(const Exec& exec, const In& in, const Positions& indices, const Out& out,
-             const Reducer& reducer) {
+             const Reducer& reducer, const Empty& if_empty = {}) {
   static_assert(!detail::finds_position<Reducer>,
                 "zipstride::scatter: ArgMin and ArgMax are for reduce");
   const auto rows = detail::nd::rows_job<Exec>("scatter", in, indices, out, true);
-  const auto rule =
-      detail::rule_for<Accumulator, typename In::value_type, typename Out::value_type>(reducer);
-  detail::run_job(exec, "scatter", detail::nd::scatter_job<typename Exec::space>(rows, rule));
+  const auto values =
+      detail::row_reduction<Exec, Accumulator>("scatter", in, out, reducer, if_empty);
+  detail::nd::ScatterJob job{rows, values.reduction};
+  if constexpr (!std::is_same_v<Empty, detail::NoValue>) job.if_empty = values.facts.if_empty;
+  detail::run_job(exec, "scatter", job);
 }
 
 ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(gather)

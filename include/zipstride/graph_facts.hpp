@@ -29,8 +29,10 @@ inline namespace ZIPSTRIDE_ABI {
 /// @throws InvalidArgument if the views overlap, or the type of `out` cannot hold `ids.size()`.
 template <class Exec, class Ids, class Out, detail::IfNoOwner<Exec, Ids, Out> = 0>
 void degrees(const Exec& exec, const Ids& ids, const Out& out) {
-  static_assert(sizeof(typename Out::value_type) >= 4,
-                "zipstride::degrees: the output holds integers of 32 or 64 bits");
+  if constexpr (!detail::is_any<Out>) {
+    static_assert(sizeof(typename Out::value_type) >= 4,
+                  "zipstride::degrees: the output holds integers of 32 or 64 bits");
+  }
   detail::require_space<Exec, Ids, Out>();
   detail::require_writable(out);
   detail::Key key = detail::id_key_of(ids, out.size(), "vertex id");
@@ -44,8 +46,7 @@ void validate(const Exec& exec, const Coo<Views...>& edges) {
   detail::require_checked<Exec>();
   detail::require_space<Exec, Coo<Views...>>();
   auto keys = detail::id_keys_of(edges);
-  detail::run_job(exec, "validate",
-                  detail::InspectKeysJob{detail::key_set(keys, edges.size(), Order::ascending)});
+  detail::run_job(exec, "validate", detail::InspectKeysJob{detail::key_set(keys)});
 }
 
 /// @throws InvalidArgument if the offsets do not ascend from 0 to the number of entries.
@@ -56,10 +57,9 @@ void validate(const Exec& exec, const Csr<Views...>& matrix, Index num_cols) {
   detail::require_space<Exec, Csr<Views...>>();
   if (num_cols < 0) detail::fail<InvalidArgument>("validate", "num_cols is ", num_cols);
   detail::Key indices = detail::id_key_of(matrix.indices(), num_cols, "column");
-  detail::ExpandJob job;
-  job.offsets = detail::ids_of(matrix.offsets());
-  job.indices = {{&indices, 1}, 1, matrix.size()};
-  detail::run_job(exec, "validate", job);
+  detail::run_job(
+      exec, "validate",
+      detail::ValidateCsrJob{detail::ids_of(matrix.offsets()), {{&indices, 1}, 1, matrix.size()}});
 }
 
 /// Whether the edges are sorted by (row, column) and have no duplicates.
@@ -69,9 +69,8 @@ template <class Exec, class... Views, detail::IfExecutor<Exec> = 0>
   detail::require_checked<Exec>();
   detail::require_space<Exec, Coo<Views...>>();
   auto keys = detail::id_keys_of(edges);
-  return detail::run_job(
-      exec, "is_coalesced",
-      detail::DistinctJob{detail::key_set(keys, edges.size(), Order::ascending)});
+  return detail::run_job(exec, "is_coalesced",
+                         detail::InspectKeysJob{detail::key_set(keys), /*strict=*/true});
 }
 
 ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(degrees)

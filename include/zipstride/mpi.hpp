@@ -90,7 +90,7 @@ template <class Exec, class... Views, detail::IfExecutor<Exec> = 0>
 template <class Exec, class... Views, class Reducer = Sum, detail::IfExecutor<Exec> = 0>
 [[nodiscard]] auto coalesce(const Exec& exec, MPI_Comm communicator, const Coo<Views...>& edges,
                             const Reducer& reducer = {}) {
-  const auto reductions = detail::reductions_for(edges, reducer);
+  const auto reductions = detail::reductions_for("mpi::coalesce", edges, reducer);
   detail::ranks::Job job;
   job.goal = detail::ranks::Job::Goal::merged;
   job.reductions = detail::span_of(reductions);

@@ -167,7 +167,9 @@ class NdArray {
     using Gpu = std::conditional_t<pinned, DeviceSpace, space>;
     detail::ArrayMemory memory;
     if constexpr (on_device || pinned) {
-      memory = detail::dispatch<Gpu>(context, detail::ArrayMemoryJob{pinned});
+      detail::Context asking = detail::queuing(context);
+      asking.dry_run = nullptr;  // An array is no scratch, so scratch_bytes allocates it too.
+      memory = detail::dispatch<Gpu>(asking, detail::ArrayMemoryJob{pinned});
     }
     if (context.resource.allocate == nullptr) context.resource = memory.default_resource;
     detail::Arena sizing;
@@ -211,8 +213,8 @@ class NdArray {
                   "zipstride: spaces do not mix: copying a device array takes Cuda");
     Result result;
     if (!block_) return result;
-    detail::Context allocation = detail::context_of(owner, call);
-    allocation.checked = false;  // The copy waits for both.
+    // The copy waits for the allocation too.
+    const detail::Context allocation = detail::queuing(detail::context_of(owner, call));
     result.view_ = layout_at<typename Result::space>(result.allocate(allocation, size()));
 
     const detail::Context context = detail::context_of(exec, call);

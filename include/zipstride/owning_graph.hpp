@@ -61,16 +61,20 @@ class OwningCsr {
   /// @throws InvalidArgument if there are no offsets, or the other lengths differ.
   OwningCsr(Offsets offsets, Ids indices, Payloads... payloads)
       : arrays_(std::move(offsets), std::move(indices), std::move(payloads)...) {
-    view();
+    size_ = all_of(*this).size();
   }
 
   /// The matrix as a `Csr`, for any graph operation.
-  auto view() & { return all_of(*this); }
-  auto view() const& { return all_of(*this); }
+  auto view() & { return all_of(*this).first(size()); }
+  auto view() const& { return all_of(*this).first(size()); }
   void view() const&& = delete;  // The view would dangle.
 
   Index num_rows() const { return std::get<0>(arrays_).size() - 1; }
-  Index size() const { return std::get<1>(arrays_).size(); }
+  Index size() const { return detail::min_of(size_, std::get<1>(arrays_).size()); }
+
+  /// Keeps the first `count` entries, as `Csr::first` does. Frees no memory.
+  /// @throws InvalidArgument if `count` is negative or above `size()`.
+  void truncate(Index count) { size_ = view().first(count).size(); }
 
  private:
   template <class Self>
@@ -80,6 +84,7 @@ class OwningCsr {
   }
 
   std::tuple<Offsets, Ids, Payloads...> arrays_;
+  Index size_ = 0;
 };
 
 namespace detail {
@@ -112,6 +117,16 @@ auto csr_like(const Exec& exec, const Edges& edges, Index extent, const Minor& m
   return std::apply(allocate, payloads_of(edges));
 }
 
+// Calls `write`, and keeps as many entries as it returns, if it returns a count.
+template <class Owner, class Write>
+void keep_written(Owner& result, const Write& write) {
+  if constexpr (std::is_void_v<decltype(write())>) {
+    write();
+  } else {
+    result.truncate(write());
+  }
+}
+
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace detail
 
@@ -122,7 +137,8 @@ template <class Offset = Index, class Exec, class... Views, class... Options,
           detail::IfExecutor<Exec> = 0>
 [[nodiscard]] auto to_csr(const Exec& exec, const Coo<Views...>& edges, const Options&... options) {
   auto result = detail::csr_like<Offset>(exec, edges, edges.shape()[0], edges.col(), edges.size());
-  zipstride::coo_to_csr(exec, edges, result.view(), options...);
+  detail::keep_written(
+      result, [&] { return zipstride::coo_to_csr(exec, edges, result.view(), options...); });
   return result;
 }
 
@@ -131,7 +147,8 @@ template <class Offset = Index, class Exec, class... Views, class... Options,
           detail::IfExecutor<Exec> = 0>
 [[nodiscard]] auto to_csc(const Exec& exec, const Coo<Views...>& edges, const Options&... options) {
   auto result = detail::csr_like<Offset>(exec, edges, edges.shape()[1], edges.row(), edges.size());
-  zipstride::coo_to_csc(exec, edges, result.view(), options...);
+  detail::keep_written(
+      result, [&] { return zipstride::coo_to_csc(exec, edges, result.view(), options...); });
   return result;
 }
 
@@ -154,7 +171,7 @@ template <class Exec, class... Views, class Reducer = Sum, detail::IfExecutor<Ex
                              const Reducer& reducer = {}) {
   detail::require_checked<Exec>();
   auto result = detail::coo_like(exec, edges, edges.size());
-  result.truncate(detail::coalesce_copy(exec, "coalesced", {}, edges, result.view(), reducer));
+  result.truncate(zipstride::coalesce(exec, edges, result.view(), reducer));
   return result;
 }
 

@@ -6,6 +6,8 @@
 /// graph operations; `ArgMin`, `ArgMax` and `IfEmpty` are for `reduce` and its segmented forms.
 #pragma once
 
+#include <type_traits>
+
 namespace zipstride {
 
 /// The sum.
@@ -34,6 +36,38 @@ struct ArgMin {};
 
 /// The position of the first greatest value, or of the first NaN if there is one.
 struct ArgMax {};
+
+namespace detail {
+
+// The first five are arithmetic.
+enum class Op { sum, product, min, max, mean, first, last, argmin, argmax, user };
+
+template <class Reducer>
+inline constexpr Op op_of = std::is_same_v<Reducer, Sum>       ? Op::sum
+                            : std::is_same_v<Reducer, Product> ? Op::product
+                            : std::is_same_v<Reducer, Min>     ? Op::min
+                            : std::is_same_v<Reducer, Max>     ? Op::max
+                            : std::is_same_v<Reducer, Mean>    ? Op::mean
+                            : std::is_same_v<Reducer, First>   ? Op::first
+                            : std::is_same_v<Reducer, Last>    ? Op::last
+                            : std::is_same_v<Reducer, ArgMin>  ? Op::argmin
+                            : std::is_same_v<Reducer, ArgMax>  ? Op::argmax
+                                                               : Op::user;
+
+}  // namespace detail
+
+/// One of the reducers above, chosen at run time. A `std::vector` of these has one for each
+/// payload.
+class AnyReducer {
+ public:
+  template <class Reducer, std::enable_if_t<detail::op_of<Reducer> != detail::Op::user, int> = 0>
+  AnyReducer(Reducer /*reducer*/) : op_(detail::op_of<Reducer>) {}
+
+  friend detail::Op operator_of(AnyReducer reducer) { return reducer.op_; }
+
+ private:
+  detail::Op op_;
+};
 
 /// The result for no values at all. It is never combined with a value.
 template <class T>

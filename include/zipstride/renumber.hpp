@@ -14,6 +14,22 @@
 #endif
 
 namespace zipstride {
+namespace detail {
+
+template <class Original, class View>
+void require_type_of([[maybe_unused]] const Original& original, [[maybe_unused]] const View& ids) {
+  if constexpr (is_any<Original> || is_any<View>) {
+    const AnyView<typename View::space> any = ids;
+    require_view(any.type() == decltype(any)(original).type(),
+                 "the ids and the original ids have one type", any);
+  } else {
+    static_assert(std::is_same_v<typename View::value_type, typename Original::value_type>,
+                  "zipstride::renumber: the ids and the original ids have one type");
+  }
+}
+
+}  // namespace detail
+
 inline namespace ZIPSTRIDE_ABI {
 
 /// Gives the n distinct values of `ids` the numbers 0 to n - 1, in ascending order. Writes each
@@ -30,23 +46,22 @@ inline namespace ZIPSTRIDE_ABI {
 ///   take only a table of their range.
 /// @throws InvalidArgument if lengths differ, outputs overlap or have too little room or too narrow
 ///   a type, or the scratch limit is too small. Nothing has been written.
-template <class Exec, class Ids, class NewIds, class Id, class Space, class... Count,
-          detail::IfNoOwner<Exec, Ids, NewIds> = 0>
+template <class Exec, class Ids, class NewIds, class Original, class... Count,
+          detail::IfNoOwner<Exec, Ids, NewIds, Original> = 0>
 detail::CountResult<Exec> renumber(const Exec& exec, const Ids& ids, const NewIds& new_ids,
-                                   const View<Id, 1, Space>& original, const Count&... count) {
-  detail::require_space<Exec, Ids, NewIds, View<Id, 1, Space>>();
-  detail::require_writable(original);
-  auto keys = detail::apply_columns(ids, [](const auto&... views) {
-    static_assert((std::is_same_v<typename std::decay_t<decltype(views)>::value_type, Id> && ...),
-                  "zipstride::renumber: the ids and the original ids have one type");
-    return std::array{detail::key_of(views)...};
-  });
-  const auto outputs = detail::apply_columns(
-      new_ids, [&](const auto&... views) { return std::array{detail::id_output<Exec>(views)...}; });
-  static_assert(std::tuple_size_v<decltype(keys)> == std::tuple_size_v<decltype(outputs)>,
-                "zipstride::renumber: give one view of new ids for each view of ids");
-  const detail::RenumberJob job{detail::key_set(keys, ids.size(), Order::ascending),
-                                detail::span_of(outputs), detail::ids_of(original),
+                                   const Original& original, const Count&... count) {
+  detail::require_space<Exec, Ids, NewIds>();
+  auto keys = detail::keys_of(ids);
+  const auto outputs = detail::map_columns<detail::Ids>(
+      new_ids, [&](const auto& view) { return detail::id_output<Exec>(view); });
+  detail::map_columns<bool>(
+      ids, [&](const auto& view) { return detail::require_type_of(original, view), true; });
+  if constexpr (!detail::is_list<Ids> && !detail::is_list<NewIds>) {
+    static_assert(std::tuple_size_v<decltype(keys)> == std::tuple_size_v<decltype(outputs)>,
+                  "zipstride::renumber: give one view of new ids for each view of ids");
+  }
+  const detail::RenumberJob job{detail::key_set(keys), detail::span_of(outputs),
+                                detail::id_output<Exec>(original),
                                 detail::only_count<Exec>(count...)};
   return static_cast<detail::CountResult<Exec>>(detail::run_job(exec, "renumber", job));
 }

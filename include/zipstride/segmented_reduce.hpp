@@ -3,23 +3,21 @@
 ///
 /// Values have any rank from 1, so rows of features are reduced value by value. Reducers and
 /// accumulators are those of `reduce`, except that a user's operator need not be commutative, and
-/// that a position is an index along the whole of axis 0. Work is shared evenly however long the
-/// segments are.
+/// that a position is an index along the whole of axis 0. A segment is folded as `coalesce`
+/// folds duplicates, so both back ends give the same bits, and work is shared evenly however long
+/// the segments are.
 #pragma once
 
 #include <array>
 #include <type_traits>
 
 #include "../detail/data/owners.hpp"
-#include "../detail/nd/host/segments.hpp"
+#include "../detail/nd/reduce_jobs.hpp"
 #include "../detail/reducers/arguments.hpp"
 #include "executor.hpp"
 #include "reducers.hpp"
 #include "zip.hpp"
 
-#if defined(__CUDACC__)
-#include "../detail/nd/cuda/segments.cuh"
-#endif
 #if !defined(ZIPSTRIDE_COMPILED)
 #include "../detail/nd/segments.hpp"
 #endif
@@ -34,23 +32,19 @@ auto value_types_of(const Columns& columns) {
   });
 }
 
-inline namespace ZIPSTRIDE_ABI {
-
-// The result points to `rule`.
-template <class Exec, class In, class Out, class Rule>
-SegmentReduction segment_reduction(const char* call, const In& in, const Out& out, const Rule& rule,
-                                   const ReducerFacts& facts) {
-  require_space<Exec, In, Out>();
-  axis_of(call, 0, min_of(in.rank(), out.rank()));
-  const auto fold = [](const Context& context, const SegmentPlan& plan, const void* erased,
-                       Arena& arena) {
-    run_with_rule<typename Exec::space>(
-        context, FoldSegmentsJob<Rule>{plan, *static_cast<const Rule*>(erased), arena});
-  };
-  return {strided_of(in), output_of(out), facts, fold, &rule};
+template <class Space, class Keys, class KeysOut>
+void require_keys_for([[maybe_unused]] const Keys& keys, [[maybe_unused]] const KeysOut& keys_out) {
+  if constexpr (is_any<Keys> || is_any<KeysOut>) {
+    require_same_types(any_views_of<Space>(keys), any_views_of<Space>(keys_out));
+  } else {
+    static_assert(
+        std::is_same_v<decltype(value_types_of(keys)), decltype(value_types_of(keys_out))>,
+        "zipstride::reduce_by_key: the output keys must have the types of the keys");
+    static_assert(decltype(as_zip(keys))::column_count <= max_rank,
+                  "zipstride::reduce_by_key: give at most 8 key columns");
+  }
 }
 
-}  // namespace ZIPSTRIDE_ABI
 }  // namespace detail::nd
 
 inline namespace ZIPSTRIDE_ABI {
@@ -67,16 +61,12 @@ template <class Accumulator = void, class Exec, class In, class OffsetView, clas
           detail::IfNoOwner<Exec, In, OffsetView, Out> = 0, detail::IfReducer<Reducer, Empty> = 0>
 void segmented_reduce(const Exec& exec, const In& in, const OffsetView& offsets, const Out& out,
                       const Reducer& reducer = {}, const Empty& if_empty = {}) {
-  namespace nd = detail::nd;
-  using Result = typename Out::value_type;
   constexpr const char* call = "segmented_reduce";
   detail::require_space<Exec, OffsetView>();
-  const auto rule = detail::rule_for<Accumulator, typename In::value_type, Result>(reducer);
-  const nd::ReduceSegmentsJob job{
-      nd::segment_reduction<Exec>(call, in, out, rule,
-                                  detail::facts_for<Result, Reducer>(if_empty)),
-      detail::ids_of(offsets)};
-  detail::run_job(exec, call, job);
+  detail::run_job(exec, call,
+                  detail::nd::ReduceSegmentsJob{
+                      detail::row_reduction<Exec, Accumulator>(call, in, out, reducer, if_empty),
+                      detail::ids_of(offsets)});
 }
 
 /// Reduces each run of equal neighbouring `keys` into one row of `out`, and writes its keys to
@@ -86,7 +76,7 @@ void segmented_reduce(const Exec& exec, const In& in, const OffsetView& offsets,
 /// Returns the number of runs. Under `nosync()` it returns nothing and writes the number to
 /// `count`, a `DeviceView<Index, 0>`; runs that have no room are then left out.
 /// @par Scratch
-///   One offset for each row of the outputs, and about 2 bits for each key.
+///   About 2 bits for each key, and 1/64 of the values.
 /// @throws InvalidArgument, before any write, if shapes do not match, the outputs are too short, or
 ///   an output overlaps anything.
 template <class Accumulator = void, class Exec, class Keys, class In, class KeysOut, class Out,
@@ -94,25 +84,17 @@ template <class Accumulator = void, class Exec, class Keys, class In, class Keys
 detail::CountResult<Exec> reduce_by_key(const Exec& exec, const Keys& keys, const In& in,
                                         const KeysOut& keys_out, const Out& out,
                                         const Reducer& reducer = {}, const Count&... count) {
-  namespace nd = detail::nd;
-  using Result = typename Out::value_type;
   constexpr const char* call = "reduce_by_key";
   static_assert(!detail::is_view<Reducer>, "zipstride: give a reducer before the count");
-  static_assert(
-      std::is_same_v<decltype(nd::value_types_of(keys)), decltype(nd::value_types_of(keys_out))>,
-      "zipstride::reduce_by_key: the output keys must have the types of the keys");
-  static_assert(decltype(detail::as_zip(keys))::column_count <= max_rank,
-                "zipstride::reduce_by_key: give at most 8 key columns");
   detail::require_space<Exec, Keys, KeysOut>();
+  detail::nd::require_keys_for<typename Exec::space>(keys, keys_out);
   detail::require_writable_columns(keys_out);
   auto key_columns = detail::keys_of(keys);
   const auto out_columns = detail::columns_of(keys_out);
-  const auto rule = detail::rule_for<Accumulator, typename In::value_type, Result>(reducer);
-  const nd::ReduceRunsJob job{
-      nd::segment_reduction<Exec>(call, in, out, rule,
-                                  detail::facts_for<Result, Reducer>(detail::NoValue{})),
-      detail::key_set(key_columns, keys.size(), Order::ascending), detail::span_of(out_columns),
-      keys_out.size(), detail::only_count<Exec>(count...)};
+  const detail::nd::ReduceRunsJob job{
+      detail::row_reduction<Exec, Accumulator>(call, in, out, reducer, detail::NoValue{}),
+      detail::key_set(key_columns), detail::span_of(out_columns), out_columns[0].size,
+      detail::only_count<Exec>(count...)};
   return static_cast<detail::CountResult<Exec>>(detail::run_job(exec, call, job));
 }
 

@@ -23,6 +23,7 @@
 #if !defined(ZIPSTRIDE_COMPILED)
 #include "../detail/nd/sort_axis.hpp"
 #include "../detail/nd/sort_segments.hpp"
+#include "../detail/sort/segments.hpp"
 #endif
 
 namespace zipstride {
@@ -35,10 +36,15 @@ struct MaxLength {
 
 namespace detail::nd {
 
-template <class T, int Rank, class Space>
-SortLanesJob sort_lanes_job(const View<T, Rank, Space>& keys, int axis, Order order) {
+template <class Keys>
+SortLanesJob sort_lanes_job(const Keys& keys, int axis, Order order) {
+  if constexpr (!is_any<Keys>) {
+    static_assert(is_number<typename Keys::value_type>,
+                  "zipstride: keys are integers of 8 to 64 bits, or floats of 16 to 64");
+  }
+  const DType type = dtype_of(AnyView<typename Keys::space>(keys).type());
   return {strided_of(keys),
-          key_of(View<T, 1, Space>()),
+          key_of(dense_column(nullptr, type.width), type),
           axis_of("sort", axis, keys.rank()),
           order == Order::descending,
           {}};
@@ -53,9 +59,11 @@ void run_sort_segments(const Exec& exec, const char* call, const Keys& keys,
   require_space<Exec, Keys, OffsetView>();
   require_writable_columns(keys);
   auto columns = keys_of(keys);
-  run_job(exec, call,
-          SortSegmentsJob{key_set(columns, keys.size(), order), payloads, ids_of(offsets),
-                          longest.items});
+  const SegmentedSortJob job{
+      key_set(columns, order), payloads, {ids_of(offsets), offsets.size() - 1, longest.items}};
+  if (columns.size() == 1 && longest.items <= short_group)
+    return run_job(exec, call, ShortSegmentsJob{job});
+  run_job(exec, call, job);
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -64,21 +72,19 @@ void run_sort_segments(const Exec& exec, const char* call, const Keys& keys,
 inline namespace ZIPSTRIDE_ABI {
 
 /// Sorts each lane of `keys` along `axis`, in place.
-template <class Exec, class T, int Rank, class Space, detail::IfExecutor<Exec> = 0>
-void sort(const Exec& exec, const View<T, Rank, Space>& keys, int axis,
-          Order order = Order::ascending) {
-  detail::require_space<Exec, View<T, Rank, Space>>();
+template <class Exec, class Keys, detail::IfExecutor<Exec> = 0, detail::IfArray<Keys> = 0>
+void sort(const Exec& exec, const Keys& keys, int axis, Order order = Order::ascending) {
+  detail::require_space<Exec, Keys>();
   detail::require_writable(keys);
   detail::run_job(exec, "sort", detail::nd::sort_lanes_job(keys, axis, order));
 }
 
 /// The same, and moves the elements of `values`, which has the shape of `keys`, with them.
-template <class Exec, class T, int Rank, class Space, class U, int ValueRank, class ValueSpace,
-          detail::IfExecutor<Exec> = 0>
-void sort_by_key(const Exec& exec, const View<T, Rank, Space>& keys,
-                 const View<U, ValueRank, ValueSpace>& values, int axis,
+template <class Exec, class Keys, class Values, detail::IfExecutor<Exec> = 0,
+          detail::IfArray<Keys> = 0, detail::IfArray<Values> = 0>
+void sort_by_key(const Exec& exec, const Keys& keys, const Values& values, int axis,
                  Order order = Order::ascending) {
-  detail::require_space<Exec, View<T, Rank, Space>, View<U, ValueRank, ValueSpace>>();
+  detail::require_space<Exec, Keys, Values>();
   detail::require_writable(keys);
   detail::nd::SortLanesJob job = detail::nd::sort_lanes_job(keys, axis, order);
   job.values = detail::output_of(values);
@@ -87,16 +93,23 @@ void sort_by_key(const Exec& exec, const View<T, Rank, Space>& keys,
 
 /// Writes to each element of `permutation` the index along `axis` of the key that a sort would put
 /// there. `keys` is unchanged. @throws InvalidArgument also if the integer type is too narrow.
-template <class Exec, class T, int Rank, class Space, class U, int OutRank, class OutSpace,
-          detail::IfExecutor<Exec> = 0>
-void argsort(const Exec& exec, const View<T, Rank, Space>& keys, int axis,
-             const View<U, OutRank, OutSpace>& permutation, Order order = Order::ascending) {
-  detail::require_space<Exec, View<T, Rank, Space>, View<U, OutRank, OutSpace>>();
-  static_assert(std::is_integral_v<U> && !std::is_same_v<U, bool> && sizeof(U) <= 8,
-                "zipstride: a permutation is a view of integers");
+template <class Exec, class Keys, class Permutation, detail::IfExecutor<Exec> = 0,
+          detail::IfArray<Keys> = 0, detail::IfArray<Permutation> = 0>
+void argsort(const Exec& exec, const Keys& keys, int axis, const Permutation& permutation,
+             Order order = Order::ascending) {
+  detail::require_space<Exec, Keys, Permutation>();
+  const AnyView<typename Exec::space> positions = permutation;
+  if constexpr (detail::is_any<Permutation>) {
+    detail::require_view(detail::is_integer(positions.type()), "a permutation holds integers",
+                         positions);
+  } else {
+    using U = typename Permutation::value_type;
+    static_assert(std::is_integral_v<U> && !std::is_same_v<U, bool> && sizeof(U) <= 8,
+                  "zipstride: a permutation is a view of integers");
+  }
   detail::nd::SortLanesJob job = detail::nd::sort_lanes_job(keys, axis, order);
   job.values = detail::output_of(permutation);
-  job.largest_position = std::numeric_limits<U>::max();
+  job.largest_position = detail::dtype_of(positions.type()).largest();
   detail::run_job(exec, "argsort", job);
 }
 

@@ -32,9 +32,7 @@ void sort(const Exec& exec, const Keys& keys, Order order = Order::ascending) {
   detail::require_space<Exec, Keys>();
   detail::require_writable_columns(keys);
   auto columns = detail::keys_of(keys);
-  detail::SortJob job;
-  job.keys = detail::key_set(columns, keys.size(), order);
-  detail::run_job(exec, "sort", job);
+  detail::run_job(exec, "sort", detail::SortJob{detail::key_set(columns, order)});
 }
 
 /// Sorts `keys` in place, and moves `values` with them. `values` is a view or a `zip` of views of
@@ -48,10 +46,8 @@ void sort_by_key(const Exec& exec, const Keys& keys, const Values& values,
   detail::require_writable_columns(values);
   auto columns = detail::keys_of(keys);
   const auto payloads = detail::columns_of(values);
-  detail::SortJob job;
-  job.keys = detail::key_set(columns, keys.size(), order);
-  job.payloads = detail::span_of(payloads);
-  detail::run_job(exec, "sort_by_key", job);
+  detail::run_job(exec, "sort_by_key",
+                  detail::SortJob{detail::key_set(columns, order), detail::span_of(payloads)});
 }
 
 /// Writes to `permutation[i]` the position of the item that a sort would put at `i`.
@@ -60,16 +56,15 @@ void sort_by_key(const Exec& exec, const Keys& keys, const Values& values,
 ///   A copy of the keys, and what sorting it with the permutation takes.
 /// @throws InvalidArgument if `permutation` has another length, too narrow a type, or overlaps
 /// `keys`, or if the scratch limit is too small.
-template <class Exec, class Keys, class T, class Space, detail::IfNoOwner<Exec, Keys> = 0>
-void argsort(const Exec& exec, const Keys& keys, const View<T, 1, Space>& permutation,
+template <class Exec, class Keys, class Permutation, detail::IfNoOwner<Exec, Keys, Permutation> = 0,
+          detail::IfArray<Permutation> = 0>
+void argsort(const Exec& exec, const Keys& keys, const Permutation& permutation,
              Order order = Order::ascending) {
   detail::require_space<Exec, Keys>();
   auto columns = detail::keys_of(keys);
-  detail::SortJob job;
-  job.keys = detail::key_set(columns, keys.size(), order);
-  job.permutation = detail::id_output<Exec>(permutation);
-  job.keep_keys = true;
-  detail::run_job(exec, "argsort", job);
+  detail::run_job(
+      exec, "argsort",
+      detail::ArgsortJob{detail::key_set(columns, order), detail::id_output<Exec>(permutation)});
 }
 
 /// Whether `sort` would leave `keys` as they are. The answer goes to the host, so there is no
@@ -80,7 +75,7 @@ template <class Exec, class Keys, detail::IfNoOwner<Exec, Keys> = 0>
                 "zipstride::is_sorted: returns its answer to the host, so it cannot use nosync()");
   detail::require_space<Exec, Keys>();
   auto columns = detail::keys_of(keys);
-  const detail::InspectKeysJob job{detail::key_set(columns, keys.size(), order)};
+  const detail::InspectKeysJob job{detail::key_set(columns, order)};
   return detail::run_job(exec, "is_sorted", job);
 }
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "../detail/data/owners.hpp"
-#include "../detail/sort/host/few_edges.hpp"
 #include "coo.hpp"
 #include "sort.hpp"
 
@@ -17,34 +16,85 @@ enum class CooOrder { row_col, col_row, row };
 
 namespace detail {
 
-// Limits and bounds are the engine's, so a call with either is left to it.
-template <class... Views>
-bool sort_few_edges(const Context& context, const Coo<Views...>& edges, CooOrder order) {
-  if (context.dry_run != nullptr || context.limit != no_limit) return false;
-  return apply_columns(edges.columns(), [&](const auto& row, const auto& col, const auto&... rest) {
-    const Indices<2> shape = edges.shape();
-    return order == CooOrder::col_row
-               ? FewEdges::sort({shape[1], shape[0]}, true, col, row, rest...)
-               : FewEdges::sort(shape, order == CooOrder::row_col, row, col, rest...);
-  });
+// The sort of some edges, as a job with the arrays that it points to.
+template <class Edges>
+class EdgeSort {
+ public:
+  EdgeSort(const Edges& edges, CooOrder order)
+      : order_(order), keys_(in_order(edges)), payloads_(payload_columns(edges)) {}
+
+  SortJob job() {
+    return {{span_of(keys_), order_ == CooOrder::row ? 1 : 2, keys_[0].column.size},
+            span_of(std::as_const(payloads_))};
+  }
+
+  // The same with outputs, for which `out` has been made.
+  template <class Out>
+  SortJob job(const char* call, EdgeSort<Out>& out) {
+    for (int k = 0; k < 2; ++k) {
+      const Key &from = keys_[k], &to = out.keys_[k];
+      if (to.extent < from.extent) {
+        fail<InvalidArgument>(call, "the output's shape has ", to.extent, " ", to.name,
+                              "s, but the input's has ", from.extent);
+      }
+      require_fits(call, "the output's ids", ids_of(to), largest_id(from));
+      keys_out_[k] = to.column;
+    }
+    SortJob sort = job();
+    sort.keys_out = span_of(std::as_const(keys_out_));
+    sort.payloads_out = span_of(std::as_const(out.payloads_));
+    return sort;
+  }
+
+ private:
+  template <class>
+  friend class EdgeSort;
+
+  std::array<Key, 2> in_order(const Edges& edges) const {
+    std::array<Key, 2> keys = id_keys_of(edges);
+    if (order_ == CooOrder::col_row) std::swap(keys[0], keys[1]);
+    return keys;
+  }
+
+  CooOrder order_;
+  std::array<Key, 2> keys_;
+  decltype(payload_columns(std::declval<const Edges&>())) payloads_;
+  std::array<Column, 2> keys_out_;
+};
+
+template <class Exec, class Edges>
+void require_writable_edges(const Edges& edges) {
+  require_space<Exec, Edges>();
+  require_writable(edges.row(), edges.col());
+  require_writable_payloads(edges);
+}
+
+// The part of `out` that a sorted copy of `in` fills.
+template <class Exec, class In, class Out>
+EdgeSort<Out> sorted_output(const char* call, const In& in, const Out& out, CooOrder order) {
+  require_space<Exec, In>();
+  require_writable_edges<Exec>(out);
+  require_output_for(in, out);
+  return {front_of(call, out, in.size()), order};
 }
 
 inline namespace ZIPSTRIDE_ABI {
 
-template <class Exec, class... Views>
-void sort_edges(const Exec& exec, const Coo<Views...>& edges, CooOrder order,
+template <class Exec, class Edges>
+void sort_edges(const Exec& exec, const Edges& edges, CooOrder order, const Ids& permutation) {
+  require_writable_edges<Exec>(edges);
+  EdgeSort sort(edges, order);
+  SortJob job = sort.job();
+  job.permutation = permutation;
+  run_job(exec, "sort_coo", job);
+}
+
+template <class Exec, class In, class Out>
+void sort_edges(const Exec& exec, const In& in, const Out& out, CooOrder order,
                 const Ids& permutation) {
-  require_space<Exec, Coo<Views...>>();
-  require_writable_columns(edges.columns());
-  if constexpr (std::is_same_v<Exec, Host>) {
-    if (!permutation && sort_few_edges(ExecutorAccess::context(exec), edges, order)) return;
-  }
-  std::array<Key, 2> keys = id_keys_of(edges);
-  if (order == CooOrder::col_row) std::swap(keys[0], keys[1]);
-  const auto columns = columns_of(edges.columns());
-  SortJob job;
-  job.keys = {span_of(keys), order == CooOrder::row ? 1 : 2, edges.size()};
-  job.payloads = {columns.data() + 2, edges.payload_count};
+  EdgeSort sort(in, order);
+  EdgeSort output = sorted_output<Exec>("sort_coo", in, out, order);
+  SortJob job = sort.job("sort_coo", output);
   job.permutation = permutation;
   run_job(exec, "sort_coo", job);
 }
@@ -72,16 +122,37 @@ void sort_coo(const Exec& exec, const Coo<Views...>& edges, CooOrder order = Coo
 
 /// Also writes to `permutation[i]` the old position of the edge that is now at `i`.
 /// @throws InvalidArgument if `permutation` has another length, or too narrow a type.
-template <class Exec, class... Views, class T, class Space, detail::IfExecutor<Exec> = 0>
+template <class Exec, class... Views, class Permutation, detail::IfExecutor<Exec> = 0,
+          detail::IfArray<Permutation> = 0>
 void sort_coo(const Exec& exec, const Coo<Views...>& edges, CooOrder order,
-              const View<T, 1, Space>& permutation) {
+              const Permutation& permutation) {
   detail::sort_edges(exec, edges, order, detail::id_output<Exec>(permutation));
 }
 
 /// Sorts by (row, column), and writes the permutation.
-template <class Exec, class... Views, class T, class Space, detail::IfExecutor<Exec> = 0>
-void sort_coo(const Exec& exec, const Coo<Views...>& edges, const View<T, 1, Space>& permutation) {
+template <class Exec, class... Views, class Permutation, detail::IfExecutor<Exec> = 0,
+          detail::IfArray<Permutation> = 0>
+void sort_coo(const Exec& exec, const Coo<Views...>& edges, const Permutation& permutation) {
   zipstride::sort_coo(exec, edges, CooOrder::row_col, permutation);
+}
+
+/// Writes the sorted edges of `in` to the front of `out`, and leaves `in` alone. Nothing is copied
+/// first: the sort's first pass reads `in`. The ids of `out` may have other types.
+///
+/// @throws InvalidArgument also if `out` overlaps `in`, is too short, or has too small a shape or
+///   too narrow a type.
+template <class Exec, class... In, class... Out, detail::IfExecutor<Exec> = 0>
+void sort_coo(const Exec& exec, const Coo<In...>& in, const Coo<Out...>& out,
+              CooOrder order = CooOrder::row_col) {
+  detail::sort_edges(exec, in, out, order, {});
+}
+
+/// Also writes to `permutation[i]` the position in `in` of the edge at `i`.
+template <class Exec, class... In, class... Out, class Permutation, detail::IfExecutor<Exec> = 0,
+          detail::IfArray<Permutation> = 0>
+void sort_coo(const Exec& exec, const Coo<In...>& in, const Coo<Out...>& out, CooOrder order,
+              const Permutation& permutation) {
+  detail::sort_edges(exec, in, out, order, detail::id_output<Exec>(permutation));
 }
 
 ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(sort_coo)

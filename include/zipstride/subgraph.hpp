@@ -50,11 +50,13 @@ CountResult<Exec> run_take(const Exec& exec, const char* call, Job job, Entries 
                 "zipstride: Relabel is for subgraph");
   require_space<Exec, In, Out>();
   require_output_for(in, out);
-  const auto payloads = payload_columns(in), payloads_out = payload_columns(out);
+  const auto payloads = payload_columns(in);
+  const auto payloads_out = payload_columns(out);
   job.*input = entries_of(in, columns, span_of(payloads));
-  job.out = entries_out(out, span_of(payloads_out), count_output<Exec>(options...));
+  job.out = entries_out(out, span_of(payloads_out));
+  job.count = count_output<Exec>(options...);
   (add_option<Exec>(job.out, options), ...);
-  return static_cast<CountResult<Exec>>(run_job(exec, call, job));
+  return static_cast<CountResult<Exec>>(run_query(exec, call, job));
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -67,19 +69,18 @@ inline namespace ZIPSTRIDE_ABI {
 /// options, `vertices[i]` (or the i-th vertex of the mask) becomes `i`.
 ///
 /// @par Scratch
-///   An id for each vertex of the graph, unless its shape dwarfs the data; a position for each
-///   entry of `out`; for a `Csr`, an id for each entry.
+///   A bit for each entry. A bit and, with `Relabel`, an id for each vertex of the graph, unless
+///   its shape dwarfs the data. For a `Csr`, an id for each entry; but with at most 1/16 of its
+///   vertices, only their rows are read, and scratch is a position for each entry of `out`.
 /// @throws InvalidArgument if a vertex is given twice with `Relabel`, or a mask has another length.
 template <class Exec, class Graph, class Vertices, class Out, class... Options,
           detail::IfNoOwner<Exec, Graph, Vertices, Out, Options...> = 0>
 detail::CountResult<Exec> subgraph(const Exec& exec, const Graph& graph, const Vertices& vertices,
                                    const Out& out, const Options&... options) {
-  using Vertex = typename Vertices::value_type;
-  static_assert(std::is_integral_v<Vertex>, "zipstride::subgraph: give vertex ids, or bools");
   detail::require_space<Exec, Vertices>();
   detail::SubgraphJob job;
-  job.vertices = detail::key_of(vertices);
-  job.is_mask = std::is_same_v<Vertex, bool>;
+  job.vertices = detail::mask_of(vertices);
+  job.is_mask = AnyView<typename Exec::space>(vertices).type() == ElementType::of<bool>();
   job.relabels = detail::is_one_of<Relabel, Options...>;
   Index columns = 0;
   if constexpr (detail::is_csr<Graph>) columns = graph.num_rows();

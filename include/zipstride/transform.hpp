@@ -22,12 +22,12 @@ void transform(const Exec& exec, const Out& out, const F& f, const In&... in) {
   static_assert(sizeof...(In) > 0 && (detail::is_view<Out> && ... && detail::is_view<In>),
                 "zipstride::transform: give the output view, a function, and the input views");
   detail::require_space<Exec, Out, In...>();
-  const detail::nd::WriteResult<typename Out::value_type, std::decay_t<const F>> write{f};
-  detail::run_step<typename Exec::space>(
-      detail::context_of(exec, "transform"), [&](const auto& backend) {
-        detail::nd::run_transform<typename In::value_type...>(
-            backend, {detail::output_of(out), detail::strided_of(in)...}, write);
-      });
+  using Write = detail::nd::WriteResult<typename Out::value_type, std::decay_t<const F>>;
+  const Write write{f};
+  detail::run_here<typename Exec::space>(
+      detail::context_of(exec, "transform"),
+      detail::nd::TransformJob<Write, typename In::value_type...>{
+          {detail::output_of(out), detail::strided_of(in)...}, write});
 }
 
 ZIPSTRIDE_DETAIL_ACCEPT_OWNERS(transform)

@@ -29,6 +29,14 @@ ZIPSTRIDE_HOST_DEVICE constexpr Column slot(const ZipSlot<I, Column>& from) {
   return from.column;
 }
 
+// Whether each column of one zip converts to that of another.
+template <class From, class To, class = void>
+inline constexpr bool converts_to = false;
+template <template <class...> class List, class... From, class... To>
+inline constexpr bool
+    converts_to<List<From...>, List<To...>, std::enable_if_t<sizeof...(From) == sizeof...(To)>> =
+        (std::is_convertible_v<From, To> && ...);
+
 // Defined beside the iterators, which bring the sort code that this header must do without.
 template <class Zipped>
 struct ZipIteration;  // To iterate over a zip, include <zipstride/pair_iterator.hpp>.
@@ -51,6 +59,14 @@ class Zip {
   static constexpr int column_count = sizeof...(Views);
   static_assert((std::is_same_v<space, typename Views::space> && ...),
                 "zipstride::zip: host and device views cannot be mixed");
+
+  /// No items.
+  constexpr Zip() = default;
+
+  /// The same columns as `const`.
+  template <class... Others, std::enable_if_t<detail::converts_to<Zip<Others...>, Zip>, int> = 0>
+  ZIPSTRIDE_HOST_DEVICE constexpr Zip(const Zip<Others...>& other)
+      : Zip(other, std::make_integer_sequence<int, column_count>{}) {}
 
   /// @throws InvalidArgument if the lengths differ.
   ZIPSTRIDE_HOST_DEVICE constexpr explicit Zip(const Views&... columns) : columns_{{columns}...} {
@@ -76,7 +92,12 @@ class Zip {
   ZIPSTRIDE_HOST_DEVICE auto operator[](Index i) const { return begin()[i]; }
 
  private:
-  Columns columns_;
+  template <class Other, int... I>
+  ZIPSTRIDE_HOST_DEVICE constexpr Zip(const Other& other,
+                                      std::integer_sequence<int, I...> /*columns*/)
+      : columns_{{other.template column<I>()}...} {}
+
+  Columns columns_{};
 };
 
 /// @throws InvalidArgument if the lengths differ.

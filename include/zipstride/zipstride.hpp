@@ -2,6 +2,7 @@
 /// The core of the library.
 #pragma once
 
+#include "any_view.hpp"
 #include "array.hpp"
 #include "coalesce.hpp"
 #include "coo.hpp"

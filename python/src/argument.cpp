@@ -1,7 +1,10 @@
 #include "argument.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
+
+#include "../../include/detail/data/describe_any.hpp"
 
 namespace zipstride::detail::python {
 namespace {
@@ -21,9 +24,10 @@ int device_of(const nb::ndarray<nb::ro>& memory, const std::string& name) {
 
 }  // namespace
 
+using Kind = ElementType::Kind;
+
 Argument::Argument(nb::object array, nb::handle exported, std::string label, bool as_bytes)
-    : owner(std::move(array)) {
-  rename(std::move(label));
+    : owner(std::move(array)), name(std::move(label)) {
   if (!nb::try_cast(exported, memory, /*convert=*/false))
     type_error(name, " has a dtype or strides that DLPack cannot describe");
   device = device_of(memory, name);
@@ -33,132 +37,111 @@ Argument::Argument(nb::object array, nb::handle exported, std::string label, boo
   const Index unit = memory.dtype().bits * memory.dtype().lanes / 8;
   if (unit * 8 != memory.dtype().bits * memory.dtype().lanes)
     type_error(name, " has elements that are not whole bytes");
-  view = {static_cast<char*>(const_cast<void*>(memory.data())),
-          as_bytes ? static_cast<Index>(memory.shape(rank)) : unit, Shape::zeros(rank),
-          Shape::zeros(rank)};
+  data = static_cast<char*>(const_cast<void*>(memory.data()));
+  type.bytes = as_bytes ? static_cast<Index>(memory.shape(rank)) : unit;
+  extents = strides = Indices<dynamic_rank>::zeros(rank);
   for (int axis = 0; axis < rank; ++axis) {
-    view.extents[axis] = static_cast<Index>(memory.shape(axis));
-    view.strides[axis] = view.extents[axis] > 1 ? memory.stride(axis) * unit : 0;
+    extents[axis] = static_cast<Index>(memory.shape(axis));
+    strides[axis] = extents[axis] > 1 ? memory.stride(axis) * unit : 0;
   }
-  if (!as_bytes) describe_type(memory.dtype());
+  if (!as_bytes && memory.dtype().lanes == 1) describe_type(memory.dtype());
 
-  if (view.size() == 0) return;
-  if (view.data == nullptr) type_error(name, " has no memory of its own");
-  if (kind != Kind::opaque && reinterpret_cast<std::uintptr_t>(view.data) % type.width != 0)
-    value_error(name, " is not aligned to ", type.width, " bytes; pass a copy");
+  if (product(extents) == 0) return;
+  if (data == nullptr) type_error(name, " has no memory of its own");
+  const Index alignment = is_complex ? type.bytes / 2 : holds(Kind::opaque) ? 1 : type.bytes;
+  if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0)
+    value_error(name, " is not aligned to ", alignment, " bytes; pass a copy");
 }
 
 void Argument::describe_type(const nb::dlpack::dtype& given) {
   using Code = nb::dlpack::dtype_code;
-  const int width = static_cast<int>(view.width);
-  const auto take = [&](Kind found, DType::Kind number, int parts = 1) {
-    const DType candidate{number, width / parts};
-    if (given.lanes != 1 || !candidate.is_known()) return;
-    kind = found;
-    type = candidate;
-  };
   const auto code = static_cast<Code>(given.code);
-  if (code == Code::Int) take(Kind::integer, DType::Kind::signed_integer);
-  if (code == Code::UInt) take(Kind::integer, DType::Kind::unsigned_integer);
-  if (code == Code::Bool) take(Kind::boolean, DType::Kind::unsigned_integer);
-  if (code == Code::Float) take(Kind::real, DType::Kind::real);
-  if (code == Code::Bfloat) take(Kind::real, DType::Kind::brain_real);
-  if (code == Code::Complex) take(Kind::complex, DType::Kind::real, 2);
-}
-
-void Argument::rename(std::string label) {
-  name = std::move(label);
-  id_name = name + " id";
+  const Kind kind = code == Code::Int      ? Kind::signed_integer
+                    : code == Code::UInt   ? Kind::unsigned_integer
+                    : code == Code::Bool   ? Kind::boolean
+                    : code == Code::Float  ? Kind::real
+                    : code == Code::Bfloat ? Kind::bfloat
+                                           : Kind::opaque;
+  if (dtype_of({kind, type.bytes}).is_known()) type.kind = kind;
+  is_complex = code == Code::Complex && dtype_of({Kind::real, type.bytes / 2}).is_known();
 }
 
 Index Argument::length() const {
-  if (view.rank() == 0) value_error(name, " is a scalar, but must have an axis");
-  return view.extents[0];
+  if (extents.rank() == 0) value_error(name, " is a scalar, but must have an axis");
+  return extents[0];
+}
+
+Word Argument::largest() const {
+  if (!is_integer(type)) type_error(name, " must hold integers");
+  return dtype_of(type).largest();
 }
 
 Argument Argument::select(Index index) const {
   if (index < 0 || index >= length()) throw OutOfRange(name + " has no such row");
   Argument part = *this;
-  part.view = view.without(0);
-  part.view.data += index * view.strides[0];
-  part.rename(name + '[' + std::to_string(index) + ']');
+  part.data += index * strides[0];
+  part.extents = {extents.begin() + 1, extents.rank() - 1};
+  part.strides = {strides.begin() + 1, extents.rank() - 1};
+  part.name += '[' + std::to_string(index) + ']';
   return part;
 }
 
 Argument Argument::first(Index count, int axis) const {
-  if (axis < 0 || axis >= view.rank() || count < 0 || count > view.extents[axis])
+  if (axis < 0 || axis >= extents.rank() || count < 0 || count > extents[axis])
     throw OutOfRange(name + " has no such part");
   Argument part = *this;
-  part.view.extents[axis] = count;
+  part.extents[axis] = count;
   return part;
 }
 
-void Argument::require_length_of(const Argument& other) const {
-  if (length() == other.length()) return;
-  value_error(name, " has ", length(), " entries, but ", other.name, " has ", other.length());
-}
-
-void Argument::require_key_type() const {
-  if (kind > Kind::boolean)
+const Argument& Argument::sortable() const {
+  if (holds(Kind::opaque))
     type_error(name, " must hold bools, integers, or floats of 16 to 64 bits");
+  return *this;
 }
 
-Word Argument::largest() const {
-  if (kind != Kind::integer) type_error(name, " must hold integers");
-  return low_mask(8 * type.width - (type.sign() != 0 ? 1 : 0));
+const Argument& Argument::key() const {
+  sortable();
+  if (extents.rank() != 1) value_error(name, " must have one axis, but its shape is ", extents);
+  return *this;
 }
 
-Key Argument::key() const {
-  require_key_type();
-  if (view.rank() != 1) value_error(name, " must have one axis, but its shape is ", view.extents);
-  const Index stride = length() > 1 ? view.strides[0] : view.width;
-  return key_of({view.data, stride, view.width, 1, 0, length()}, type);
+const Argument& Argument::ids() const {
+  if (!is_integer(type)) type_error(name, " must hold integers");
+  return key();
 }
 
-Key Argument::id_key(Index extent) const {
-  if (kind != Kind::integer) type_error(name, " must hold integers");
-  return as_ids(key(), extent, id_name.c_str());
+const Argument& Argument::mask() const {
+  if (!holds(Kind::boolean) && !is_integer(type)) type_error(name, " must hold bools or integers");
+  return key();
 }
 
-Ids Argument::ids() const { return ids_of(id_key(0)); }
-
-Ids Argument::mask() const {
-  if (kind != Kind::boolean && kind != Kind::integer)
-    type_error(name, " must hold bools or integers");
-  return ids_of(key());
+const Argument& Argument::as_long_as(const Argument& other) const {
+  if (length() != other.length())
+    value_error(name, " has ", length(), " entries, but ", other.name, " has ", other.length());
+  return *this;
 }
 
-Strided Argument::numbers() const {
-  if (kind != Kind::complex) return view;
-  const int rank = view.rank();
-  Strided parts{view.data, type.width, Shape::zeros(rank + 1), Shape::zeros(rank + 1)};
-  std::copy(view.extents.begin(), view.extents.end(), parts.extents.begin());
-  std::copy(view.strides.begin(), view.strides.end(), parts.strides.begin());
-  parts.extents[rank] = 2;
-  parts.strides[rank] = type.width;
-  return parts;
+std::vector<Elements> Argument::numbers() const {
+  if (!is_complex) return {*this};
+  const ElementType half{Kind::real, type.bytes / 2};
+  const int rank = extents.rank();
+  if (rank == max_rank)
+    return {{data, half, extents, strides}, {data + half.bytes, half, extents, strides}};
+  const auto appended = [&](const Indices<dynamic_rank>& axes, Index last) {
+    auto longer = Indices<dynamic_rank>::zeros(rank + 1);
+    *std::copy(axes.begin(), axes.end(), longer.begin()) = last;
+    return longer;
+  };
+  return {{data, half, appended(extents, 2), appended(strides, half.bytes)}};
 }
 
 void require_same_items(const Argument& a, const Argument& b) {
-  if (a.kind != b.kind || !(a.type == b.type) || a.view.width != b.view.width)
+  if (a.type != b.type || a.is_complex != b.is_complex)
     type_error(b.name, " must have the dtype of ", a.name);
-  if (with_rows(a.view.extents, 0) != with_rows(b.view.extents, 0))
-    value_error(b.name, " has the shape ", b.view.extents, ", but ", a.name, " has ",
-                a.view.extents, "; they may differ only in length");
-}
-
-Keys::Keys(const Arguments& keys) : size(keys.at(0)->length()) {
-  for (const Argument* key : keys) {
-    columns.push_back(key->key());
-    key->require_length_of(*keys[0]);
-  }
-}
-
-Keys::Keys(const Arguments& ids, const std::vector<Index>& extents) : size(ids.at(0)->length()) {
-  for (const Argument* id : ids) {
-    columns.push_back(id->id_key(extents.at(columns.size())));
-    id->require_length_of(*ids[0]);
-  }
+  if (with_rows(a.extents, 0) != with_rows(b.extents, 0))
+    value_error(b.name, " has the shape ", b.extents, ", but ", a.name, " has ", a.extents,
+                "; they may differ only in length");
 }
 
 }  // namespace zipstride::detail::python

@@ -1,4 +1,4 @@
-// An array that Python passed, and the parts of a job that it can be. Errors name the argument.
+// An array that Python passed, and the checks of what it must hold. Errors name the argument.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -7,10 +7,7 @@
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "../../include/detail/base/error.hpp"
-#include "../../include/detail/data/ids.hpp"
-#include "../../include/detail/data/strided.hpp"
+#include <zipstride/any_view.hpp>
 
 namespace zipstride::detail::python {
 
@@ -29,16 +26,24 @@ template <class... Parts>
   throw InvalidArgument(concat(parts...));
 }
 
-struct Argument {
-  enum class Kind { integer, real, boolean, complex, opaque };
+// An AnyView whose space is not settled yet. Its strides count bytes.
+struct Elements {
+  char* data = nullptr;
+  ElementType type;
+  Indices<dynamic_rank> extents, strides;
 
+  template <class Exec>
+  AnyView<typename Exec::space> on(const Exec& /*exec*/) const {
+    return {data, type, extents, strides};
+  }
+};
+
+// Complex numbers, and whatever else the library cannot compute with, are opaque elements.
+struct Argument : Elements {
   nb::object owner;  // The caller's own object.
   nb::ndarray<nb::ro> memory;
   std::string name;
-  std::string id_name;  // What a job calls one element.
-  Strided view;
-  Kind kind = Kind::opaque;
-  DType type;  // Of an element or, if that is complex, of each of its parts.
+  bool is_complex = false;
   int device = host;
 
   // `exported` is what DLPack can describe of `array`. If `as_bytes`, its last axis holds the bytes
@@ -46,48 +51,47 @@ struct Argument {
   Argument(nb::object array, nb::handle exported, std::string label, bool as_bytes);
 
   Index length() const;
-  // Parts of the view: one index of the first axis, and the first `count` indices of any.
+  bool holds(ElementType::Kind kind) const { return type.kind == kind; }
+  // The largest integer that an element can hold.
+  std::uint64_t largest() const;
+
+  // Parts of the array: one index of the first axis, and the first `count` indices of any.
   Argument select(Index index) const;
   Argument first(Index count, int axis) const;
 
-  void require_length_of(const Argument& other) const;
-  void require_key_type() const;
-  // The largest integer that an element can hold.
-  Word largest() const;
-  Key key() const;
-  // An input of ids below `extent`.
-  Key id_key(Index extent) const;
-  Ids ids() const;
-  // Bools or integers.
-  Ids mask() const;
-  // The view, in which a complex element is two numbers along one more axis.
-  Strided numbers() const;
+  // Each of these returns the argument, if it is what the name says.
+  const Argument& sortable() const;
+  const Argument& key() const;
+  const Argument& ids() const;
+  const Argument& mask() const;
+  const Argument& as_long_as(const Argument& other) const;
+
+  // The elements as numbers. A complex one is two along one more axis or, where there is no room
+  // for another axis, one in each of two arrays.
+  std::vector<Elements> numbers() const;
 
  private:
   void describe_type(const nb::dlpack::dtype& given);
-  void rename(std::string label);
 };
 
 using Arguments = std::vector<const Argument*>;
 using Optional = std::optional<const Argument*>;
 
-inline Ids optional_ids(Optional argument) { return argument ? (*argument)->ids() : Ids{}; }
-
 // `b` must have the dtype of `a`, and its shape apart from the length.
 void require_same_items(const Argument& a, const Argument& b);
 
-// Key columns of one length, which a job may write their ranges to.
-struct Keys {
-  std::vector<Key> columns;
-  Index size;
+// Key columns of one length.
+template <class Exec>
+auto keys_on(const Exec& exec, const Arguments& keys) {
+  AnyViews<typename Exec::space> views;
+  for (const Argument* key : keys) views.push_back(key->key().as_long_as(*keys[0]).on(exec));
+  return views;
+}
 
-  explicit Keys(const Arguments& keys);
-  // As ids, each below its extent.
-  Keys(const Arguments& ids, const std::vector<Index>& extents);
-
-  KeySet set(bool descending = false) {
-    return {span_of(columns), static_cast<int>(columns.size()), size, descending};
-  }
-};
+// Calls f with Wrapper{view} for an output that was asked for, and otherwise with nothing.
+template <template <class> class Wrapper, class Exec, class F>
+auto with_output(const Exec& exec, Optional output, const F& f) {
+  return output ? f(Wrapper<AnyView<typename Exec::space>>{(*output)->ids().on(exec)}) : f();
+}
 
 }  // namespace zipstride::detail::python

@@ -1,104 +1,117 @@
 #include <cstdint>
+#include <zipstride/edge_sets.hpp>
+#include <zipstride/subgraph.hpp>
 
-#include "../../include/detail/graph/set_jobs.hpp"
 #include "module.hpp"
 
 namespace zipstride::detail::python {
 namespace {
 
-// A graph's arguments are two of ids, or the offsets and the indices, and then its payloads.
-Arguments payloads_in(const Arguments& graph) { return {graph.begin() + 2, graph.end()}; }
-
-Entries coo_entries(const Arguments& graph, const Extents& extents, Span<const Column> payloads) {
-  const Keys ids({graph.at(0), graph.at(1)}, extents);
-  return {ids.columns[0], ids.columns[1], {}, payloads, ids.size};
+void find_edges(const Executor& executor, const Arguments& graph, const Extents& extents,
+                const Argument& u, const Argument& v, const Argument& positions) {
+  executor.run(graph, extents, [&](const auto& exec) {
+    const auto edges = coo_on(exec, graph, extents);
+    v.as_long_as(u.ids()).ids();
+    zipstride::find_edges(exec, edges, u.on(exec), v.on(exec), positions.on(exec));
+  });
 }
 
-// The columns are as many as the indices can name, so finding their number takes no pass.
-Entries csr_entries(const Arguments& matrix, Span<const Column> payloads) {
-  const Ids offsets = matrix.at(0)->ids();
-  const Key indices = matrix.at(1)->id_key(INT64_MAX);
-  return {rows_of(offsets), indices, offsets, payloads, indices.column.size};
+template <class Work>
+Index run_on_pair(const Executor& executor, const Arguments& a, const Arguments& b,
+                  const Extents& extents, const Work& work) {
+  return executor.run({a.at(0), a.at(1), b.at(0), b.at(1)},
+                      {extents.at(0), extents.at(1), extents[0], extents[1]}, work);
 }
 
-// The columns of a call that takes some entries of `graph`.
-struct Taken {
-  Payloads<2> payloads;
-  EntriesOut out;
-
-  Taken(const Arguments& graph, const Arguments& coo, const Extents& extents, Optional positions)
-      : payloads({payloads_in(graph), payloads_in(coo)}, {graph[1], coo[1]}),
-        out{coo_entries(coo, extents, payloads[1]), optional_ids(positions)} {}
-  Taken(const Taken&) = delete;
-  Taken& operator=(const Taken&) = delete;
-};
-
-void find_positions(const Executor& executor, const Arguments& graph, const Extents& extents,
-                    const Argument& u, const Argument& v, const Argument& positions) {
-  v.require_length_of(u);
-  executor.run(FindEdgesJob{coo_entries(graph, extents, {}), u.ids(), v.ids(), positions.ids()});
-}
-
-Index unite(const Executor& executor, const Arguments& a, const Arguments& b,
+Index merge(const Executor& executor, const Arguments& a, const Arguments& b,
             const Extents& extents, const std::vector<Reducer>& reducers, const Arguments& out) {
-  const Payloads<3> columns({payloads_in(a), payloads_in(b), payloads_in(out)},
-                            {a[0], b[0], out[0]}, reducers);
-  return executor.run(MergeJob{coo_entries(a, extents, columns[0]),
-                               coo_entries(b, extents, columns[1]),
-                               {coo_entries(out, extents, columns[2]), {}},
-                               true,
-                               columns.reductions()});
+  return run_on_pair(executor, a, b, extents, [&](const auto& exec) {
+    const Payloads<3> payloads({payloads_in(a), payloads_in(b), payloads_in(out)},
+                               {a[0], b[0], out[0]}, reducers);
+    const auto first = coo_on(exec, a, extents, payloads, 0);
+    const auto second = coo_on(exec, b, extents, payloads, 1);
+    return zipstride::merge(exec, first, second, coo_on(exec, out, extents, payloads, 2),
+                            payloads.reducers());
+  });
 }
 
-Index subtract(const Executor& executor, const Arguments& a, const Arguments& b,
-               const Extents& extents, const Arguments& out) {
-  const Taken taken(a, out, extents, {});
-  return executor.run(MergeJob{coo_entries(a, extents, taken.payloads[0]),
-                               coo_entries(b, extents, {}),
-                               taken.out,
-                               false,
-                               {}});
+Index difference(const Executor& executor, const Arguments& a, const Arguments& b,
+                 const Extents& extents, const Arguments& out) {
+  return run_on_pair(executor, a, b, extents, [&](const auto& exec) {
+    const auto payloads = payloads_between(a, out);
+    const auto first = coo_on(exec, a, extents, payloads);
+    const auto second = coo_on(exec, ids_in(b), extents);
+    return zipstride::difference(exec, first, second, coo_on(exec, out, extents, payloads, 1));
+  });
 }
 
-Index take_subgraph(const Executor& executor, const Arguments& graph, const Extents& extents,
-                    const Argument& vertices, bool relabels, const Arguments& out,
-                    Optional positions) {
-  vertices.mask();
-  const Taken taken(graph, out, {INT64_MAX, INT64_MAX}, positions);
-  return executor.run(SubgraphJob{coo_entries(graph, extents, taken.payloads[0]), vertices.key(),
-                                  vertices.kind == Argument::Kind::boolean, relabels, taken.out});
+Index subgraph(const Executor& executor, const Arguments& graph, const Extents& extents,
+               const Argument& vertices, bool relabels, const Arguments& out, Optional positions) {
+  return executor.run(ids_in(graph), extents, [&](const auto& exec) {
+    const auto members = vertices.mask().on(exec);
+    const auto payloads = payloads_between(graph, out);
+    const auto edges = coo_on(exec, graph, extents, payloads);
+    const auto taken = coo_on(exec, out, unbounded, payloads, 1);
+    return with_output<EdgeIds>(exec, positions, [&](const auto&... ids) {
+      return relabels ? zipstride::subgraph(exec, edges, members, taken, Relabel{}, ids...)
+                      : zipstride::subgraph(exec, edges, members, taken, ids...);
+    });
+  });
 }
 
-Index take_top_k(const Executor& executor, const Arguments& matrix, const Argument& scores, Index k,
-                 const Arguments& out, Optional positions) {
-  scores.require_length_of(*matrix.at(1));
-  const Taken taken(matrix, out, {INT64_MAX, INT64_MAX}, positions);
-  return executor.run(TopKJob{csr_entries(matrix, taken.payloads[0]), scores.key(), k, taken.out});
+// Calls take(exec, matrix, out, options...). The columns are as many as the indices can name, so
+// finding their number takes no pass.
+template <class Take>
+Index take_from_rows(const Executor& executor, const Arguments& matrix, const Arguments& out,
+                     Optional positions, const Take& take) {
+  return executor.run({matrix.at(1)}, unbounded, [&](const auto& exec) {
+    const auto payloads = payloads_between(matrix, out);
+    const auto rows = csr_on(exec, matrix, payloads);
+    const auto taken = coo_on(exec, out, unbounded, payloads, 1);
+    return with_output<EdgeIds>(
+        exec, positions, [&](const auto&... ids) { return take(exec, rows, taken, ids...); });
+  });
 }
 
+Index top_k(const Executor& executor, const Arguments& matrix, const Argument& scores, Index k,
+            const Arguments& out, Optional positions) {
+  scores.as_long_as(*matrix.at(1)).key();
+  return take_from_rows(executor, matrix, out, positions,
+                        [&](const auto& exec, const auto& rows, const auto&... outputs) {
+                          return zipstride::top_k(exec, rows, scores.on(exec), k, outputs...);
+                        });
+}
+
+// A sample's size, so that its arrays need no more room than it fills.
 Index count_sample(const Executor& executor, const Arguments& matrix, const Argument& rows,
                    Index fanout) {
-  const Entries entries = csr_entries(matrix, {});
-  return executor.run(SampleJob{entries, rows.id_key(entries.row.extent), fanout, 0, {}});
+  return executor.run({&rows}, {matrix.at(0)->length() - 1}, [&](const auto& exec) {
+    const auto graph = csr(matrix[0]->ids().on(exec), matrix.at(1)->ids().on(exec));
+    const Key drawing = id_key_of(rows.ids().on(exec), graph.num_rows(), "row");
+    return run_job(exec, "sample_neighbors",
+                   CountSampleJob{entries_of(graph, INT64_MAX), drawing, fanout});
+  });
 }
 
-void take_sample(const Executor& executor, const Arguments& matrix, const Argument& rows,
-                 Index fanout, std::uint64_t seed, const Arguments& out, Optional positions) {
-  const Taken taken(matrix, out, {INT64_MAX, INT64_MAX}, positions);
-  const Entries entries = csr_entries(matrix, taken.payloads[0]);
-  executor.run(SampleJob{entries, rows.id_key(entries.row.extent), fanout, seed, taken.out});
+void sample_neighbors(const Executor& executor, const Arguments& matrix, const Argument& rows,
+                      Index fanout, std::uint64_t seed, const Arguments& out, Optional positions) {
+  take_from_rows(executor, matrix, out, positions,
+                 [&](const auto& exec, const auto& graph, const auto&... outputs) {
+                   return zipstride::sample_neighbors(exec, graph, rows.on(exec), fanout, seed,
+                                                      outputs...);
+                 });
 }
 
 }  // namespace
 
 void bind_edge_sets(nb::module_& module) {
-  module.def("find_edges", find_positions);
-  module.def("merge", unite);
-  module.def("difference", subtract);
-  module.def("subgraph", take_subgraph);
-  module.def("top_k", take_top_k);
+  module.def("find_edges", find_edges);
+  module.def("merge", merge);
+  module.def("difference", difference);
+  module.def("subgraph", subgraph);
+  module.def("top_k", top_k);
   module.def("count_sample", count_sample);
-  module.def("sample", take_sample);
+  module.def("sample_neighbors", sample_neighbors);
 }
 
 }  // namespace zipstride::detail::python

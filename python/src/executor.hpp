@@ -1,12 +1,13 @@
-// Runs the jobs of one Python call: on the arrays' device, and without the GIL.
+// Runs the work of one Python call: on the arrays' device, and without the GIL.
 #pragma once
 
 #include <map>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
+#include <zipstride/sort.hpp>
 
-#include "../../include/detail/runtime/dispatch.hpp"
 #include "argument.hpp"
 
 #if defined(ZIPSTRIDE_WITH_CUDA)
@@ -46,7 +47,7 @@ class PythonResource {
   void* allocate(std::size_t bytes) {
     const nb::gil_scoped_acquire gil;
     nb::object block = make_(bytes);
-    void* const address = nb::cast<const Argument&>(block).view.data;
+    void* const address = nb::cast<const Argument&>(block).data;
     blocks_.emplace(address, std::move(block));
     return address;
   }
@@ -61,36 +62,80 @@ class PythonResource {
   std::map<void*, nb::object> blocks_;
 };
 
+using Extents = std::vector<Index>;
+
 class Executor {
  public:
   // Without `allocate`, scratch comes from the back end's own resource.
   Executor(std::string call, int device, std::uintptr_t stream, int threads,
            std::optional<std::size_t> limit, std::optional<nb::object> allocate)
-      : call_(std::move(call)), device_(device) {
-    context_.call = call_.c_str();
-    context_.stream = reinterpret_cast<Stream>(stream);  // NOLINT(performance-no-int-to-ptr)
-    context_.threads = threads;
-    context_.limit = limit.value_or(no_limit);
-    if (allocate) context_.resource = ResourceRef::to(resource_.emplace(std::move(*allocate)));
+      : call_(std::move(call)),
+        device_(device),
+        stream_(stream),
+        threads_(threads),
+        limit_(limit.value_or(no_limit)) {
+    if (allocate) resource_.emplace(std::move(*allocate));
   }
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
 
-  const char* call() const { return context_.call; }
-  bool on_device() const { return device_ != host; }
+  const char* call() const { return call_.c_str(); }
 
-  template <class Job>
-  typename Job::Result run(const Job& job) const {
+  // Returns work(exec), for a Host or a Cuda. Errors carry the name of the Python call.
+  template <class Work>
+  auto run(const Work& work) const {
     const nb::gil_scoped_release released;
-    const CurrentDevice current(device_, context_.call);
-    return dispatch(on_device(), context_, job);
+    try {
+#if defined(ZIPSTRIDE_WITH_CUDA)
+      if (device_ != host) {
+        const CurrentDevice current(device_, call());
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        const Cuda cuda = Cuda(reinterpret_cast<Stream>(stream_)).scratch_limit(limit_);
+        return work(resource_ ? cuda.with(*resource_) : cuda);
+      }
+#endif
+      return work(Host(threads_).scratch_limit(limit_));
+    } catch (const InvalidArgument& error) {
+      throw InvalidArgument(renamed(error));
+    } catch (const OutOfRange& error) {
+      throw OutOfRange(renamed(error));
+    }
+  }
+
+  // The same for work on `ids`, each of which must be below its extent. The library knows only
+  // rows and columns, so once it has met a bad id, the ids are read again under their own names.
+  template <class Work>
+  auto run(const Arguments& ids, const Extents& extents, const Work& work) const {
+    return run([&](const auto& exec) {
+      try {
+        return work(exec);
+      } catch (const OutOfRange&) {
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+          const std::string name = ids[i]->name + " id";
+          Key key = id_key_of(ids[i]->on(exec), extents.at(i), name.c_str());
+          run_job(exec, call(), InspectKeysJob{{{&key, 1}, 1, key.column.size}});
+        }
+        throw;
+      }
+    });
   }
 
  private:
+  // The library's messages begin with "zipstride::", the function's name and a colon.
+  std::string renamed(const std::exception& error) const {
+    std::string message = error.what();
+    const std::size_t start = std::string_view("zipstride::").size();
+    if (message.rfind("zipstride::", 0) == 0)
+      message.replace(start, message.find(": ") - start, call_);
+    return message;
+  }
+
   std::string call_;
   int device_;
-  std::optional<PythonResource> resource_;
-  Context context_;
+  [[maybe_unused]] std::uintptr_t stream_;
+  int threads_;
+  std::size_t limit_;
+  mutable std::optional<PythonResource> resource_;
 };
 
 }  // namespace zipstride::detail::python

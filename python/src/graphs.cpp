@@ -1,121 +1,152 @@
-#include "../../include/detail/graph/jobs.hpp"
+#include <zipstride/filter.hpp>
+#include <zipstride/graph_facts.hpp>
+#include <zipstride/renumber.hpp>
+
 #include "module.hpp"
 
 namespace zipstride::detail::python {
 namespace {
 
-using Loops = CoalesceJob::Loops;
+using OptionalGraph = std::optional<Arguments>;
 
-Index coalesce_in_place(const Executor& executor, const Arguments& ids, const Extents& extents,
-                        const Arguments& payloads, const std::vector<Reducer>& reducers,
-                        Optional counts, Optional entry_map) {
-  Keys keys(ids, extents);
-  const Payloads<1> columns({payloads}, {ids[0]}, reducers);
-  CoalesceJob job;
-  job.keys = keys.set();
-  job.payloads = columns[0];
-  job.reductions = columns.reductions();
-  job.counts = optional_ids(counts);
-  job.entry_map = optional_ids(entry_map);
-  return executor.run(job);
+// Without `out`, it works in place.
+void sort_coo(const Executor& executor, const Arguments& graph, const Extents& extents,
+              CooOrder order, const OptionalGraph& out) {
+  executor.run(ids_in(graph), extents, [&](const auto& exec) {
+    if (!out) return zipstride::sort_coo(exec, coo_on(exec, graph, extents), order);
+    const auto payloads = payloads_between(graph, *out);
+    const auto in = coo_on(exec, graph, extents, payloads);
+    zipstride::sort_coo(exec, in, coo_on(exec, *out, extents, payloads, 1), order);
+  });
+}
+
+Index coalesce_in_place(const Executor& executor, const Arguments& graph, const Extents& extents,
+                        const std::vector<Reducer>& reducers) {
+  return executor.run(ids_in(graph), extents, [&](const auto& exec) {
+    const Payloads<1> payloads({payloads_in(graph)}, {graph[0]}, reducers);
+    return zipstride::coalesce(exec, coo_on(exec, graph, extents, payloads), payloads.reducers());
+  });
+}
+
+Index coalesce(const Executor& executor, const Arguments& graph, const Extents& extents,
+               const std::vector<Reducer>& reducers, const Arguments& out, Optional counts,
+               Optional entry_map) {
+  return executor.run(ids_in(graph), extents, [&](const auto& exec) {
+    const auto payloads = payloads_between(graph, out, reducers);
+    const auto in = coo_on(exec, graph, extents, payloads);
+    const auto merged = coo_on(exec, out, extents, payloads, 1);
+    return with_output<DuplicateCounts>(exec, counts, [&](const auto&... counted) {
+      return with_output<EntryMap>(exec, entry_map, [&](const auto&... map) {
+        return zipstride::coalesce(exec, in, merged, payloads.reducers(), counted..., map...);
+      });
+    });
+  });
 }
 
 // In `entry_map`, each entry is followed by its mirror image.
-Index coalesce_mirrored(const Executor& executor, const Arguments& ids, Index extent,
-                        const Arguments& payloads, const std::vector<Reducer>& reducers,
-                        Loops loops, const Arguments& ids_out, const Arguments& payloads_out,
-                        Optional entry_map) {
-  Keys source(ids, {extent, extent}), keys(ids_out, {extent, extent});
-  const Payloads<2> columns({payloads, payloads_out}, {ids[0], ids_out[0]}, reducers);
-  CoalesceJob job;
-  job.keys = keys.set();
-  job.payloads = columns[1];
-  job.reductions = columns.reductions();
-  job.entry_map = optional_ids(entry_map);
-  job.source = source.set();
-  job.source_payloads = columns[0];
-  job.mirrored = true;
-  job.loops = loops;
-  return executor.run(job);
+Index symmetrize(const Executor& executor, const Arguments& graph, Index extent,
+                 const std::vector<Reducer>& reducers, SelfLoops loops, const Arguments& out,
+                 Optional entry_map) {
+  const Extents extents{extent, extent};
+  return executor.run(ids_in(graph), extents, [&](const auto& exec) {
+    const auto payloads = payloads_between(graph, out, reducers);
+    const auto in = coo_on(exec, graph, extents, payloads);
+    const auto both_ways = coo_on(exec, out, extents, payloads, 1);
+    return with_output<EntryMap>(exec, entry_map, [&](const auto&... map) {
+      return zipstride::symmetrize(exec, in, both_ways, payloads.reducers(), loops, map...);
+    });
+  });
 }
 
 // Removes the entries that `mask` names or, without one, the self-loops.
-Index filter_entries(const Executor& executor, const Arguments& ids, const Arguments& payloads,
-                     Optional mask) {
-  Keys keys(ids, {0, 0});  // A filter does not check them.
-  Arguments all = ids;
-  all.insert(all.end(), payloads.begin(), payloads.end());
-  const Payloads<1> columns({all}, {ids[0]});
-  FilterJob job;
-  job.ids = keys.set();
-  job.columns = columns[0];
-  if (mask) {
-    job.mask = (*mask)->mask();
-    (*mask)->require_length_of(*ids[0]);
-  }
-  return executor.run(job);
+Index remove_edges(const Executor& executor, const Arguments& graph, Optional mask) {
+  return executor.run([&](const auto& exec) {
+    const auto edges = coo_on(exec, graph, unbounded);
+    if (!mask) return remove_self_loops(exec, edges);
+    return zipstride::remove_edges(exec, edges, (*mask)->mask().as_long_as(*graph[0]).on(exec));
+  });
 }
 
-// `ids` are the rows and the columns or, with `source`, the indices of the CSR to transpose.
-void compress_entries(const Executor& executor, const Arguments& ids, const Extents& extents,
-                      Optional source, const Arguments& payloads, const Argument& offsets,
-                      const Argument& indices, const Arguments& payloads_out) {
-  Keys keys(ids, extents);
-  const Payloads<2> columns({payloads, payloads_out}, {ids[0], &indices});
-  executor.run(CompressJob{
-      keys.set(), optional_ids(source), columns[0], offsets.ids(), indices.ids(), columns[1], {}});
+// Returns the number of entries, which only reducers make fewer.
+Index coo_to_csr(const Executor& executor, const Arguments& graph, const Extents& extents,
+                 const std::optional<std::vector<Reducer>>& reducers, const Arguments& out) {
+  return executor.run(ids_in(graph), extents, [&](const auto& exec) {
+    const auto payloads = payloads_between(graph, out, reducers.value_or(std::vector<Reducer>()));
+    const auto edges = coo_on(exec, graph, extents, payloads);
+    const auto matrix = csr_on(exec, out, payloads, 1);
+    if (reducers) return zipstride::coo_to_csr(exec, edges, matrix, payloads.reducers());
+    zipstride::coo_to_csr(exec, edges, matrix);
+    return edges.size();
+  });
 }
 
-void expand_offsets(const Executor& executor, const Argument& offsets, const Argument& indices,
-                    Index extent, const Arguments& payloads, const Argument& rows,
-                    const Argument& cols, const Arguments& payloads_out) {
-  Keys keys({&indices}, {extent});
-  const Payloads<2> columns({payloads, payloads_out}, {&indices, &cols});
-  executor.run(ExpandJob{offsets.ids(), keys.set(), columns[0], rows.id_key(offsets.length() - 1),
-                         cols.ids(), columns[1]});
+void transpose(const Executor& executor, const Arguments& matrix, const Arguments& out) {
+  executor.run({matrix.at(1)}, {out.at(0)->length() - 1}, [&](const auto& exec) {
+    const auto payloads = payloads_between(matrix, out);
+    const auto in = csr_on(exec, matrix, payloads);
+    zipstride::transpose(exec, in, csr_on(exec, out, payloads, 1));
+  });
 }
 
-void find_offsets(const Executor& executor, const Argument& rows, const Argument& offsets) {
-  executor.run(OffsetsJob{Keys({&rows}, {offsets.length() - 1}).set(), offsets.ids()});
+void csr_to_coo(const Executor& executor, const Arguments& matrix, const Extents& extents,
+                const Arguments& out) {
+  executor.run({matrix.at(1)}, {extents.at(1)}, [&](const auto& exec) {
+    const auto payloads = payloads_between(matrix, out);
+    const auto in = csr_on(exec, matrix, payloads);
+    zipstride::csr_to_coo(exec, in, coo_on(exec, out, extents, payloads, 1));
+  });
 }
 
-void count_ids(const Executor& executor, const Argument& ids, const Argument& counts) {
-  executor.run(DegreesJob{Keys({&ids}, {counts.length()}).set(), counts.ids()});
+void offsets_from_sorted(const Executor& executor, const Argument& rows, const Argument& offsets) {
+  executor.run({&rows}, {offsets.length() - 1}, [&](const auto& exec) {
+    zipstride::offsets_from_sorted(exec, rows.ids().on(exec), offsets.on(exec));
+  });
 }
 
-bool are_distinct(const Executor& executor, const Arguments& ids, const Extents& extents) {
-  return executor.run(DistinctJob{Keys(ids, extents).set()});
+void degrees(const Executor& executor, const Argument& ids, const Argument& counts) {
+  executor.run({&ids}, {counts.length()}, [&](const auto& exec) {
+    zipstride::degrees(exec, ids.ids().on(exec), counts.on(exec));
+  });
 }
 
-Index renumber_ids(const Executor& executor, const Arguments& ids, const Arguments& new_ids,
-                   const Argument& original) {
-  for (const Argument* column : ids) {
-    column->ids();
-    if (!(column->type == ids[0]->type))
-      type_error(column->name, " must have the dtype of ", ids[0]->name);
-  }
-  std::vector<Ids> outputs;
-  for (const Argument* column : new_ids) outputs.push_back(column->ids());
-  return executor.run(
-      RenumberJob{Keys(ids).set(), span_of(std::as_const(outputs)), original.ids()});
+bool is_coalesced(const Executor& executor, const Arguments& ids, const Extents& extents) {
+  return executor.run(ids, extents, [&](const auto& exec) {
+    return zipstride::is_coalesced(exec, coo_on(exec, ids, extents));
+  });
+}
+
+Index renumber(const Executor& executor, const Arguments& ids, const Arguments& new_ids,
+               const Argument& original) {
+  for (const Argument* column : ids) require_same_items(ids[0]->ids(), column->ids());
+  return executor.run([&](const auto& exec) {
+    const auto given = keys_on(exec, ids);
+    return zipstride::renumber(exec, given, keys_on(exec, new_ids), original.on(exec));
+  });
 }
 
 }  // namespace
 
 void bind_graphs(nb::module_& module) {
-  nb::enum_<Loops>(module, "SelfLoops")
-      .value("keep", Loops::halved)
-      .value("mirror", Loops::merged)
-      .value("remove", Loops::dropped);
-  module.def("coalesce", coalesce_in_place);
-  module.def("symmetrize", coalesce_mirrored);
-  module.def("filter", filter_entries);
-  module.def("compress", compress_entries);
-  module.def("expand", expand_offsets);
-  module.def("offsets", find_offsets);
-  module.def("degrees", count_ids);
-  module.def("is_coalesced", are_distinct);
-  module.def("renumber", renumber_ids);
+  nb::enum_<CooOrder>(module, "CooOrder")
+      .value("row_col", CooOrder::row_col)
+      .value("col_row", CooOrder::col_row)
+      .value("row", CooOrder::row);
+  nb::enum_<SelfLoops>(module, "SelfLoops")
+      .value("keep", SelfLoops::keep)
+      .value("mirror", SelfLoops::mirror)
+      .value("remove", SelfLoops::remove);
+  module.def("sort_coo", sort_coo);
+  module.def("coalesce_in_place", coalesce_in_place);
+  module.def("coalesce", coalesce);
+  module.def("symmetrize", symmetrize);
+  module.def("remove_edges", remove_edges);
+  module.def("coo_to_csr", coo_to_csr);
+  module.def("transpose", transpose);
+  module.def("csr_to_coo", csr_to_coo);
+  module.def("offsets_from_sorted", offsets_from_sorted);
+  module.def("degrees", degrees);
+  module.def("is_coalesced", is_coalesced);
+  module.def("renumber", renumber);
 }
 
 }  // namespace zipstride::detail::python

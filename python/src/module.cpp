@@ -13,7 +13,7 @@ namespace {
 
 nb::tuple shape_of(const Argument& array) {
   nb::list extents;
-  for (const Index extent : array.view.extents) extents.append(extent);
+  for (const Index extent : array.extents) extents.append(extent);
   return nb::tuple(extents);
 }
 
@@ -21,22 +21,26 @@ nb::tuple shape_of(const Argument& array) {
 // sorting it.
 void ask_for_huge_pages(const Argument& array) {
   constexpr std::size_t page = HostResource::huge_page;
-  void* first = array.view.data;
-  auto bytes = static_cast<std::size_t>(array.view.size() * array.view.width);
+  void* first = array.data;
+  auto bytes = static_cast<std::size_t>(product(array.extents) * array.type.bytes);
   if (array.device != host || bytes < 2 * page) return;
   std::align(page, page, first, bytes);
   ::madvise(first, bytes / page * page, MADV_HUGEPAGE);  // Only a hint, so failure is no error.
 }
 
 void copy(const Executor& executor, const Argument& from, const Argument& to) {
-  executor.run(nd::CopyJob{from.view, to.view});
+  executor.run([&](const auto& exec) {
+    run_job(exec, "copy", nd::CopyJob{strided_of(from.on(exec)), strided_of(to.on(exec))});
+  });
 }
 
-// The jobs check this too, but do not know the arguments' names.
+// The library checks this too, but does not know the arguments' names.
 void require_separate(const Executor& executor, const Arguments& read, const Arguments& written) {
   Operands inputs, outputs;
-  for (const Argument* array : read) inputs.emplace_back(array->name.c_str(), array->view);
-  for (const Argument* array : written) outputs.emplace_back(array->name.c_str(), array->view);
+  for (const Argument* array : read)
+    inputs.emplace_back(array->name.c_str(), strided_of(array->on(Host{})));
+  for (const Argument* array : written)
+    outputs.emplace_back(array->name.c_str(), strided_of(array->on(Host{})));
   require_operands(executor.call(), inputs, outputs);
 }
 
@@ -51,7 +55,7 @@ void bind_types(nb::module_& module) {
       .def_prop_ro("shape", shape_of)
       .def_prop_ro("largest", &Argument::largest)
       .def_prop_ro("holds_bools",
-                   [](const Argument& a) { return a.kind == Argument::Kind::boolean; })
+                   [](const Argument& a) { return a.holds(ElementType::Kind::boolean); })
       .def("__len__", &Argument::length)
       .def("select", &Argument::select)
       .def("first", &Argument::first)

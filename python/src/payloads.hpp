@@ -1,4 +1,4 @@
-// Payloads of any rank and strides as a job's columns, which have one axis within an item.
+// Payloads of any rank and strides as the library's, which have one axis within an item.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "../../include/detail/data/strided.hpp"
 #include "argument.hpp"
 #include "reducers.hpp"
 
@@ -21,21 +22,32 @@ class Payloads {
            const std::array<const Argument*, Sides>& leads,
            const std::vector<Reducer>& reducers = {}) {
     for (std::size_t i = 0; i < sides[0].size(); ++i) {
-      std::array<Strided, Sides> views;
+      std::array<std::vector<Elements>, Sides> parts;
       for (std::size_t side = 0; side < Sides; ++side) {
-        const Argument& payload = *sides[side].at(i);
-        payload.require_length_of(*leads[side]);
+        const Argument& payload = sides[side].at(i)->as_long_as(*leads[side]);
         require_same_items(*sides[0][i], payload);
-        views[side] = reducers.empty() ? payload.view : payload.numbers();
+        parts[side] = reducers.empty() ? std::vector<Elements>{payload} : payload.numbers();
       }
-      split(views);
+      for (std::size_t part = 0; part < parts[0].size(); ++part) {
+        std::array<Elements, Sides> views;
+        for (std::size_t side = 0; side < Sides; ++side) views[side] = parts[side][part];
+        split(views);
+      }
       if (!reducers.empty())
-        reductions_.resize(columns_[0].size(), reduction_of(reducers.at(i), *sides[0][i]));
+        reducers_.resize(columns_[0].size(), reducer_for(reducers.at(i), *sides[0][i]));
     }
   }
 
-  Span<const Column> operator[](std::size_t side) const { return span_of(columns_[side]); }
-  Span<const Reduction> reductions() const { return span_of(reductions_); }
+  template <class Exec>
+  auto on(const Exec& exec, std::size_t side = 0) const {
+    AnyViews<typename Exec::space> views;
+    views.reserve(columns_[side].size());
+    for (const Elements& column : columns_[side]) views.push_back(column.on(exec));
+    return views;
+  }
+
+  // One for each column.
+  const std::vector<AnyReducer>& reducers() const { return reducers_; }
 
  private:
   struct ItemAxis {
@@ -44,9 +56,9 @@ class Payloads {
   };
 
   // The axes within an item, with neighbours merged, and the longest first.
-  static std::vector<ItemAxis> item_axes(const std::array<Strided, Sides>& views) {
+  static std::vector<ItemAxis> item_axes(const std::array<Elements, Sides>& views) {
     std::vector<ItemAxis> axes;
-    for (int axis = views[0].rank() - 1; axis > 0; --axis) {
+    for (int axis = views[0].extents.rank() - 1; axis > 0; --axis) {
       ItemAxis next{views[0].extents[axis], {}};
       if (next.extent == 1) continue;
       bool merges = !axes.empty();
@@ -66,23 +78,17 @@ class Payloads {
     return axes;
   }
 
-  void split(const std::array<Strided, Sides>& views) {
-    const Index values = views[0].without(0).size();
-    if (values == 0 || views[0].width == 0) return;
+  void split(const std::array<Elements, Sides>& views) {
+    const Index values = product(with_rows(views[0].extents, 1));
+    if (values == 0 || views[0].type.bytes == 0) return;
     const std::vector<ItemAxis> axes = item_axes(views);
-    const ItemAxis& cells = axes[0];
     for (std::size_t side = 0; side < Sides; ++side) {
-      const Strided& view = views[side];
-      Column column{view.data, view.strides[0], view.width, 1, 0, view.extents[0]};
-      if (cells.extent == 1 || cells.strides[side] == view.width) {
-        column.width *= cells.extent;
-      } else {
-        column.cells = cells.extent;
-        column.cell_stride = cells.strides[side];
-      }
-      if (column.size <= 1) column.stride = values * view.width;
-      for (Index part = 0; part < values / cells.extent; ++part) {
-        column.data = view.data;
+      const Elements& view = views[side];
+      for (Index part = 0; part < values / axes[0].extent; ++part) {
+        Elements column{view.data,
+                        view.type,
+                        {view.extents[0], axes[0].extent},
+                        {view.strides[0], axes[0].strides[side]}};
         Index rest = part;
         for (auto axis = axes.begin() + 1; axis != axes.end(); rest /= axis->extent, ++axis)
           column.data += rest % axis->extent * axis->strides[side];
@@ -91,8 +97,8 @@ class Payloads {
     }
   }
 
-  std::array<std::vector<Column>, Sides> columns_;
-  std::vector<Reduction> reductions_;
+  std::array<std::vector<Elements>, Sides> columns_;
+  std::vector<AnyReducer> reducers_;
 };
 
 }  // namespace zipstride::detail::python

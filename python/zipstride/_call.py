@@ -125,8 +125,14 @@ class Call:
             return self.positions(name, length)
         return self.empty(name, (length,), model.dtype)
 
+    def blank(self, model: Argument) -> Argument:
+        return self._library.result(model.name, model.shape, model.dtype, self._like)
+
+    def blanks(self, models: Iterable[Argument]) -> list[Argument]:
+        return [self.blank(model) for model in models]
+
     def copy(self, source: Argument) -> Argument:
-        out = self._library.result(source.name, source.shape, source.dtype, self._like)
+        out = self.blank(source)
         _core.copy(self.executor, source, out)
         return out
 

@@ -1,7 +1,7 @@
 """Conversions to and from compressed sparse rows: `(indptr, indices, *payloads)`."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from . import _core
@@ -30,33 +30,14 @@ def _csr_extents(call: Call, indptr: Argument, indices: Argument, shape: Shape) 
     return extents
 
 
-def _compress_in_place(
-    call: Call, edges: Sequence[Argument], extents: Sequence[int], reduce: Reduce | None
-) -> tuple[Argument, int]:
-    """Returns the offsets, and how many entries remain."""
-    ids, payloads, kept = edges[:2], edges[2:], len(edges[0])
-    indptr = call.ids_like("indptr", ids[1], extents[0] + 1, kept)
-    if reduce is None:
-        _core.sort_ids(call.executor, ids, extents, 2, payloads, None)
-    else:
-        rules = reducers(reduce, len(payloads))
-        kept = _core.coalesce(call.executor, ids, extents, payloads, rules, None, None)
-    _core.offsets(call.executor, ids[0].first(kept, 0), indptr)
-    return indptr, kept
-
-
-def _compress(
-    call: Call, edges: Sequence[Argument], shape: Shape, reduce: Reduce | None
-) -> tuple[Any, ...]:
-    ids, extents = edges[:2], call.extents(edges[:2], shape)
-    if reduce is not None:
-        edges = call.copies(edges)
-        indptr, kept = _compress_in_place(call, edges, extents, reduce)
-        return (indptr.owner, *call.fronts(edges[1:], kept))
-    indptr = call.ids_like("indptr", ids[1], extents[0] + 1, len(ids[1]))
-    out = [call.empty_like(model, len(ids[1])) for model in edges[1:]]
-    _core.compress(call.executor, ids, extents, None, edges[2:], indptr, out[0], out[1:])
-    return owners([indptr, *out])
+def _compress(call: Call, shape: Shape, reduce: Reduce | None) -> tuple[Any, ...]:
+    edges = call.arguments
+    extents = call.extents(edges[:2], shape)
+    rules = None if reduce is None else reducers(reduce, len(edges) - 2)
+    indptr = call.ids_like("indptr", edges[1], extents[0] + 1, len(edges[1]))
+    out = call.blanks(edges[1:])
+    kept = _core.coo_to_csr(call.executor, edges, extents, rules, [indptr, *out])
+    return (indptr.owner, *call.fronts(out, kept))
 
 
 def coo_to_csr(
@@ -77,7 +58,7 @@ def coo_to_csr(
     (array([0, 2, 2, 3]), array([1, 2, 0]), array([7, 6, 5]))
     """
     call = Call("coo_to_csr", named_edges(row, col, payloads), threads, scratch_limit)
-    return _compress(call, call.arguments, shape, reduce)
+    return _compress(call, shape, reduce)
 
 
 def coo_to_csr_(
@@ -102,8 +83,15 @@ def coo_to_csr_(
     call = Call("coo_to_csr_", named_edges(row, col, payloads), threads, scratch_limit)
     edges = call.arguments
     call.in_place(edges)
-    indptr, kept = _compress_in_place(call, edges, call.extents(edges[:2], shape), reduce)
+    extents, kept = call.extents(edges[:2], shape), len(edges[0])
+    indptr = call.ids_like("indptr", edges[1], extents[0] + 1, kept)
+    if reduce is None:
+        _core.sort_coo(call.executor, edges, extents, _core.CooOrder.row_col, None)
+    else:
+        rules = reducers(reduce, len(payloads))
+        kept = _core.coalesce_in_place(call.executor, edges, extents, rules)
     call.note_writes(edges)
+    _core.offsets_from_sorted(call.executor, edges[0].first(kept, 0), indptr)
     return (indptr.owner, *(array[:kept] for array in owners(edges[1:])))
 
 
@@ -122,11 +110,10 @@ def csr_to_coo(
     """
     call = Call("csr_to_coo", named_csr(indptr, indices, payloads), threads, scratch_limit)
     offsets, cols, *values = call.arguments
-    rows, columns = _csr_extents(call, offsets, cols, shape)
-    row = call.ids_like("row", cols, len(cols), rows - 1)
-    out = [call.empty_like(model, len(cols)) for model in (cols, *values)]
-    _core.expand(call.executor, offsets, cols, columns, values, row, out[0], out[1:])
-    return owners([row, *out])
+    extents = _csr_extents(call, offsets, cols, shape)
+    out = [call.ids_like("row", cols, len(cols), extents[0] - 1), *call.blanks([cols, *values])]
+    _core.csr_to_coo(call.executor, call.arguments, extents, out)
+    return owners(out)
 
 
 def transpose_csr(
@@ -147,9 +134,9 @@ def transpose_csr(
     rows, columns = _csr_extents(call, source, cols, shape)
     offsets = call.ids_like("the result's indptr", cols, columns + 1, len(cols))
     ids = call.ids_like("the result's indices", cols, len(cols), rows - 1)
-    out = [call.empty_like(model, len(cols)) for model in values]
-    _core.compress(call.executor, [cols], [columns], source, values, offsets, ids, out)
-    return owners([offsets, ids, *out])
+    out = [offsets, ids, *call.blanks(values)]
+    _core.transpose(call.executor, call.arguments, out)
+    return owners(out)
 
 
 def offsets_from_sorted(
@@ -167,7 +154,7 @@ def offsets_from_sorted(
     call = Call("offsets_from_sorted", {"row": row}, threads, scratch_limit)
     (rows,) = call.arguments
     indptr = call.ids_like("indptr", rows, call.extent(rows, "size", size) + 1, len(rows))
-    _core.offsets(call.executor, rows, indptr)
+    _core.offsets_from_sorted(call.executor, rows, indptr)
     result: Array = indptr.owner
     return result
 
@@ -194,7 +181,7 @@ def to_csr(matrix: Any, *, threads: int | None = None, scratch_limit: int | None
         raise ValueError(f"matrix must have two axes, but its shape is {matrix.shape}")
     arrays = {"matrix.row": matrix.row, "matrix.col": matrix.col, "matrix.data": matrix.data}
     call = Call("to_csr", arrays, threads, scratch_limit)
-    indptr, indices, data = _compress(call, call.arguments, matrix.shape, "sum")
+    indptr, indices, data = _compress(call, matrix.shape, "sum")
     kind = module.csr_matrix if isinstance(matrix, module.spmatrix) else module.csr_array
     result = kind((data, indices, indptr), shape=matrix.shape)
     result.has_canonical_format = True

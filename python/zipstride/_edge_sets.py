@@ -207,5 +207,5 @@ def sample_neighbors(
     csr_rows(matrix[0])
     count = _core.count_sample(call.executor, matrix, queries, fanout)
     out, index = _coo_for(call, count, return_index)
-    _core.sample(call.executor, matrix, queries, fanout, seed, out, index)
+    _core.sample_neighbors(call.executor, matrix, queries, fanout, seed, out, index)
     return _taken(call, out, index, count)

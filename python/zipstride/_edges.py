@@ -10,14 +10,12 @@ from ._options import Array, Reduce, Shape, choice, reducers
 
 Order = Literal["row_col", "col_row", "row"]
 
-# Which id leads, and how many decide the order.
-_ORDERS = {"row_col": (1, 2), "col_row": (-1, 2), "row": (1, 1)}
+_ORDERS = _core.CooOrder.__members__
 
 
-def _sort_coo(call: Call, edges: Sequence[Argument], shape: Shape, order: Order) -> None:
-    step, ordering_count = choice("order", order, _ORDERS)
-    ids, extents = edges[:2], call.extents(edges[:2], shape)
-    _core.sort_ids(call.executor, ids[::step], extents[::step], ordering_count, edges[2:], None)
+def _sort_coo(call: Call, shape: Shape, order: Order, out: Sequence[Argument] | None) -> None:
+    edges, by = call.arguments, choice("order", order, _ORDERS)
+    _core.sort_coo(call.executor, edges, call.extents(edges[:2], shape), by, out)
 
 
 def sort_coo(
@@ -35,8 +33,8 @@ def sort_coo(
     (array([0, 0, 1]), array([1, 2, 0]), array([2.5, 1.5, 0.5]))
     """
     call = Call("sort_coo", named_edges(row, col, payloads), threads, scratch_limit)
-    edges = call.copies(call.arguments)
-    _sort_coo(call, edges, shape, order)
+    edges = call.blanks(call.arguments)
+    _sort_coo(call, shape, order, edges)
     return owners(edges)
 
 
@@ -58,7 +56,7 @@ def sort_coo_(
     """
     call = Call("sort_coo_", named_edges(row, col, payloads), threads, scratch_limit)
     call.in_place(call.arguments)
-    _sort_coo(call, call.arguments, shape, order)
+    _sort_coo(call, shape, order, None)
     call.note_writes(call.arguments)
 
 
@@ -83,10 +81,10 @@ def coalesce(
     """
     call = Call("coalesce", named_edges(row, col, payloads), threads, scratch_limit)
     rules, extents = reducers(reduce, len(payloads)), call.extents(call.arguments[:2], shape)
-    edges = call.copies(call.arguments)
+    edges = call.blanks(call.arguments)
     inverse = call.positions("the inverse", len(edges[0])) if return_inverse else None
     counts = call.positions("the counts", len(edges[0])) if return_counts else None
-    kept = _core.coalesce(call.executor, edges[:2], extents, edges[2:], rules, counts, inverse)
+    kept = _core.coalesce(call.executor, call.arguments, extents, rules, edges, counts, inverse)
     results = call.fronts(edges, kept)
     if inverse is not None:
         results += (inverse.owner,)
@@ -113,7 +111,7 @@ def coalesce_(
     edges = call.arguments
     call.in_place(edges)
     rules, extents = reducers(reduce, len(payloads)), call.extents(edges[:2], shape)
-    kept = _core.coalesce(call.executor, edges[:2], extents, edges[2:], rules, None, None)
+    kept = _core.coalesce_in_place(call.executor, edges, extents, rules)
     call.note_writes(edges)
     return tuple(array[:kept] for array in owners(edges))
 
@@ -145,9 +143,7 @@ def symmetrize(
         raise ValueError(f"shape is {shape}, but must be square")
     wider = max(ids, key=lambda column: column.largest)
     out = [call.empty_like(model, 2 * len(wider)) for model in (wider, wider, *values)]
-    kept = _core.symmetrize(
-        call.executor, ids, max(extents), values, rules, loops, out[:2], out[2:], None
-    )
+    kept = _core.symmetrize(call.executor, call.arguments, max(extents), rules, loops, out, None)
     return call.fronts(out, kept)
 
 
@@ -165,7 +161,7 @@ def remove_self_loops(
     """
     call = Call("remove_self_loops", named_edges(row, col, payloads), threads, scratch_limit)
     edges = call.copies(call.arguments)
-    return call.fronts(edges, _core.filter(call.executor, edges[:2], edges[2:], None))
+    return call.fronts(edges, _core.remove_edges(call.executor, edges, None))
 
 
 def remove_edges(
@@ -184,7 +180,7 @@ def remove_edges(
     """
     call = Call("remove_edges", named_edges(row, col, payloads), threads, scratch_limit)
     removed, edges = call.read("mask", mask), call.copies(call.arguments)
-    return call.fronts(edges, _core.filter(call.executor, edges[:2], edges[2:], removed))
+    return call.fronts(edges, _core.remove_edges(call.executor, edges, removed))
 
 
 def is_coalesced(

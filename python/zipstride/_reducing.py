@@ -44,7 +44,7 @@ def segmented_reduce(
     rows, bounds = call.arguments
     reducer = choice("reduce", reduce, SEGMENTED)
     out = _results(call, rows, reduce, max(len(bounds) - 1, 0))
-    _core.reduce_segments(call.executor, rows, bounds, reducer, _if_empty(if_empty, reduce), out)
+    _core.segmented_reduce(call.executor, rows, bounds, reducer, _if_empty(if_empty, reduce), out)
     result: Array = out.owner
     return result
 
@@ -69,7 +69,7 @@ def reduce_by_key(
     reducer = choice("reduce", reduce, SEGMENTED)
     keys_out = [call.empty_like(column, len(rows)) for column in columns]
     out = _results(call, rows, reduce, len(rows))
-    runs = _core.reduce_runs(call.executor, columns, rows, reducer, keys_out, out)
+    runs = _core.reduce_by_key(call.executor, columns, rows, reducer, keys_out, out)
     heads = call.fronts(keys_out, runs)
     return heads if isinstance(keys, tuple | list) else heads[0], call.front(out, runs)
 

@@ -24,12 +24,12 @@ def _sort(
     keys, payloads = arrays[:key_count], arrays[key_count:]
     lane_axis = _lane_axis(keys, axis)
     if lane_axis is None:
-        _core.sort(call.executor, keys, payloads, bool(descending), None, False)
+        _core.sort_by_key(call.executor, keys, payloads, bool(descending))
     elif len(payloads) > 1:
         raise ValueError("keys has several axes, so payloads can be only one array")
     else:
         values = payloads[0] if payloads else None
-        _core.sort_lanes(call.executor, keys[0], lane_axis, bool(descending), values, False)
+        _core.sort_lanes(call.executor, keys[0], values, lane_axis, bool(descending))
 
 
 def _like_arguments(keys: object, results: tuple[Any, ...]) -> Any:
@@ -107,9 +107,9 @@ def argsort(
     lane_axis = _lane_axis(columns, axis)
     order = call.positions("the order", *columns[0].shape)
     if lane_axis is None:
-        _core.sort(call.executor, columns, [], bool(descending), order, True)
+        _core.argsort(call.executor, columns, order, bool(descending))
     else:
-        _core.sort_lanes(call.executor, columns[0], lane_axis, bool(descending), order, True)
+        _core.argsort_lanes(call.executor, columns[0], order, lane_axis, bool(descending))
     result: Array = order.owner
     return result
 
@@ -147,7 +147,7 @@ def segmented_sort(
     call = Call("segmented_sort", columns | named("payloads", payloads), threads, scratch_limit)
     bounds, count = call.read("offsets", offsets), len(columns)
     results = call.copies(call.arguments)
-    _core.sort_segments(call.executor, results[:count], results[count:], bounds, bool(descending))
+    _core.segmented_sort(call.executor, results[:count], results[count:], bounds, bool(descending))
     return _like_arguments(keys, owners(results))
 
 
@@ -170,5 +170,5 @@ def segmented_sort_(
     call = Call("segmented_sort_", columns | named("payloads", payloads), threads, scratch_limit)
     arrays, bounds, count = call.arguments, call.read("offsets", offsets), len(columns)
     call.in_place(arrays, [bounds])
-    _core.sort_segments(call.executor, arrays[:count], arrays[count:], bounds, bool(descending))
+    _core.segmented_sort(call.executor, arrays[:count], arrays[count:], bounds, bool(descending))
     call.note_writes(arrays)

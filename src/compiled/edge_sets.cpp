@@ -5,9 +5,10 @@
 #include "../../include/detail/graph/top_k.hpp"
 #include "precompile.hpp"
 
-extern ZIPSTRIDE_PRECOMPILE(InspectKeysJob);
+extern ZIPSTRIDE_PRECOMPILE(KeyScan);
 extern ZIPSTRIDE_PRECOMPILE(SortJob);
 
+ZIPSTRIDE_PRECOMPILE(CountSampleJob);
 ZIPSTRIDE_PRECOMPILE(FindEdgesJob);
 ZIPSTRIDE_PRECOMPILE(MergeJob);
 ZIPSTRIDE_PRECOMPILE(SampleJob);

@@ -26,4 +26,9 @@ using BuiltSpace = HostSpace;
   template zipstride::detail::Job::Result zipstride::detail::compiled::run< \
       zipstride::detail::compiled::BuiltSpace, zipstride::detail::Job>(     \
       const zipstride::detail::Context&, const zipstride::detail::Job&)
+#define ZIPSTRIDE_PRECOMPILE_FOR_NUMBERS(Job)                             \
+  ZIPSTRIDE_PRECOMPILE(Job<zipstride::detail::NumberRule<float>>);        \
+  ZIPSTRIDE_PRECOMPILE(Job<zipstride::detail::NumberRule<double>>);       \
+  ZIPSTRIDE_PRECOMPILE(Job<zipstride::detail::NumberRule<std::int32_t>>); \
+  ZIPSTRIDE_PRECOMPILE(Job<zipstride::detail::NumberRule<std::int64_t>>)
 // NOLINTEND(bugprone-macro-parentheses)

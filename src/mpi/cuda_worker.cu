@@ -35,9 +35,7 @@ struct PlainResource {
 class CudaWorker final : public Worker {
  public:
   CudaWorker(const Context& context, bool direct)
-      : Worker(context, ScratchResource::ref(/*may_wait=*/false), true),
-        backend_{context},
-        direct_(direct) {}
+      : Worker(context, ScratchResource::ref(), true), backend_{context}, direct_(direct) {}
 
   void copy(void* to, const void* from, std::size_t bytes) const override {
     if (bytes == 0) return;
@@ -47,7 +45,7 @@ class CudaWorker final : public Worker {
     backend_.for_each(size, step);
   }
   void for_each(Index size, const LowerIds& step) const override { backend_.for_each(size, step); }
-  void wait() const override { backend_.finish(); }
+  void wait() const override { backend_.wait(); }
   void touch(char* /*data*/, Index /*bytes*/) const override {}
 
   std::unique_ptr<Scratch> staging(std::size_t bytes) const override {
@@ -82,10 +80,9 @@ class CudaWorker final : public Worker {
   std::size_t partition_bytes(Index size, int buckets, Span<const Column> to) const override {
     Arena arena;
     Plan plan(arena, size, buckets);
-    Context unlimited = backend_.context;
+    Context unlimited = queuing(backend_.context);
     unlimited.limit = no_limit;
-    unlimited.checked = false;
-    return arena.used() + scratch_for(unlimited, plan.sort(size, to));
+    return arena.used() + scratch_for(unlimited, plan.sort(size, to, to));
   }
 
   std::vector<Index> partition(const Router& router, Span<const Column> from, Span<const Column> to,
@@ -93,11 +90,10 @@ class CudaWorker final : public Worker {
     const Index size = router.slice.size;
     Arena arena(space.data());
     Plan plan(arena, size, router.buckets);
-    const NestedScratch nested(backend_.context, arena.take(0), space_bytes - arena.used());
     const Ids buckets = ids_of(plan.key);
     backend_.for_each(size, WriteBucket{router, buckets});
-    for (int c = 0; c < from.count; ++c) copy_items(backend_, from[c], to[c], size);
-    run(nested.unchecked(), plan.sort(size, to));
+    run_in(arena.take(0), space_bytes - arena.used(), queuing(backend_.context),
+           plan.sort(size, from, to));
     fill_offsets(backend_, buckets, size, plan.offsets, router.buckets);
 
     std::vector<Index> counts(router.buckets + 1);
@@ -114,8 +110,8 @@ class CudaWorker final : public Worker {
         : offsets(take_ids(arena, buckets + 1, sizeof(Index))),
           key(key_between(take_ids(arena, size, id_width(buckets)), 0, buckets - 1)) {}
 
-    SortJob sort(Index size, Span<const Column> columns) {
-      return {{{&key, 1}, 1, size}, columns, {}};
+    SortJob sort(Index size, Span<const Column> from, Span<const Column> to) {
+      return {{{&key, 1}, 1, size}, from, {}, {&key.column, 1}, to};
     }
 
     Ids offsets;

@@ -88,11 +88,11 @@ Router for_block(Router router, Index first, Index size) {
   return router;
 }
 
-// Where the entries from each rank start in each piece, indexed like `Routes::incoming`.
+// Where the entries from each rank start in each bucket, indexed like `Routes::incoming`.
 std::vector<Index> first_targets(const Routes& routes) {
   std::vector<Index> targets(routes.incoming.size());
-  for (Index piece = 0, next = 0; piece < pieces; ++piece) {
-    for (std::size_t i = piece; i < targets.size(); i += pieces) {
+  for (Index bucket = 0, next = 0; bucket < buckets_per_rank; ++bucket) {
+    for (std::size_t i = bucket; i < targets.size(); i += buckets_per_rank) {
       targets[i] = next;
       next += routes.incoming[i];
     }

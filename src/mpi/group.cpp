@@ -121,16 +121,16 @@ std::vector<Index> Group::trade(const std::vector<Index>& values) {
   return received;
 }
 
-std::vector<std::string> Group::exchange(std::vector<std::string> letters) {
+std::vector<std::string> Group::exchange(std::vector<std::string> messages) {
   std::vector<Index> sizes(size_);
-  for (int r = 0; r < size_; ++r) sizes[r] = static_cast<Index>(letters[r].size());
+  for (int r = 0; r < size_; ++r) sizes[r] = static_cast<Index>(messages[r].size());
   sizes = trade(sizes);
   std::vector<std::string> received(size_);
-  received[rank_].swap(letters[rank_]);
+  received[rank_].swap(messages[rank_]);
   for (int r = 0; r < size_; ++r) received[r].resize(sizes[r]);
   vote(nullptr);
   for (int step = 1; step < size_; ++step) {
-    std::string &out = letters[after(step)], &in = received[before(step)];
+    std::string &out = messages[after(step)], &in = received[before(step)];
     shift(step, {out.data(), out.size()}, {in.data(), in.size()});
     std::string().swap(out);
   }

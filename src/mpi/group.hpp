@@ -55,8 +55,8 @@ class Group {
   // Sends an equal stretch of `values` to each rank, and returns the stretch from each.
   std::vector<Index> trade(const std::vector<Index>& values);
 
-  // Sends letter `i` to rank `i`, and returns the letter from each.
-  std::vector<std::string> exchange(std::vector<std::string> letters);
+  // Sends message `i` to rank `i`, and returns the message from each.
+  std::vector<std::string> exchange(std::vector<std::string> messages);
 
   // In step `s` of an exchange, from 1, a rank sends to `after(s)` and receives from `before(s)`.
   int after(int step) const { return (rank_ + step) % size_; }

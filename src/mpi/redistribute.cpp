@@ -89,7 +89,7 @@ class Redistribution {
     require_fits(job_.context.call, "the offsets", target_.offsets, size);
 
     send_entries();
-    sort_pieces();
+    sort_buckets();
     if (job_.goal == Job::Goal::merged) size = merge(size);
     if (compressed) write_offsets(size, first_row, rows);
     return {size, std::move(routes_.row_ranges)};
@@ -112,11 +112,13 @@ class Redistribution {
     for (int k = 0; k < 2; ++k) {
       Key& key = part.key_list[k];
       key.column = target_.columns[k].from(first);
+      key.column.size = size;
       if (k < part.ordering_count) key.allowed = {bounds_.least.part[k], bounds_.greatest.part[k]};
       key.range = key.allowed;
     }
     for (int i = 0; i < job_.payloads.count; ++i) {
       part.payloads.push_back(target_.columns[2 + i].from(first));
+      part.payloads.back().size = size;
     }
     return part;
   }
@@ -148,27 +150,24 @@ class Redistribution {
              span_of(std::as_const(target_.columns)));
   }
 
-  // The pieces share one block, since fresh pages cost about as much as a radix pass.
-  void sort_pieces() {
+  // The buckets share one block, since fresh pages cost about as much as a radix pass.
+  void sort_buckets() {
     std::vector<Stretch> parts;
     std::size_t bytes = 0;
     Context context = worker_->context();
     context.limit = limit_after(context.limit, scratch_alignment);
-    for (Index piece = 0, first = 0; piece < pieces; first += parts[piece++].size) {
-      parts.push_back(stretch(first, routes_.piece_size(piece)));
+    for (Index bucket = 0, first = 0; bucket < buckets_per_rank; first += parts[bucket++].size) {
+      parts.push_back(stretch(first, routes_.bucket_size(bucket)));
       bytes = std::max(bytes, worker_->scratch_for(context, parts.back().sort()));
     }
     const Worker::Block space(*worker_, bytes);
-    const NestedScratch nested(context, space.data(), bytes);
-    for (Stretch& part : parts) worker_->run(nested.context(), part.sort());
+    for (Stretch& part : parts) worker_->run_in(space.data(), bytes, context, part.sort());
+    worker_->wait();
   }
 
   Index merge(Index size) const {
     Stretch all = stretch(0, size);
-    CoalesceJob job;
-    job.keys = all.keys();
-    job.payloads = span_of(std::as_const(all.payloads));
-    job.reductions = job_.reductions;
+    const CoalesceJob job{all.sort(), {job_.reductions}};
     // The job sets scratch aside for a sort that these entries no longer need. Half of their size
     // is always enough once there are many.
     Context context = worker_->context();
@@ -185,9 +184,8 @@ class Redistribution {
     if (first_row != 0) worker_->for_each(size, LowerIds{ids, first_row});
     Key key = key_between(ids, 0, std::max<Index>(rows - 1, 0));
     key.extent = rows;
-    Context context = worker_->context();
-    context.checked = false;
-    worker_->run(context, OffsetsJob{{{&key, 1}, 1, size}, target_.offsets});
+    key.column.size = size;
+    worker_->run(queuing(worker_->context()), OffsetsJob{{{&key, 1}, 1, size}, target_.offsets});
     worker_->wait();
   }
 

@@ -1,4 +1,4 @@
-// Says which bucket an entry belongs to. Each rank owns `pieces` buckets in a row.
+// Says which bucket an entry belongs to. Each rank owns `buckets_per_rank` buckets in a row.
 #pragma once
 
 #include "../../include/detail/data/ids.hpp"
@@ -6,7 +6,7 @@
 namespace zipstride::detail::ranks {
 
 // A rank sorts its buckets one by one, so the sort's scratch follows a bucket and not the share.
-inline constexpr int pieces = 4;
+inline constexpr int buckets_per_rank = 4;
 
 // This rank's entries.
 struct Slice {

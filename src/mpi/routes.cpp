@@ -112,19 +112,19 @@ std::vector<Index> choose_row_ranges(const Sample& sample, int ranks, const Key&
   return ranges;
 }
 
-// Puts the splitters between each rank's pieces among those between the ranks.
-EntryKeyList add_pieces(const Sample& sample, const EntryKeyList& between_ranks) {
+// Puts the splitters between each rank's buckets among those between the ranks.
+EntryKeyList add_bucket_splitters(const Sample& sample, const EntryKeyList& between_ranks) {
   std::vector<Index> ends = sample.count_below(between_ranks), targets;
   ends.push_back(sample.size());
   for (std::size_t r = 0; r < ends.size(); ++r) {
-    add_targets(r == 0 ? 0 : ends[r - 1], ends[r], pieces, targets);
+    add_targets(r == 0 ? 0 : ends[r - 1], ends[r], buckets_per_rank, targets);
   }
   const EntryKeyList within = sample.select(targets, EntryKey::parts);
 
   EntryKeyList all;
   for (std::size_t r = 0; r < ends.size(); ++r) {
-    for (int piece = 1; piece < pieces; ++piece) {
-      EntryKey place = within[r * (pieces - 1) + piece - 1];
+    for (int bucket = 1; bucket < buckets_per_rank; ++bucket) {
+      EntryKey place = within[r * (buckets_per_rank - 1) + bucket - 1];
       // A rank with few samples or none may have been given a neighbour's.
       if (r > 0) place = std::max(place, between_ranks[r - 1]);
       all.push_back(r < between_ranks.size() ? std::min(place, between_ranks[r]) : place);
@@ -147,7 +147,7 @@ Routes choose_splitters(const Sample& sample, int ranks, const Job& job) {
     between_ranks =
         split_evenly(sample, ranks, job.goal == Job::Goal::sorted ? EntryKey::parts : 2);
   }
-  routes.splitters = add_pieces(sample, between_ranks);
+  routes.splitters = add_bucket_splitters(sample, between_ranks);
   return routes;
 }
 
@@ -181,9 +181,9 @@ RouterTables::RouterTables(Worker& worker, const Slice& slice, const Bounds& bou
   router_ = {slice, buckets, upload(splitters_, splitters), upload(table_, table), least, shift};
 }
 
-Index Routes::piece_size(int piece) const {
+Index Routes::bucket_size(int bucket) const {
   Index size = 0;
-  for (std::size_t i = piece; i < incoming.size(); i += pieces) size += incoming[i];
+  for (std::size_t i = bucket; i < incoming.size(); i += buckets_per_rank) size += incoming[i];
   return size;
 }
 

@@ -33,18 +33,18 @@ struct Routes {
   std::vector<EntryKey> splitters;
   std::vector<Index> row_ranges;
 
-  // How many entries come from each rank for each piece: item `rank * pieces + piece`.
+  // How many entries come from each rank for each bucket: item `rank * buckets_per_rank + bucket`.
   std::vector<Index> incoming;
 
-  Index piece_size(int piece) const;
+  Index bucket_size(int bucket) const;
   Index size() const;
 };
 
 Routes find_routes(Group& group, Worker& worker, const Job& job, const Slice& slice,
                    const Bounds& bounds);
 
-// Fills `to` piece by piece. Within a piece the entries keep their order: by rank, then as in
-// `from`. A stable sort of each piece is then all that is left to do.
+// Fills `to` bucket by bucket. Within a bucket the entries keep their order: by rank, then as in
+// `from`. A stable sort of each bucket is then all that is left to do.
 void exchange(Group& group, Worker& worker, const Router& router, const Routes& routes,
               Span<const Column> from, Span<const Column> to);
 

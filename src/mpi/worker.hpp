@@ -48,7 +48,17 @@ class Worker {
 
   template <class Job>
   typename Job::Result run(const Context& context, const Job& job) const {
-    return dispatch(on_device_, context, job);
+#if defined(ZIPSTRIDE_WITH_CUDA)
+    if (on_device_) return dispatch<DeviceSpace>(context, job);
+#endif
+    return dispatch<HostSpace>(context, job);
+  }
+
+  // The same in the `bytes` of scratch at `space`.
+  template <class Job>
+  void run_in(void* space, std::size_t bytes, const Context& context, const Job& job) const {
+    BufferResource buffer(space, bytes);
+    run(with_scratch(context, buffer, bytes), job);
   }
 
   template <class Job>

@@ -3,7 +3,7 @@ find_package(CLI11 CONFIG REQUIRED)
 # All but main(), which zipstride-mpi shares.
 add_library(zipstride_commands STATIC
   accumulators.cpp budget.cpp command_line.cpp console.cpp device.cpp
-  info.cpp merger.cpp pipeline.cpp sorter.cpp spill.cpp renumber.cpp sort.cpp)
+  info.cpp coalescer.cpp pipeline.cpp sorter.cpp spill.cpp renumber.cpp sort.cpp)
 zipstride_warn(zipstride_commands)
 target_link_libraries(zipstride_commands PUBLIC zipstride::compiled zipstride::io
                                          PRIVATE CLI11::CLI11)

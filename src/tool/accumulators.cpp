@@ -37,7 +37,7 @@ void CellAccumulator::clear() {
 bool CellAccumulator::replaces_kept(std::string_view text) const {
   const std::string_view kept = count_ == 0 ? text : files::trim(kept_);
   const auto better = [&](auto a, auto b) {
-    return count_ == 0 || (merge_ == Merge::min ? a < b : b < a);
+    return count_ == 0 || (reducer_ == Reducer::min ? a < b : b < a);
   };
   if (const auto a = files::parse_int64(text), b = files::parse_int64(kept); a && b)
     return better(*a, *b);
@@ -53,14 +53,14 @@ bool CellAccumulator::replaces_kept(std::string_view text) const {
 void CellAccumulator::add(const files::Field& cell) {
   const std::string_view text = files::trim(cell.text);
   if (text.empty()) return;
-  if (merge_ < Merge::first) {
+  if (reducer_ < Reducer::first) {
     saw_comma_ = saw_comma_ || text.find(',') != std::string_view::npos;
     saw_grouping_ = saw_grouping_ || files::may_be_grouped(text);
     if (saw_comma_ && saw_grouping_)
       stop("the column ", files::excerpt(name_),
            " mixes decimal commas with points, which may group digits");
   }
-  if (merge_ == Merge::sum || merge_ == Merge::mean) {
+  if (reducer_ == Reducer::sum || reducer_ == Reducer::mean) {
     const auto whole = files::parse_int64(text);
     const auto real = whole ? static_cast<double>(*whole) : files::parse_weight(text);
     if (!real)
@@ -69,9 +69,9 @@ void CellAccumulator::add(const files::Field& cell) {
     whole_ += whole.value_or(0);
     all_whole_ = all_whole_ && whole;
     sum_.add(*real);
-  } else if (merge_ == Merge::last ||
-             (merge_ == Merge::first ? count_ == 0
-                                     : merge_ != Merge::count && replaces_kept(text))) {
+  } else if (reducer_ == Reducer::last ||
+             (reducer_ == Reducer::first ? count_ == 0
+                                         : reducer_ != Reducer::count && replaces_kept(text))) {
     kept_ = cell.text;
     form_ = cell;
   }
@@ -84,14 +84,14 @@ files::Field CellAccumulator::result() {
     kept_.assign(digits, std::to_chars(digits, std::end(digits), number).ptr);
     form_ = {};
   };
-  if (merge_ == Merge::count) {
+  if (reducer_ == Reducer::count) {
     spell(count_);
-  } else if (count_ > 0 && merge_ == Merge::sum && all_whole_) {
+  } else if (count_ > 0 && reducer_ == Reducer::sum && all_whole_) {
     if (whole_ != static_cast<Index>(whole_))
       stop("a sum in the column ", files::excerpt(name_), " does not fit a 64-bit integer");
     spell(static_cast<Index>(whole_));
-  } else if (count_ > 0 && (merge_ == Merge::sum || merge_ == Merge::mean)) {
-    spell(sum_.total() / (merge_ == Merge::mean ? static_cast<double>(count_) : 1));
+  } else if (count_ > 0 && (reducer_ == Reducer::sum || reducer_ == Reducer::mean)) {
+    spell(sum_.total() / (reducer_ == Reducer::mean ? static_cast<double>(count_) : 1));
   }
   form_.text = kept_;
   return form_;

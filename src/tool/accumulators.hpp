@@ -40,7 +40,7 @@ class GroupedSum {
 // For a column of numbers.
 class WeightAccumulator {
  public:
-  explicit WeightAccumulator(Merge merge) : merge_(merge) {}
+  explicit WeightAccumulator(Reducer reducer) : reducer_(reducer) {}
 
   void clear() {
     count_ = 0;
@@ -52,8 +52,8 @@ class WeightAccumulator {
   void add(const T& value) {
     const bool first = count_++ == 0;
     if constexpr (std::is_integral_v<T>) {
-      whole_ = merge_ == Merge::sum ? whole_ + value : chosen<__int128_t>(first, whole_, value);
-    } else if (merge_ == Merge::sum || merge_ == Merge::mean) {
+      whole_ = reducer_ == Reducer::sum ? whole_ + value : chosen<__int128_t>(first, whole_, value);
+    } else if (reducer_ == Reducer::sum || reducer_ == Reducer::mean) {
       sums_[0].add(std::real(value));
       if constexpr (!std::is_same_v<T, double>) sums_[1].add(value.imag());
     } else {
@@ -69,8 +69,8 @@ class WeightAccumulator {
       value = static_cast<T>(whole_);
       return value == whole_;
     } else {
-      const double divisor = merge_ == Merge::mean ? static_cast<double>(count_) : 1;
-      const bool adds = merge_ == Merge::sum || merge_ == Merge::mean;
+      const double divisor = reducer_ == Reducer::mean ? static_cast<double>(count_) : 1;
+      const bool adds = reducer_ == Reducer::sum || reducer_ == Reducer::mean;
       const std::complex<double> both =
           adds ? std::complex<double>(sums_[0].total() / divisor, sums_[1].total() / divisor)
                : kept_;
@@ -88,12 +88,12 @@ class WeightAccumulator {
  private:
   template <class T>
   T chosen(bool first, T kept, T next) const {
-    if (first || merge_ == Merge::last) return next;
-    if (merge_ == Merge::min) return detail::Extreme<false>{}(kept, next);
-    return merge_ == Merge::max ? detail::Extreme<true>{}(kept, next) : kept;
+    if (first || reducer_ == Reducer::last) return next;
+    if (reducer_ == Reducer::min) return detail::Extreme<false>{}(kept, next);
+    return reducer_ == Reducer::max ? detail::Extreme<true>{}(kept, next) : kept;
   }
 
-  Merge merge_;
+  Reducer reducer_;
   Index count_ = 0;
   __int128_t whole_ = 0;
   GroupedSum sums_[2];
@@ -103,8 +103,8 @@ class WeightAccumulator {
 // For a column of text. Empty cells do not count, and a chosen cell keeps its spelling.
 class CellAccumulator {
  public:
-  CellAccumulator(std::size_t cell, std::string name, Merge merge)
-      : index(cell), name_(std::move(name)), merge_(merge) {}
+  CellAccumulator(std::size_t cell, std::string name, Reducer reducer)
+      : index(cell), name_(std::move(name)), reducer_(reducer) {}
 
   void clear();
   void add(const files::Field& cell);
@@ -117,7 +117,7 @@ class CellAccumulator {
   bool replaces_kept(std::string_view text) const;
 
   std::string name_;
-  Merge merge_;
+  Reducer reducer_;
   Index count_ = 0;
   __int128_t whole_ = 0;
   bool all_whole_ = true, saw_comma_ = false, saw_grouping_ = false;

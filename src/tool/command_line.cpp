@@ -160,10 +160,10 @@ void parse_reducers(const std::string& list, Options& options) {
           "column and a colon, not " +
           files::excerpt(item));
     }
-    const auto merge = static_cast<Merge>(word - words);
+    const auto reducer = static_cast<Reducer>(word - words);
     if (colon != std::string::npos) {
-      options.reducers.push_back({item.substr(0, colon), merge});
-    } else if (std::exchange(options.merge, merge)) {
+      options.reducers.push_back({item.substr(0, colon), reducer});
+    } else if (std::exchange(options.coalesce, reducer)) {
       throw CLI::ValidationError("--coalesce takes one reducer without a column, for the weight");
     }
   }
@@ -233,17 +233,17 @@ void complete(Options& options) {
   const bool has_cells =
       options.command == Command::sort && !matrix && options.format != io::Format::npy;
   // A matrix has one column of values.
-  if (!has_cells && !options.reducers.empty() && !options.merge) {
+  if (!has_cells && !options.reducers.empty() && !options.coalesce) {
     reading.weight = options.reducers[0].column;
-    options.merge = options.reducers[0].merge;
+    options.coalesce = options.reducers[0].reducer;
   }
   if (!has_cells) options.reducers.clear();
-  if (!options.merge && (options.symmetrize || !options.reducers.empty()))
-    options.merge = Merge::first;
+  if (!options.coalesce && (options.symmetrize || !options.reducers.empty()))
+    options.coalesce = Reducer::first;
   // Further columns stay text, and so unchanged, unless they are needed as numbers.
-  reading.parse_weights =
-      options.merge != Merge::count && (matrix || (options.merge && options.merge < Merge::first));
-  reading.sums_weights = options.merge == Merge::sum;
+  reading.parse_weights = options.coalesce != Reducer::count &&
+                          (matrix || (options.coalesce && options.coalesce < Reducer::first));
+  reading.sums_weights = options.coalesce == Reducer::sum;
   using Cells = files::ReadRequest::Cells;
   reading.cells = !has_cells ? Cells::nowhere
                   : options.format == io::Format::csv || options.format == io::Format::tsv

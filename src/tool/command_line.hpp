@@ -14,11 +14,11 @@ namespace files = detail::files;
 
 enum class Command { sort, info, bench };
 enum class Backend { automatic, cuda, host };
-enum class Merge { sum, min, max, mean, first, last, count };
+enum class Reducer { sum, min, max, mean, first, last, count };
 
 struct ColumnReducer {
   std::string column;  // A header name, or a number from 1.
-  Merge merge;
+  Reducer reducer;
 };
 
 struct Options {
@@ -38,7 +38,7 @@ struct Options {
   bool transpose = false;
   bool no_self_loops = false;
   bool symmetrize = false;
-  std::optional<Merge> merge;  // Of the weight. Other columns take the last only if this does.
+  std::optional<Reducer> coalesce;  // Of the weight. Other columns take the last only if this does.
   std::vector<ColumnReducer> reducers;
   bool escape_formulas = false;
   bool renumber = false;

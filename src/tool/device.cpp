@@ -1,8 +1,5 @@
 #include "device.hpp"
 
-#include <algorithm>
-#include <cstring>
-
 #include "console.hpp"
 
 #if defined(ZIPSTRIDE_WITH_CUDA)
@@ -36,11 +33,9 @@ Gpu select_gpu([[maybe_unused]] int ordinal) {
 
 }  // namespace
 
-Device::Device(const Options& options, int ordinal) {
-  context_.call = "sort";
-  context_.threads = options.reading.threads;
-  context_.limit = options.memory_limit.value_or(detail::no_limit);
-  const int threads = detail::thread_count(context_.threads);
+Device::Device(const Options& options, int ordinal)
+    : threads_(options.reading.threads), scratch_limit_(options.memory_limit.value_or(SIZE_MAX)) {
+  const int threads = detail::thread_count(threads_);
   name_ = concat("host (CPU, ", threads, threads == 1 ? " thread)" : " threads)");
   // The CUDA driver itself holds hundreds of megabytes of host memory.
   const bool tight =
@@ -56,33 +51,6 @@ Device::Device(const Options& options, int ordinal) {
     stop("--backend cuda needs a GPU, but there is none to use (", gpu.absent_because,
          "); --backend host sorts without one");
   }
-}
-
-detail::Column Staging::allocate(Index width, Index count) {
-  detail::Context context;
-#if defined(ZIPSTRIDE_WITH_CUDA)
-  if (device_.is_cuda()) context.resource = detail::DeviceResource::ref();
-#endif
-  const std::size_t bytes = std::max<Index>(count * width, 1);
-  return detail::dense_column(blocks_.emplace_back(detail::HostBackend{context}, bytes).data(),
-                              width);
-}
-
-detail::Column Staging::put(void* data, Index width, Index count) {
-  if (device_.context().dry_run != nullptr) return detail::take_column(imagined_, count, width);
-  if (!device_.is_cuda()) return detail::dense_column(data, width);
-  const detail::Column column = allocate(width, count);
-  copy(column.data, data, count * width);
-  return column;
-}
-
-void Staging::copy(void* to, const void* from, std::size_t bytes) const {
-  if (to == from || bytes == 0) return;
-#if defined(ZIPSTRIDE_WITH_CUDA)
-  if (device_.is_cuda())
-    return detail::check_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDefault), "sort");
-#endif
-  std::memcpy(to, from, bytes);
 }
 
 }  // namespace zipstride::tool

@@ -2,20 +2,18 @@
 
 #include <algorithm>
 #include <numeric>
-#include <zipstride/sort.hpp>
+#include <zipstride/filter.hpp>
+#include <zipstride/renumber.hpp>
 
 #include "../io/formats/formats.hpp"
-#include "entries.hpp"
+#include "staging.hpp"
 
 namespace zipstride::tool {
 namespace {
 
-Index remove_self_loops(const Device& device, Entries& entries) {
-  detail::FilterJob job;
-  job.ids = entries.keys();
-  job.columns = entries.columns();
-  return device.run(job);
-}
+// Renumbering an entry takes, for each of its two ids, room among the old ids, and a copy with its
+// position that is sorted, in 1.1 times as much scratch again.
+constexpr Index renumbering_bytes = 68;
 
 }  // namespace
 
@@ -34,8 +32,7 @@ double Pipeline::load(const files::Reading& so_far, Index count, Index text_byte
   const Index tables = so_far.name_bytes + table_.bytes();
   const Index bytes =
       entry_bytes(so_far.graph) + (so_far.graph.text.empty() && text_bytes > 0 ? 8 : 0);
-  // Renumbering sorts a copy of both ids with their positions, and lists the distinct ones.
-  const Index beyond = options_.renumber && !so_far.named ? 68 : 0;
+  const Index beyond = options_.renumber && !so_far.named ? renumbering_bytes : 0;
   return budget_.entry_load(bytes, beyond, tables) *
              static_cast<double>(options_.symmetrize ? 2 * count : count) +
          budget_.text_load(tables) * static_cast<double>(text_bytes);
@@ -104,8 +101,11 @@ void Pipeline::prepare(const files::Reading& so_far, io::Graph& piece) {
   if (options_.transpose) piece.rows.swap(piece.cols);
   if (options_.memory_limit && !across_) require_memory(piece, options_.renumber && !so_far.named);
   if (options_.no_self_loops && !options_.reading.bipartite) {
-    Entries staged(device_, piece, false);
-    staged.fetch(staged.columns(), remove_self_loops(device_, staged));
+    device_.run([&](const auto& exec) {
+      Staging staging(exec);
+      const auto columns = staging.put(piece);
+      staging.fetch(columns, piece, remove_self_loops(exec, edges_in(columns)));
+    });
   }
   if (options_.symmetrize) files::mirror_entries(files::Symmetry::symmetric, piece);
   entries += length_of(piece.rows);
@@ -113,24 +113,42 @@ void Pipeline::prepare(const files::Reading& so_far, io::Graph& piece) {
 
 // Holds all steps against --memory-limit before the first, so that a refusal names enough for all.
 void Pipeline::require_memory(const io::Graph& piece, bool renumbers) const {
-  io::Graph outline;  // It has the piece's kinds of columns, but no entries.
-  outline.values = files::make_values(static_cast<files::ValueKind>(piece.values.index()));
-  outline.text = io::Column<char>(piece.text.empty() ? 0 : 1);
-  Index size = length_of(piece.rows);
   const Index off_diagonal =
       std::inner_product(piece.rows.begin(), piece.rows.end(), piece.cols.begin(), Index{0},
                          std::plus<>(), std::not_equal_to<>());
-  std::size_t bytes = 0;
-  const Device probe = device_.probe(bytes);
-  if (options_.no_self_loops && !options_.reading.bipartite) {
-    Entries staged(probe, outline, false, std::exchange(size, off_diagonal));
-    remove_self_loops(probe, staged);
-  }
-  if (options_.symmetrize) size += off_diagonal;
-  if (renumbers) renumber(probe, {}, outline, size, bipartite(piece));
-  Entries staged(probe, outline, false, size);
-  probe.run(detail::SortJob{staged.keys(), staged.payloads(), {}});
-  detail::admit(device_.context(), bytes);
+  const bool filters = options_.no_self_loops && !options_.reading.bipartite;
+  const Index size =
+      (filters ? off_diagonal : length_of(piece.rows)) + (options_.symmetrize ? off_diagonal : 0);
+  const auto steps = [&](const auto& probe) {
+    using View = typename Staging<std::decay_t<decltype(probe)>>::View;
+    const auto column = [&](ElementType type, Index count) {
+      return View(static_cast<void*>(nullptr), type, {count}, {type.bytes});
+    };
+    const auto columns = [&](Index count) {
+      std::vector<View> all;
+      files::visit_columns(piece, [&](const auto& array) {
+        all.push_back(column(AnyHostView(host_view(array)).type(), count));
+      });
+      return all;
+    };
+    if (filters) remove_self_loops(probe, edges_in(columns(length_of(piece.rows))));
+    const auto sorted = columns(size);
+    if (renumbers) {
+      auto ids = ids_in(sorted);
+      if (bipartite(piece)) ids.pop_back();
+      zipstride::renumber(probe, ids, ids, column(ids[0].type(), size * length_of(ids)));
+    }
+    sort_by_key(probe, ids_in(sorted), payloads_in(sorted));
+  };
+  device_.run([&](const auto& exec) {
+    // Unlike scratch_bytes, this probe goes on after a step that does not fit, and needs no arrays.
+    std::size_t bytes = 0;
+    auto probe = exec;
+    detail::ExecutorAccess::context(probe) =
+        detail::probing(detail::context_of(exec, "sort"), bytes);
+    steps(probe);
+    detail::admit(detail::context_of(exec, "sort"), bytes);
+  });
 }
 
 void Pipeline::spill(const files::Reading& so_far, io::Graph& piece) {
@@ -174,48 +192,48 @@ void Pipeline::settle_shape() {
   graph.id_base = options_.first_id.value_or(options_.renumber ? 0 : graph.id_base);
 }
 
-void Pipeline::read() {
-  files::ReadRequest request = options_.reading;
-  request.progress = console_.stage("reading");
-  reading = files::read_graph(options_.input, request, across_ ? nullptr : this);
+void Pipeline::sort_in_memory() {
   io::Graph& graph = reading.graph;
-  for (const std::string& warning : graph.warnings) console_.warn(warning);
-  const bool renumbers = options_.renumber && !reading.named;
-  table_.old.bipartite = bipartite(graph);
-  const io::Progress progress = console_.stage("sorting");
+  const double start = console_.seconds();
+  prepare(reading, graph);
+  settle_shape();
+  if (options_.renumber && !reading.named)
+    renumber(device_, options_.reading.team, graph, table_.old);
+  if (options_.command == Command::info) note_least(graph);
+  across_ ? across_(device_, options_, graph) : sort_graph(device_, options_, graph);
+  entries = length_of(graph.rows);
+  sort_seconds += console_.seconds() - start;
+}
 
-  if (sorter_.pieces() + unnumbered_.pieces() == 0 && !table_.overflowed()) {
-    const double start = console_.seconds();
-    prepare(reading, graph);
-    settle_shape();
-    if (renumbers) {
-      const int base = table_.old.base;
-      table_.old =
-          renumber(device_, request.team, graph, length_of(graph.rows), table_.old.bipartite);
-      table_.old.base = base;
-    }
-    if (options_.command == Command::info) note_least(graph);
-    across_ ? across_(device_, options_, graph) : sort_entries(device_, options_.by_column, graph);
-    entries = length_of(graph.rows);
-    sort_seconds += console_.seconds() - start;
-    return;
-  }
-
-  // The reader has given the last piece's names their numbers.
+// Sorts and spills the last piece, and those that have waited for their vertices' numbers.
+void Pipeline::spill_the_rest(const io::Progress& progress) {
+  io::Graph& graph = reading.graph;
   reading.named ? unnumbered_.append(graph) : spill(reading, graph);
-  for (Index piece = 0; piece < unnumbered_.pieces(); ++piece) {
+  const Index waiting = unnumbered_.pieces();
+  for (Index piece = 0; piece < waiting; ++piece) {
     unnumbered_.load({{piece, 0, unnumbered_.size(piece)}}, graph);
-    if (piece + 1 < unnumbered_.pieces()) files::settle_names(reading, graph);
+    // The reader has given the last piece's names their numbers.
+    if (piece + 1 < waiting) files::settle_names(reading, graph);
     spill(reading, graph);
-    if (progress)
-      progress(static_cast<double>(piece + 1) / static_cast<double>(unnumbered_.pieces()));
+    if (progress) progress(static_cast<double>(piece + 1) / static_cast<double>(waiting));
   }
   unnumbered_.clear();
   if (options_.format == io::Format::npy) graph.values = {};
   settle_shape();
-  if (!renumbers) return;
+  if (!options_.renumber || reading.named) return;
   table_.finish(graph);
   least_id = 0;
+}
+
+void Pipeline::read() {
+  files::ReadRequest request = options_.reading;
+  request.progress = console_.stage("reading");
+  reading = files::read_graph(options_.input, request, across_ ? nullptr : this);
+  for (const std::string& warning : reading.graph.warnings) console_.warn(warning);
+  table_.old.bipartite = bipartite(reading.graph);
+  const io::Progress progress = console_.stage("sorting");
+  const bool fits = sorter_.pieces() + unnumbered_.pieces() == 0 && !table_.overflowed();
+  fits ? sort_in_memory() : spill_the_rest(progress);
 }
 
 void Pipeline::drain(const BatchVisit& visit) {

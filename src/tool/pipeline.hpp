@@ -47,6 +47,8 @@ class Pipeline final : private files::Sink {
   void note_least(const io::Graph& piece);
   void spill(const files::Reading& so_far, io::Graph& piece);
   void settle_shape();
+  void sort_in_memory();
+  void spill_the_rest(const io::Progress& progress);
   void require_memory(const io::Graph& piece, bool renumbers) const;
 
   const Options& options_;

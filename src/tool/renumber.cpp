@@ -1,42 +1,34 @@
 #include "renumber.hpp"
-#include "../../include/detail/sort/job.hpp"
-#include "../io/file/unite.hpp"
-#include "../io/text/text_writer.hpp"
-#include "console.hpp"
 
 #include <utility>
+#include <zipstride/renumber.hpp>
+#include <zipstride/sort.hpp>
 
-#include "../io/file/output_file.hpp"
 #include "../io/file/unite.hpp"
 #include "../io/text/fields.hpp"
-#include "entries.hpp"
+#include "../io/text/text_writer.hpp"
+#include "console.hpp"
+#include "staging.hpp"
 
 namespace zipstride::tool {
 namespace {
 
 using detail::files::Team;
 
-// Renumbers arrays of `size` ids that share one id space, and returns the old ids.
+// Renumbers arrays that share one id space, and returns the old ids.
 io::Column<Index> renumber_together(const Device& device, const Team& team,
-                                    const std::vector<io::Column<Index>*>& arrays, Index size) {
-  const bool probes = device.context().dry_run != nullptr;
-  const Index most = size * static_cast<Index>(arrays.size());
-  Staging staging(device);
-  std::vector<detail::Key> keys;
-  std::vector<detail::Ids> new_ids;
-  for (io::Column<Index>* array : arrays) {
-    keys.push_back(id_key(staging.put(*array, size)));
-    new_ids.push_back(detail::ids_of(keys.back()));
-  }
-  io::Column<Index> old(probes ? 0 : most);
-  detail::Key original = id_key(staging.put(old, most));
-  original.column.size = most;
-  const Index count = device.run(detail::RenumberJob{detail::key_set(keys, size, Order::ascending),
-                                                     detail::span_of(std::as_const(new_ids)),
-                                                     detail::ids_of(original)});
-  if (probes) return old;
-  for (std::size_t i = 0; i < arrays.size(); ++i) staging.fetch(keys[i].column, *arrays[i], size);
-  staging.fetch(original.column, old, count);
+                                    const std::vector<io::Column<Index>*>& arrays) {
+  const Index size = length_of(*arrays[0]);
+  io::Column<Index> old(size * arrays.size());
+  device.run([&](const auto& exec) {
+    Staging staging(exec);
+    typename decltype(staging)::Views ids;
+    for (io::Column<Index>* array : arrays) ids.push_back(staging.put(*array));
+    const auto original = staging.put(old);
+    const Index count = zipstride::renumber(exec, ids, ids, original);
+    for (std::size_t i = 0; i < arrays.size(); ++i) staging.fetch(ids[i], *arrays[i], size);
+    staging.fetch(original, old, count);
+  });
   if (team.size > 1) {
     const std::vector<Index> places = detail::files::unite(old, team);
     for (io::Column<Index>* array : arrays) {
@@ -48,19 +40,15 @@ io::Column<Index> renumber_together(const Device& device, const Team& team,
 
 }  // namespace
 
-OldIds renumber(const Device& device, const Team& team, io::Graph& graph, Index size,
-                bool bipartite) {
-  OldIds old;
-  old.bipartite = bipartite;
+void renumber(const Device& device, const Team& team, io::Graph& graph, OldIds& old) {
   if (old.bipartite) {
-    old.rows = renumber_together(device, team, {&graph.rows}, size);
-    old.cols = renumber_together(device, team, {&graph.cols}, size);
+    old.rows = renumber_together(device, team, {&graph.rows});
+    old.cols = renumber_together(device, team, {&graph.cols});
   } else {
-    old.rows = renumber_together(device, team, {&graph.rows, &graph.cols}, size);
+    old.rows = renumber_together(device, team, {&graph.rows, &graph.cols});
   }
   graph.num_rows = team.sum(static_cast<Index>(old.rows.size()));
   graph.num_cols = old.bipartite ? team.sum(static_cast<Index>(old.cols.size())) : graph.num_rows;
-  return old;
 }
 
 void VertexTable::add(const Device& device, const io::Graph& piece, bool bipartite) {
@@ -74,10 +62,12 @@ void VertexTable::add(const Device& device, const io::Graph& piece, bool biparti
     const io::Column<Index>& given = side == 0 ? piece.rows : piece.cols;
     if (!sample_) {
       io::Column<Index> ids = given;
-      Staging staging(device);
-      detail::Key key = id_key(staging.put(ids, length_of(ids)));
-      device.run(detail::SortJob{{{&key, 1}, 1, length_of(ids)}, {}, {}});
-      staging.fetch(key.column, ids, length_of(ids));
+      device.run([&](const auto& exec) {
+        Staging staging(exec);
+        const auto column = staging.put(ids);
+        sort(exec, column);
+        staging.fetch(column, ids, length_of(ids));
+      });
       io::Column<Index>& table = bipartite && side == 1 ? old.cols : old.rows;
       const auto distinct = std::unique(ids.begin(), ids.end());
       io::Column<Index> both(table.size() + (distinct - ids.begin()));

@@ -19,9 +19,8 @@ struct OldIds {
   int base = 0;
 };
 
-// Gives the ids that occur the numbers from 0, in ascending order.
-OldIds renumber(const Device& device, const detail::files::Team& team, io::Graph& graph, Index size,
-                bool bipartite);
+// Gives the ids that occur the numbers from 0, in ascending order, and lists them in `old`.
+void renumber(const Device& device, const detail::files::Team& team, io::Graph& graph, OldIds& old);
 
 // The same for a graph in pieces: it collects their ids, and then looks each batch's up.
 class VertexTable {

@@ -4,15 +4,15 @@
 
 #include "../io/formats/formats.hpp"
 #include "../io/text/text_writer.hpp"
+#include "coalescer.hpp"
 #include "commands.hpp"
-#include "merger.hpp"
 
 namespace zipstride::tool {
 namespace {
 
 // Refuses a loss that nothing could make good, and warns of the others.
-void mind_what_is_not_written(const Options& options, const files::Reading& reading,
-                              io::Format format, Console& console) {
+void check_losses(const Options& options, const files::Reading& reading, io::Format format,
+                  Console& console) {
   const bool has_cells = format == io::Format::edges || files::is_table(format);
   if (reading.named && !has_cells && !options.renumber) {
     stop(
@@ -22,9 +22,10 @@ void mind_what_is_not_written(const Options& options, const files::Reading& read
   if (format == io::Format::npy && (reading.has_further || reading.has_values)) {
     console.warn("a .npy file holds only the ids; --to csr or --to edges keeps the values");
   } else if (!has_cells && reading.has_further) {
-    console.warn(concat("a matrix holds no columns ",
-                        options.merge == Merge::count ? "beside the count" : "after the weight",
-                        "; --to edges keeps them"));
+    console.warn(
+        concat("a matrix holds no columns ",
+               options.coalesce == Reducer::count ? "beside the count" : "after the weight",
+               "; --to edges keeps them"));
   }
 
   std::error_code absent;
@@ -50,16 +51,13 @@ class Result {
         console_(console),
         kept_(options.temp_dir, 1),
         shows_progress_(options.output != "-") {
-    if (options.merge) merger_.emplace(options, graph_, console);
+    if (options.coalesce) coalescer_.emplace(options, graph_, console);
     outline_ = outline_of(graph_);
-    if (merger_) merger_->convert_values(outline_);
+    if (coalescer_) coalescer_->convert_values(outline_);
     entries = pipeline.entries;
     if (pipeline.pieces() == 1) {
-      produce([](io::Graph&) {});
-    } else if (files::repeats_batches(outline_, format) ||
-               (files::counts_entries(format) &&
-                (merger_ || pipeline.least_id < 0 ||
-                 std::max(graph_.num_rows, graph_.num_cols) == INT64_MAX))) {
+      produce([](io::Graph&) {});  // The one batch stays where it is.
+    } else if (files::repeats_batches(outline_, format) || must_count_first(format)) {
       produce([&](io::Graph& batch) { kept_.append(batch); });
     } else {
       streams_ = true;
@@ -74,6 +72,14 @@ class Result {
   Index entries = 0;  // This member's. If they stream, it is final only afterwards.
 
  private:
+  // A format that starts with its number of entries cannot stream if that is not known yet, or if
+  // an id may turn out not to fit a matrix.
+  bool must_count_first(io::Format format) const {
+    const bool ids_fit =
+        pipeline_.least_id >= 0 && std::max(graph_.num_rows, graph_.num_cols) < INT64_MAX;
+    return files::counts_entries(format) && (coalescer_ || !ids_fit);
+  }
+
   static io::Graph outline_of(const io::Graph& graph) {
     io::Graph outline;
     outline.values = files::make_values(static_cast<files::ValueKind>(graph.values.index()));
@@ -83,7 +89,7 @@ class Result {
     return outline;
   }
 
-  void produce(const Merger::Visit& visit) {
+  void produce(const Coalescer::Visit& visit) {
     const io::Progress progress = pipeline_.pieces() > 1 && (shows_progress_ || !streams_)
                                       ? console_.stage("merging")
                                       : io::Progress();
@@ -93,7 +99,7 @@ class Result {
       visit(batch);
     };
     pipeline_.drain([&](io::Graph& batch, bool last, double done) {
-      merger_ ? merger_->add(batch, last, count) : count(batch);
+      coalescer_ ? coalescer_->add(batch, last, count) : count(batch);
       if (progress) progress(done);
     });
   }
@@ -114,7 +120,7 @@ class Result {
   io::Graph& graph_;
   Console& console_;
   io::Graph outline_;
-  std::optional<Merger> merger_;
+  std::optional<Coalescer> coalescer_;
   Spill kept_;
   bool shows_progress_, streams_ = false;
 };
@@ -135,7 +141,7 @@ void sort_file(const Options& options, const Device& device, const Budget& budge
   const files::Reading& reading = pipeline.reading;
   const io::Format format = options.format.value_or(reading.graph.format);
   const Index pieces = pipeline.pieces();
-  mind_what_is_not_written(options, reading, format, console);
+  check_losses(options, reading, format, console);
   Result result(options, pipeline, format, console);
 
   files::WriteRequest request;

@@ -1,9 +1,9 @@
 #include "sorter.hpp"
 
 #include <queue>
+#include <zipstride/coalesce.hpp>
 
-#include "../../include/detail/sort/job.hpp"
-#include "entries.hpp"
+#include "staging.hpp"
 
 namespace zipstride::tool {
 namespace {
@@ -98,12 +98,58 @@ class Splitters {
   std::vector<Index> taken_;
 };
 
+// One for each payload, or nothing if only the Coalescer can do it.
+std::optional<std::vector<AnyReducer>> library_reducers(const Options& options,
+                                                        const io::Graph& graph) {
+  if (!options.coalesce || options.coalesce == Reducer::count || !options.reducers.empty())
+    return {};
+  const Reducer reducer = *options.coalesce;
+  const AnyReducer all[] = {Sum{}, Min{}, Max{}, Mean{}, First{}, Last{}};
+  std::vector<AnyReducer> reducers;
+  bool serves = true;
+  files::visit_values(graph.values, [&](const auto& values) {
+    using T = typename std::decay_t<decltype(values)>::value_type;
+    reducers.push_back(all[static_cast<int>(reducer)]);
+    if constexpr (std::is_integral_v<T>) {  // A sum must not wrap, and a mean is real.
+      double most = 0;
+      for (const T value : values) most += std::abs(static_cast<double>(value));
+      serves = reducer != Reducer::mean && most < 0x1p62;
+    } else {
+      serves = std::is_same_v<T, double>;
+    }
+  });
+  if (!graph.text.empty())
+    reducers.push_back(reducer == Reducer::last ? AnyReducer(Last{}) : First{});
+  return serves ? std::optional(reducers) : std::nullopt;
+}
+
+// Coalescing takes a little more scratch than sorting, and only ids that a shape can hold.
+bool can_coalesce(const Options& options, const io::Graph& graph) {
+  const auto outside = [](Index id) { return id < 0 || id == INT64_MAX; };
+  return !options.memory_limit && std::none_of(graph.rows.begin(), graph.rows.end(), outside) &&
+         std::none_of(graph.cols.begin(), graph.cols.end(), outside);
+}
+
 }  // namespace
 
 void sort_entries(const Device& device, bool by_column, io::Graph& graph) {
-  Entries entries(device, graph, by_column);
-  device.run(detail::SortJob{entries.keys(), entries.payloads(), {}});
-  entries.fetch(entries.columns(), entries.keys().size);
+  device.run([&](const auto& exec) {
+    Staging staging(exec);
+    const auto columns = staging.put(graph);
+    sort_by_key(exec, ids_in(columns, by_column), payloads_in(columns));
+    staging.fetch(columns, graph, length_of(graph.rows));
+  });
+}
+
+void sort_graph(const Device& device, const Options& options, io::Graph& graph) {
+  const auto reducers = library_reducers(options, graph);
+  if (!reducers || !can_coalesce(options, graph))
+    return sort_entries(device, options.by_column, graph);
+  device.run([&](const auto& exec) {
+    Staging staging(exec);
+    const auto columns = staging.put(graph);
+    staging.fetch(columns, graph, coalesce(exec, edges_in(columns, options.by_column), *reducers));
+  });
 }
 
 void Sorter::add(io::Graph& piece) {

@@ -48,6 +48,7 @@ struct Workbench {
   auto id() const { return edges.id.view(); }
   auto ids() const { return zs::zip(row(), col()); }
   auto coo() const { return edges.coo(); }
+  auto any_coo() const { return edges.with(zs::AnyView<typename Memory::space>(id())); }
   auto csr() const { return zs::csr(offsets.view(), col(), id()); }
   auto matrix() const { return edges.col.view(size() / columns, columns); }
   auto kept() const { return scalar(count); }
@@ -130,6 +131,14 @@ std::vector<Call<Exec>> all_calls() {
       {"sort_by_key", RUN(zs::sort_by_key(exec, b.ids(), b.id()))},
       {"argsort", RUN(zs::argsort(exec, b.ids(), b.longs_out()))},
       {"sort_coo", RUN(zs::sort_coo(exec, b.coo(), b.ints_out()))},
+      {"sort_coo with an output", RUN(zs::sort_coo(exec, b.coo(), b.coo_out()))},
+      {"coalesce with an output",
+       RUN(zs::coalesce(exec, b.coo(), b.coo_out(), zs::Sum{}, b.kept())), Counted::in_output},
+      {"coo_to_csr with a reducer",
+       RUN(zs::coo_to_csr(exec, b.coo(), b.csr_out(), zs::Sum{}, b.kept())), Counted::in_output},
+      {"coalesce of run-time types",
+       RUN(zs::coalesce(exec, b.any_coo(), zs::AnyReducer{zs::Last{}}, b.kept())),
+       Counted::in_place},
       {"coalesce", RUN(zs::coalesce(exec, b.coo(), zs::Sum{}, b.kept())), Counted::in_place},
       {"coalesce with a map",
        RUN(zs::coalesce(exec, b.coo(), zs::Mean{}, b.kept(), zs::EntryMap{b.ints_out()})),
@@ -159,6 +168,10 @@ std::vector<Call<Exec>> all_calls() {
        RUN(zs::subgraph(exec, b.coo(), b.distinct_ids(), b.coo_out(), zs::Relabel{}, b.kept())),
        Counted::in_output},
       {"subgraph of a CSR", RUN(zs::subgraph(exec, b.csr(), b.col(), b.coo_out(), b.kept())),
+       Counted::in_output},
+      {"subgraph of a few rows",
+       RUN(zs::subgraph(exec, b.csr(), b.distinct_ids().slice(0, 0, std::min<Index>(b.size(), 5)),
+                        b.coo_out(), b.kept())),
        Counted::in_output},
       {"top_k", RUN(zs::top_k(exec, b.csr(), b.col(), 3, b.coo_out(), b.kept())),
        Counted::in_output},

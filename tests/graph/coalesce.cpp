@@ -67,22 +67,6 @@ TYPED_TEST(Coalesce, AgreesWithAMap) {
   }
 }
 
-// The documented order: groups of 256 from the start of the run, then groups of their results.
-float sum_in_groups(std::vector<float> values) {
-  while (values.size() > 1) {
-    std::vector<float> sums;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (i % 256 == 0) {
-        sums.push_back(values[i]);
-      } else {
-        sums.back() += values[i];
-      }
-    }
-    values = sums;
-  }
-  return values[0];
-}
-
 TYPED_TEST(Coalesce, FloatSumsDependOnlyOnPositionWithinTheRun) {
   EdgeList list{{}, {}, 20, 1};
   std::mt19937 random(3);

@@ -1,6 +1,7 @@
 // Edge lists for the tests, and what a std::map makes of them.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <numeric>
@@ -35,6 +36,32 @@ std::vector<T> gather(const std::vector<T>& values, const Longs& order, Index wi
     result.insert(result.end(), values.begin() + i * width, values.begin() + (i + 1) * width);
   }
   return result;
+}
+
+// The documented order of a fold: groups of 256 from the start, then groups of their results.
+template <class T>
+T sum_in_groups(std::vector<T> values) {
+  while (values.size() > 1) {
+    std::vector<T> sums;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (i % 256 == 0) {
+        sums.push_back(values[i]);
+      } else {
+        sums.back() += values[i];
+      }
+    }
+    values = sums;
+  }
+  return values.empty() ? T{} : values[0];
+}
+
+// Of such different sizes that a sum shows the order in which they were added.
+inline std::vector<float> random_floats(Index size, unsigned seed = 1) {
+  std::mt19937 random(seed);
+  std::vector<float> values(size);
+  for (float& value : values)
+    value = std::ldexp(static_cast<float>(random()) - 0x1p31F, int(random() % 9) - 30);
+  return values;
 }
 
 struct EdgeList {
@@ -88,6 +115,35 @@ inline std::vector<EdgeList> assorted_edges() {
   lists.push_back(random_edges(3000, 70'000, 90'000));
   lists.push_back(random_edges(50'001, 300, 200));
   return lists;
+}
+
+// What coalescing `list` with a sum of `weights` must give.
+struct Coalesced {
+  EdgeList list;
+  std::vector<float> weights;
+  Longs counts, entry_map;
+
+  Coalesced(const EdgeList& raw, const std::vector<float>& raw_weights)
+      : list{{}, {}, raw.num_rows, raw.num_cols}, entry_map(raw.size()) {
+    for (const auto& [edge, run] : raw.runs()) {
+      for (const Index i : run) entry_map[i] = list.size();
+      list.rows.push_back(edge.first);
+      list.cols.push_back(edge.second);
+      weights.push_back(sum_in_groups(gather(raw_weights, run)));
+      counts.push_back(static_cast<Index>(run.size()));
+    }
+  }
+};
+
+// The entries of a mesh's matrix: each lies near the diagonal, and the rows nearly ascend.
+inline EdgeList mesh_edges(Index vertices, unsigned seed = 1) {
+  std::mt19937 random(seed);
+  EdgeList list{{}, {}, vertices, vertices};
+  for (Index i = 0; i < 12 * vertices; ++i) {
+    for (Ints* ids : {&list.rows, &list.cols})
+      ids->push_back(static_cast<int>((i / 12 + random() % 4) % vertices));
+  }
+  return list;
 }
 
 // An edge list in a back end's memory, with each edge's position as its payload.

@@ -21,11 +21,14 @@ class SortCoo : public BackendTest<Exec> {
     for (const bool with_payload : {true, false}) {
       const auto row = this->upload(rows), col = this->upload(cols);
       const auto id = this->upload(ids);
-      run_with(plan, exec, [&](const Runner& e) {
-        if (!with_payload)
-          return zs::sort_coo(e, zs::coo(row.view(), col.view(), {vertices, vertices}));
-        zs::sort_coo(e, zs::coo(row.view(), col.view(), {vertices, vertices}, id.view()));
-      });
+      run_with(
+          plan, exec,
+          [&](const Runner& e) {
+            if (!with_payload)
+              return zs::sort_coo(e, zs::coo(row.view(), col.view(), {vertices, vertices}));
+            zs::sort_coo(e, zs::coo(row.view(), col.view(), {vertices, vertices}, id.view()));
+          },
+          /*may_need_no_plan=*/order == numbers(size));
       EXPECT_TRUE(is_permuted(row, rows, order));
       EXPECT_TRUE(is_permuted(col, cols, order));
       EXPECT_TRUE(is_permuted(id, ids, with_payload ? order : numbers(size)));

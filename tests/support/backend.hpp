@@ -117,9 +117,13 @@ struct TestResource {
   int calls = 0;
   std::size_t held = 0;
   std::size_t peak = 0;
+  std::size_t refused = 0;
 
   void* allocate(std::size_t bytes) {
-    if (calls++ == fail_at) throw std::bad_alloc();
+    if (calls++ == fail_at) {
+      refused = bytes;
+      throw std::bad_alloc();
+    }
     held += bytes;
     peak = held > peak ? held : peak;
     return Machine<Exec>::allocate(bytes);

@@ -81,19 +81,29 @@ std::vector<T> random_bits(zs::Index size, std::uint64_t seed) {
 // the limit rules out the fastest plan, and go in pieces when it halves the scratch again.
 enum class Plan { fastest, frugal, pieces };
 
+// The scratch that a sort asks for once it has seen its keys. It is refused, so nothing changes.
 template <class Exec, class Call>
-void run_with(Plan plan, const Exec& exec, const Call& call) {
+std::size_t scratch_asked(const Exec& exec, const Call& call) {
+  using Memory = std::conditional_t<std::is_same_v<Exec, zs::Host>, zs::Host, zs::Cuda>;
+  TestResource<Memory> refusing{std::is_same_v<Exec, zs::Cuda> ? 1 : 0};  // Findings come first.
+  message_of<std::bad_alloc>([&] { call(exec.with(refusing)); });
+  return refusing.refused;
+}
+
+// Fails unless the limit rules out each faster plan. Input that is in order, or has only a few
+// items, has no plan, and the caller must say so.
+template <class Exec, class Call>
+void run_with(Plan plan, const Exec& exec, const Call& call, bool may_need_no_plan = false) {
   Exec limited = exec;
   for (int step = 0; step < static_cast<int>(plan); ++step) {
-    const std::size_t bytes = zs::scratch_bytes(limited, call);
-    limited = exec.scratch_limit(step == 0 ? bytes - 1 : bytes / 2);
+    const std::size_t bound = zs::scratch_bytes(limited, call);
+    const std::size_t asked = scratch_asked(limited, call);
+    if (asked == 0) {  // The call has run.
+      EXPECT_TRUE(may_need_no_plan);
+      return;
+    }
+    limited = exec.scratch_limit(step == 0 ? bound - 1 : bound / 2);
+    EXPECT_LT(scratch_asked(limited, call), asked);
   }
-  zs::Index pieces = -1;  // It stays so if the input is in order, or has only a few items.
-  zs::detail::ExecutorAccess::context(limited).pieces = &pieces;
   call(limited);
-  if (plan == Plan::fastest) {
-    EXPECT_LE(pieces, 0);
-  } else if (pieces != -1) {
-    EXPECT_GE(pieces, plan == Plan::frugal ? 1 : 2);
-  }
 }

@@ -13,13 +13,15 @@ void partition(const zs::Cuda& exec, const zs::detail::SortJob& job) {
   using namespace zs::detail;
   const CudaBackend backend{context_of(exec, "test")};
   const SortRange range{job, 0, job.keys.size};
-  const Round round(range, job.keys.ordering_count);
-  ASSERT_EQ(LevelPlan(round.home().bits, range.size, 1, 1).digits[0].bits, max_digit_bits);
-  Arena sizing;
-  partition_sort(backend, round.home(), range.size, sizing);
-  const Scratch scratch(backend, sizing.request());
+  Round round(range, job.keys.ordering_count);
+  ASSERT_EQ(LevelPlan(round.buffers().target().bits, range.size, 1, 1).digits[0].bits,
+            max_digit_bits);
+  const auto sort = [&](Arena& arena) {
+    partition_sort(backend, round.buffers(), range.size, arena);
+  };
+  const Scratch scratch(backend, measure(sort));
   Arena arena = scratch.arena();
-  partition_sort(backend, round.home(), range.size, arena);
+  sort(arena);
 }
 
 TEST_F(TunedSort, WideDigitsKeepTiesInOrder) {
@@ -36,8 +38,7 @@ TEST_F(TunedSort, WideDigitsKeepTiesInOrder) {
       const auto id = upload(numbers(size));
       auto keys = zs::detail::id_keys_of(zs::coo(row.view(), col.view(), {1 << bits, 1 << bits}));
       const zs::detail::Column payload = zs::detail::column_of(id.view());
-      partition(exec(),
-                {zs::detail::key_set(keys, size, zs::Order::ascending), {&payload, payloads}, {}});
+      partition(exec(), {zs::detail::key_set(keys), {&payload, payloads}, {}});
       EXPECT_TRUE(is_permuted(row, rows, order));
       EXPECT_TRUE(is_permuted(col, cols, order));
       EXPECT_TRUE(id.download() == (payloads == 1 ? order : numbers(size)));

@@ -13,6 +13,9 @@ namespace zipstride::detail {
 
 using Word = std::uint64_t;
 
+using ::cuda::std::countr_zero;
+using ::cuda::std::popcount;
+
 template <class T>
 ZIPSTRIDE_HOST_DEVICE constexpr T min_of(T a, T b) {
   return b < a ? b : a;

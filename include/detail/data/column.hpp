@@ -36,6 +36,8 @@ struct Column {
     return {at(first), stride, width, cells, cell_stride};
   }
 
+  bool is_dense() const { return cells == 1 && stride == width; }
+
   // Whether each cell's items lie closer together than each item's cells.
   bool column_major() const { return cells > 1 && std::abs(stride) < std::abs(cell_stride); }
 

@@ -11,7 +11,7 @@ template <class Count, class Test>
 ZIPSTRIDE_HOST_DEVICE Count partition_point(Count count, const Test& test) {
   Count low = 0;
   while (low < count) {
-    const Count middle = low + (count - low) / 2;
+    const Count middle = low + ((count - low) >> 1);
     if (test(middle)) {
       low = middle + 1;
     } else {
@@ -20,6 +20,14 @@ ZIPSTRIDE_HOST_DEVICE Count partition_point(Count count, const Test& test) {
   }
   return low;
 }
+
+struct BinarySearch {
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class Test>
+  ZIPSTRIDE_HOST_DEVICE Index operator()(Index count, const Test& test) const {
+    return partition_point(count, test);
+  }
+};
 
 // Negative, zero or positive, as item i of `a` sorts before, with or after item j of `b`. It
 // compares the same trimmed bits as the radix passes do, so the two agree whatever the ids are.

@@ -45,6 +45,9 @@ struct DType {
   ZIPSTRIDE_HOST_DEVICE Word sign() const {
     return kind == Kind::signed_integer ? Word{1} << (8 * width - 1) : 0;
   }
+
+  // Of an integer.
+  Word largest() const { return sign() != 0 ? sign() - 1 : low_mask(8 * width); }
 };
 
 template <class T>

@@ -35,15 +35,23 @@ struct Ids {
     store_as(at, static_cast<std::uint8_t>(value));
   }
 
-  // How many of the first `count` ids, which ascend, are at most `value`.
+  // How many of the first `count` ids, which ascend from 0 or more, are at most `value`.
   ZIPSTRIDE_HOST_DEVICE Index count_up_to(Index value, Index count) const {
-    return partition_point(count, [&](Index i) { return (*this)[i] <= value; });
+    Index found = 0;
+    if (value < 0) return found;
+    visit_width(width, [&](auto type) {
+      found = partition_point(count, [&](Index i) {
+        return load_as<typename decltype(type)::type>(data + i * stride) <= Word(value);
+      });
+    });
+    return found;
   }
 
   ZIPSTRIDE_HOST_DEVICE Ids from(Index first) const {
     return {data + first * stride, stride, width, sign};
   }
 
+  ZIPSTRIDE_HOST_DEVICE NarrowColumn narrow() const { return {data, stride, width, true}; }
   Column column() const { return {data, stride, width, 1, 0, size}; }
   Word largest() const { return sign != 0 ? sign - 1 : low_mask(8 * width); }
 };
@@ -81,12 +89,16 @@ inline Key key_between(const Ids& ids, Word low, Word high) {
           range};
 }
 
-// A sort key over `copy`, which holds the ids of `original`. With `narrowed` it relies on the range
-// that inspection found, and otherwise on the shape.
-inline Key key_for_copy(const Ids& copy, const Key& original, bool narrowed) {
-  const KeyRange& range = narrowed ? original.range : original.allowed;
-  if (range.max < range.min) return key_between(copy, 0, 0);
-  return key_between(copy, range.min - original.type.sign(), range.max - original.type.sign());
+// A sort key over `copy`, which holds the ids of `original`, perhaps in another type.
+inline Key key_for_copy(const Ids& copy, const Key& original) {
+  const auto moved = [&](const KeyRange& range) {
+    const Word sign = original.type.sign();
+    return range.max < range.min ? key_between(copy, 0, 0)
+                                 : key_between(copy, range.min - sign, range.max - sign);
+  };
+  Key key = moved(original.allowed);
+  key.range = moved(original.range).range;
+  return key;
 }
 
 // The row that holds entry `i`, given a CSR's offsets. Always below `rows`, whatever they hold.

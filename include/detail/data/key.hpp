@@ -64,6 +64,11 @@ struct KeySet {
   int ordering_count = 0;
   Index size = 0;
   bool descending = false;
+
+  // Forgets what inspection has found.
+  void widen() const {
+    for (Key& key : columns) key.range = key.allowed;
+  }
 };
 
 inline Key key_of(const Column& column, DType type) {

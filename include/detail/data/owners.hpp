@@ -4,7 +4,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "../../zipstride/any_view.hpp"
 #include "../../zipstride/executor.hpp"
+#include "../../zipstride/reducers.hpp"
 #include "../../zipstride/view.hpp"
 
 namespace zipstride::detail {
@@ -28,9 +30,15 @@ inline constexpr bool
     is_vector<T, std::void_t<typename T::allocator_type, decltype(std::declval<T&>().data())>> =
         true;
 
+// A list of views or of reducers, which is an argument as it stands.
 template <class T>
-inline constexpr bool is_owner =
-    (gives_view<std::decay_t<T>> && !wraps_view<std::decay_t<T>>) || is_vector<std::decay_t<T>>;
+inline constexpr bool is_list = std::is_same_v<T, std::vector<AnyReducer>>;
+template <class Space>
+inline constexpr bool is_list<AnyViews<Space>> = true;
+
+template <class T>
+inline constexpr bool is_owner = (gives_view<std::decay_t<T>> && !wraps_view<std::decay_t<T>>) ||
+                                 (is_vector<std::decay_t<T>> && !is_list<std::decay_t<T>>);
 
 template <class... Arguments>
 inline constexpr bool any_owner = (is_owner<Arguments> || ...);
@@ -39,6 +47,11 @@ template <class Exec, class... Arguments>
 using IfNoOwner = std::enable_if_t<is_executor<Exec> && !any_owner<Arguments...>, int>;
 template <class Exec, class... Arguments>
 using IfOwner = std::enable_if_t<is_executor<Exec> && any_owner<Arguments...>, int>;
+
+// One view, of a fixed or a run-time type.
+template <class T>
+using IfArray = std::enable_if_t<
+    is_view<T> || std::is_same_v<T, AnyHostView> || std::is_same_v<T, AnyDeviceView>, int>;
 
 // The view of an owner, and anything else as it is.
 template <class Argument>

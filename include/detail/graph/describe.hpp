@@ -16,7 +16,7 @@ template <class Graph>
 inline constexpr bool is_csr<Graph, std::void_t<decltype(std::declval<Graph>().offsets())>> = true;
 
 template <class Graph>
-using IfGraph = std::enable_if_t<Graph::payload_count >= 0, int>;
+using IfGraph = std::enable_if_t<is_coo<Graph> || is_csr<Graph>, int>;
 
 // A Csr does not know its number of `columns`.
 template <class Graph>
@@ -34,7 +34,7 @@ Entries entries_of(const Graph& graph, [[maybe_unused]] Index columns,
 
 // The columns of a Csr are as many as the type of its indices can name.
 template <class Graph>
-EntriesOut entries_out(const Graph& out, Span<const Column> payloads, Index* count) {
+EntriesOut entries_out(const Graph& out, Span<const Column> payloads) {
   Index columns = 0;
   if constexpr (is_csr<Graph>) {
     require_writable(out.offsets(), out.indices());
@@ -42,7 +42,7 @@ EntriesOut entries_out(const Graph& out, Span<const Column> payloads, Index* cou
   } else {
     require_writable(out.row(), out.col());
   }
-  return {entries_of(out, columns, payloads), {}, count};
+  return {entries_of(out, columns, payloads)};
 }
 
 template <class Exec, class A, class B, class Out, class... Count>
@@ -53,10 +53,15 @@ CountResult<Exec> run_merge(const Exec& exec, const char* call, const A& a, cons
                 "zipstride: give three Coos, or three Csrs");
   require_space<Exec, A, B, Out>();
   require_output_for(a, out);
-  const auto payloads = payload_columns(a), payloads_out = payload_columns(out);
-  const EntriesOut to = entries_out(out, span_of(payloads_out), only_count<Exec>(count...));
+  const auto payloads = payload_columns(a);
+  const auto payloads_out = payload_columns(out);
+  const EntriesOut to = entries_out(out, span_of(payloads_out));
   const MergeJob job{entries_of(a, to.col.extent, span_of(payloads)),
-                     entries_of(b, to.col.extent, payloads_b), to, unites, reductions};
+                     entries_of(b, to.col.extent, payloads_b),
+                     to,
+                     unites,
+                     reductions,
+                     only_count<Exec>(count...)};
   return static_cast<CountResult<Exec>>(run_job(exec, call, job));
 }
 

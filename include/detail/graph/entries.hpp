@@ -1,9 +1,9 @@
 // The checks that the operations on sets of edges share.
 #pragma once
 
-#include "../data/overlap.hpp"
-#include "../primitives/offsets.hpp"
-#include "../sort/nested.hpp"
+#include <optional>
+
+#include "../sort/inspect.hpp"
 #include "set_jobs.hpp"
 
 namespace zipstride::detail {
@@ -24,7 +24,7 @@ inline Operands operands_of(const char* name, const Entries& graph) {
 inline void require_output(const char* call, const Entries& in, const EntriesOut& out,
                            const Operands& others) {
   if (in.offsets) require_offsets(call, in.offsets.size);
-  if (out.col.type.width != 0) require_same_items(call, in.payloads, out.payloads);
+  require_same_items(call, in.payloads, out.payloads);
   require_fits(call, "the edge ids", out.edge_ids, in.size - 1);
   Operands inputs = operands_of("an array of the input", in);
   inputs.insert(inputs.end(), others.begin(), others.end());
@@ -35,7 +35,6 @@ inline void require_output(const char* call, const Entries& in, const EntriesOut
 
 // The shape and the types of `out` must hold the ids of `row` and `col`.
 inline void require_ids_fit(const char* call, const Key& row, const Key& col, const Entries& out) {
-  if (out.col.type.width == 0) return;
   if (out.row.extent < row.extent || out.col.extent < col.extent) {
     fail<InvalidArgument>(call, "the output's shape is ", shape_of(out), ", but the result needs ",
                           Indices<2>{row.extent, col.extent});
@@ -51,46 +50,113 @@ inline Index room_of(const EntriesOut& out) {
   return out.edge_ids ? min_of(out.size, out.edge_ids.size) : out.size;
 }
 
-// A checked call knows its count before the first write. Otherwise `count` is the most possible.
+// A call that waits knows its count before the first write. Otherwise `count` is the most possible.
 inline void require_room(const Context& context, const EntriesOut& out, Index count) {
-  if (out.col.type.width != 0 && count > room_of(out)) {
-    fail<InvalidArgument>(context.call, "the result ", context.checked ? "has " : "may have ",
-                          count, " entries, but the output has room for ", room_of(out));
+  if (count > room_of(out)) {
+    fail<InvalidArgument>(context.call, "the result ", context.waits ? "has " : "may have ", count,
+                          " entries, but the output has room for ", room_of(out));
   }
 }
 
-// In a checked call, checks the ids and offsets. Returns whether the ids are in order.
+// Checks that a result which has been counted fits its output, if the worst case would not.
 template <class Backend>
-bool check_entries(const Backend& backend, const Entries& graph) {
-  Key ids[] = {graph.row, graph.col};
-  const int count = graph.offsets ? 1 : 2;
-  if (graph.offsets) check_offsets(backend, graph.offsets, graph.size);
-  return inspect_ids(backend, {{ids + 2 - count, count}, count, graph.size});
-}
+class RoomCheck {
+ public:
+  RoomCheck(Findings<Backend>& findings, const EntriesOut& out, const Index* count, Index most)
+      : findings_(findings),
+        out_(out),
+        count_(most > room_of(out) ? findings.fetch(count) : nullptr) {}
+
+  // Once the findings have been read.
+  void raise() const {
+    if (count_ != nullptr) require_room(findings_.backend.context, out_, findings_[count_]);
+  }
+
+ private:
+  const Findings<Backend>& findings_;
+  const EntriesOut& out_;
+  const Word* count_;
+};
 
 struct IsOutOfOrder {
-  Ids row, col, offsets;
+  Ids row, col;
   bool strict;
 
   ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const {
     if (i == 0) return false;
-    if (row && row[i - 1] != row[i]) return row[i - 1] > row[i];
-    if (col[i - 1] < col[i] || (col[i - 1] == col[i] && !strict)) return false;
-    return !offsets || offsets[RowOfEntry{offsets, offsets.size - 1}(i)] != i;
+    if (row[i - 1] != row[i]) return row[i - 1] > row[i];
+    return strict ? col[i - 1] >= col[i] : col[i - 1] > col[i];
   }
 };
 
-// The same, and refuses entries that are out of order or, if `strict`, repeated.
+// What a call needs of a graph. Each includes the one before.
+enum class Demand { valid, sorted, coalesced };
+
+// In a checked call, checks a graph's offsets, its ids and their order.
 template <class Backend>
-void check_sorted(const Backend& backend, const char* name, const Entries& graph, bool strict) {
-  if (!backend.context.checked || (check_entries(backend, graph) && !strict)) return;
-  const Index bad =
-      find_first(backend, graph.size,
-                 IsOutOfOrder{ids_of(graph.row), ids_of(graph.col), graph.offsets, strict});
-  if (bad == graph.size) return;
-  fail<InvalidArgument>(backend.context.call, name, " is not ", strict ? "coalesced" : "sorted",
-                        ": entry ", bad, " does not come after entry ", bad - 1);
-}
+class GraphCheck {
+ public:
+  GraphCheck(Findings<Backend>& findings, const char* name, const Entries& graph, Demand demand)
+      : findings_(findings),
+        name_(name),
+        graph_(graph),
+        demand_(demand),
+        ids_{graph.row, graph.col} {
+    if (!findings.backend.context.checked) return;
+    if (graph.offsets && demand != Demand::valid) {
+      const Ids indices = ids_of(graph.col);
+      const Word columns = graph.col.extent == 0 ? 0 : Word(largest_id(graph.col)) + 1;
+      row_faults_ = findings.take(RowRules::kinds);
+      find_row_faults(findings.backend,
+                      {{graph.offsets, graph.row.extent, graph.size}, indices, columns, strict()},
+                      row_faults_);
+      return;
+    }
+    const int count = graph.offsets ? 1 : 2;
+    offsets_.emplace(findings, graph.offsets, graph.size);
+    keys_.emplace(findings, KeyScan{{{ids_ + 2 - count, count}, count, graph.size}, strict()});
+  }
+
+  // Once the findings have been read.
+  void raise() const {
+    const Backend& backend = findings_.backend;
+    if (offsets_ && keys_) {
+      offsets_->raise();
+      keys_->raise();
+      if (demand_ == Demand::valid || keys_->sorted()) return;
+      // Finding the position takes another pass, which only a refusal pays for.
+      const Word* const first = findings_.find_first(
+          graph_.size, IsOutOfOrder{ids_of(graph_.row), ids_of(graph_.col), strict()});
+      findings_.read();
+      report_disorder(findings_[first]);
+    }
+    if (row_faults_ == nullptr) return;
+    if (const Word* const slot = row_faults_ + RowRules::bad_offset; findings_.has(slot))
+      report_bad_offset(backend, graph_.offsets, graph_.size, findings_[slot]);
+    if (const Word* const slot = row_faults_ + RowRules::outside; findings_.has(slot))
+      require_inside(backend, graph_.col, findings_[slot]);
+    if (const Word* const slot = row_faults_ + RowRules::out_of_order; findings_.has(slot))
+      report_disorder(findings_[slot]);
+  }
+
+ private:
+  bool strict() const { return demand_ == Demand::coalesced; }
+
+  [[noreturn]] void report_disorder(Word entry) const {
+    fail<InvalidArgument>(findings_.backend.context.call, name_, " is not ",
+                          strict() ? "coalesced" : "sorted", ": entry ", entry,
+                          " does not come after entry ", entry - 1);
+  }
+
+  Findings<Backend>& findings_;
+  const char* name_;
+  const Entries& graph_;
+  Demand demand_;
+  Key ids_[2];
+  std::optional<OffsetsCheck<Backend>> offsets_;
+  std::optional<KeysCheck<Backend>> keys_;
+  Word* row_faults_ = nullptr;
+};
 
 // The rows of a graph's entries: its own, or a place for those of a CSR.
 inline Ids take_rows(Arena& arena, const Entries& graph) {
@@ -100,8 +166,7 @@ inline Ids take_rows(Arena& arena, const Entries& graph) {
 
 template <class Backend>
 void expand_rows(const Backend& backend, const Entries& graph, const Ids& rows) {
-  if (graph.offsets)
-    fill_rows(backend, RowOfEntry{graph.offsets, graph.row.extent}, rows, graph.size);
+  if (graph.offsets) fill_rows(backend, {graph.offsets, graph.row.extent, graph.size}, rows);
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -1,21 +1,18 @@
 // Checks a CSR, and writes it as COO.
 #pragma once
 
-#include "../data/overlap.hpp"
-#include "../primitives/offsets.hpp"
-#include "../sort/nested.hpp"
+#include "../sort/inspect.hpp"
 #include "jobs.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-template <class Backend>
-void execute(const Backend& backend, const ExpandJob& job) {
-  const Context& context = backend.context;
+inline void check(const Context& context, const ExpandJob& job) {
   const Index size = job.indices.size;
   const Ids indices = ids_of(job.indices.columns[0]);
   const Ids rows = ids_of(job.rows);
-  if (rows) require_offsets_for(context.call, job.offsets.size, job.rows);
+  require_offsets(context.call, job.offsets.size);
+  require_offsets_for(context.call, job.offsets.size, job.rows);
   require_same_items(context.call, job.payloads, job.payloads_out);
   require_fits(context.call, "the rows", rows, job.offsets.size - 2);
   require_fits(context.call, "the columns", job.cols, largest_id(job.indices.columns[0]));
@@ -25,7 +22,7 @@ void execute(const Backend& backend, const ExpandJob& job) {
                   {"the indices", indices.column(), size}};
   inputs.add("an input payload", job.payloads, size);
   Operands outputs{{"the rows", job.rows.column, size}};
-  const bool copies_indices = job.cols && !same_column(indices.column(), job.cols.column());
+  const bool copies_indices = !same_column(indices.column(), job.cols.column());
   if (copies_indices) outputs.push_back({"the columns", job.cols.column(), size});
   for (int i = 0; i < job.payloads.count; ++i) {
     if (!same_column(job.payloads[i], job.payloads_out[i])) {
@@ -33,19 +30,36 @@ void execute(const Backend& backend, const ExpandJob& job) {
     }
   }
   require_operands(context.call, inputs, outputs);
-  check_offsets(backend, job.offsets, size);
-  inspect_ids(backend, job.indices);
-  if (context.dry_run != nullptr || !rows) return;
-
-  fill_rows(backend, RowOfEntry{job.offsets, job.offsets.size - 1}, rows, size);
-  if (copies_indices) copy_ids(backend, indices, job.cols, size);
-  for (int i = 0; i < job.payloads.count; ++i) {
-    if (!same_column(job.payloads[i], job.payloads_out[i])) {
-      copy_items(backend, job.payloads[i], job.payloads_out[i], size);
-    }
-  }
-  backend.finish();
 }
+
+template <class Backend>
+void inspect(const Backend& /*backend*/, const ExpandJob& job, Plan& /*plan*/,
+             Findings<Backend>& findings) {
+  inspect_keys(findings, job.indices, job.offsets);
+}
+
+template <class Backend>
+void run(const Backend& backend, const ExpandJob& job, const Plan& /*plan*/, Arena& /*arena*/) {
+  const Index size = job.indices.size;
+  fill_rows(backend, {job.offsets, job.offsets.size - 1, size}, ids_of(job.rows));
+  copy_column(backend, job.indices.columns[0].column, job.cols.column(), size);
+  for (int i = 0; i < job.payloads.count; ++i)
+    copy_column(backend, job.payloads[i], job.payloads_out[i], size);
+}
+
+inline void check(const Context& context, const ValidateCsrJob& job) {
+  require_offsets(context.call, job.offsets.size);
+}
+
+template <class Backend>
+void inspect(const Backend& /*backend*/, const ValidateCsrJob& job, Plan& /*plan*/,
+             Findings<Backend>& findings) {
+  inspect_keys(findings, job.indices, job.offsets);
+}
+
+template <class Backend>
+void run(const Backend& /*backend*/, const ValidateCsrJob& /*job*/, const Plan& /*plan*/,
+         Arena& /*arena*/) {}
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride::detail

@@ -45,11 +45,9 @@ struct FindEdges {
   }
 };
 
-template <class Backend>
-void execute(const Backend& backend, const FindEdgesJob& job) {
-  const Context& context = backend.context;
+inline void check(const Context& context, const FindEdgesJob& job) {
   const Entries& graph = job.graph;
-  const Index queries = job.u.size, rows = graph.row.extent;
+  const Index queries = job.u.size;
   if (graph.offsets) require_offsets(context.call, graph.offsets.size);
   if (job.positions.sign == 0)
     fail<InvalidArgument>(context.call, "the positions need a signed type, to hold -1");
@@ -57,33 +55,45 @@ void execute(const Backend& backend, const FindEdgesJob& job) {
   Operands inputs = operands_of("an array of the graph", graph);
   inputs.insert(inputs.end(), {{"u", job.u.column(), queries}, {"v", job.v.column(), queries}});
   require_operands(context.call, inputs, {{"the positions", job.positions.column(), queries}});
-  check_sorted(backend, "the graph", graph, false);
+}
 
-  // Many queries repay finding where each row starts. The host reads every entry for that.
-  const int width = max_of(id_width(graph.size + 1), 4);
-  bool indexes = !graph.offsets && rows / 2 < queries && graph.size / 256 < queries;
-  Ids offsets = graph.offsets;
-  const auto carve = [&](Arena& arena) {
-    if (!indexes) return;
-    offsets = take_ids(arena, rows + 1, width);
-    offsets.size = rows + 1;
-  };
-  Arena sizing;
-  carve(sizing);
-  if (sizing.request() > context.limit) {
-    indexes = false;
-    offsets = graph.offsets;
-  }
-  const CarvedScratch scratch(backend, carve);
-  if (!scratch) return;
-  if (indexes) fill_offsets(backend, ids_of(graph.row), graph.size, offsets, rows);
+inline Ids take_offsets(Arena& arena, const Entries& graph) {
+  Ids offsets = take_ids(arena, graph.row.extent + 1, max_of(id_width(graph.size + 1), 4));
+  offsets.size = graph.row.extent + 1;
+  return offsets;
+}
+
+// Many queries in a Coo repay finding where each row starts. The host reads every entry for that.
+template <class Backend>
+Plan plan(const Backend& backend, const FindEdgesJob& job) {
+  const Entries& graph = job.graph;
+  if (graph.offsets || graph.row.extent / 2 >= job.u.size || graph.size / 256 >= job.u.size)
+    return {};
+  const std::size_t bytes = measure([&](Arena& arena) { take_offsets(arena, graph); });
+  return {bytes <= backend.context.limit ? bytes : 0};
+}
+
+template <class Backend>
+void inspect(const Backend& /*backend*/, const FindEdgesJob& job, Plan& /*plan*/,
+             Findings<Backend>& findings) {
+  const GraphCheck graph(findings, "the graph", job.graph, Demand::sorted);
+  findings.read();
+  graph.raise();
+}
+
+template <class Backend>
+void run(const Backend& backend, const FindEdgesJob& job, const Plan& plan, Arena& arena) {
+  const Entries& graph = job.graph;
+  const Index queries = job.u.size;
+  const Ids offsets = plan.bytes != 0 ? take_offsets(arena, graph) : graph.offsets;
+  if (plan.bytes != 0)
+    fill_offsets(backend, ids_of(graph.row), graph.size, offsets, graph.row.extent);
   constexpr int batch = std::is_same_v<Backend, HostBackend> ? 32 : 1;
   backend.for_each(
       ceil_div(queries, batch),
       FindEdges<batch>{
           ids_of(graph.row), ids_of(graph.col), {offsets, graph.size}, job.u, job.v, job.positions},
       Index{8} * batch);
-  backend.finish();
 }
 
 }  // namespace ZIPSTRIDE_ABI

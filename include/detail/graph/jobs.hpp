@@ -1,31 +1,38 @@
 // What the public graph operations ask of the back ends.
 #pragma once
 
-#include "../data/ids.hpp"
-#include "../reducers/fold.hpp"
+#include "../../zipstride/types.hpp"
+#include "../reducers/fold_plan.hpp"
 #include "../runtime/context.hpp"
 #include "../sort/job.hpp"
 
 namespace zipstride::detail {
 
-// Sorts, and merges runs of equal keys. Returns their number in a checked call.
+// What becomes of duplicates, and what the caller wants to know of them.
+struct Merging {
+  Span<const Reduction> reductions;  // One for each payload.
+  Ids counts{};                      // For each entry that remains, how many went into it.
+  Ids entry_map{};                   // For each entry that was, where it went.
+};
+
+// Sorts, in place or into the sort's outputs, and merges runs of equal keys.
 struct CoalesceJob {
   using Result = Index;
-  enum class Loops { merged, halved, dropped };
-
-  KeySet keys;
-  Span<const Column> payloads;
-  Span<const Reduction> reductions;
-  Ids counts;
-  Ids entry_map;
+  SortJob sort;
+  Merging merging;
   Index* count = nullptr;
+};
 
-  // If given, the keys and payloads start as a copy of these entries, each followed by its mirror
-  // image if `mirrored`.
-  KeySet source;
-  Span<const Column> source_payloads;
-  bool mirrored = false;
-  Loops loops = Loops::merged;
+// Coalesces some entries, each followed by its mirror image, in `out`.
+struct SymmetrizeJob {
+  using Result = Index;
+  KeySet ids;
+  Span<const Column> payloads;
+  KeySet ids_out;
+  Span<const Column> payloads_out;
+  Merging merging;
+  SelfLoops loops;
+  Index* count = nullptr;
 };
 
 // Removes self-loops, or the entries that a mask or a user's predicate names.
@@ -33,8 +40,8 @@ struct FilterJob {
   using Result = Index;
   KeySet ids;
   Span<const Column> columns;  // The ids too.
-  Ids mask;
-  void (*mark_kept)(const Context&, const Selection&, const void* test) = nullptr;
+  Ids mask{};
+  void (*select_kept)(const Context&, const Selection&, const void* test) = nullptr;
   const void* test = nullptr;
   Index* count = nullptr;
 };
@@ -48,10 +55,24 @@ struct CompressJob {
   Ids offsets;
   Ids indices;
   Span<const Column> payloads_out;
-  Ids edge_ids;
+  Ids edge_ids{};
 };
 
-// Checks a CSR, and writes it as COO if `rows` is given.
+// The same, and merges duplicates.
+struct CompressDistinctJob {
+  using Result = Index;
+  CompressJob compress;
+  Merging merging;
+  Index* count = nullptr;
+};
+
+struct ValidateCsrJob {
+  using Result = void;
+  Ids offsets;
+  KeySet indices;
+};
+
+// Writes a CSR as COO.
 struct ExpandJob {
   using Result = void;
   Ids offsets;
@@ -74,12 +95,6 @@ struct OffsetsJob {
   using Result = void;
   KeySet rows;
   Ids offsets;
-};
-
-// Whether the keys are in order and distinct.
-struct DistinctJob {
-  using Result = bool;
-  KeySet keys;
 };
 
 struct RenumberJob {

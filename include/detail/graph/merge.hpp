@@ -3,6 +3,8 @@
 // and a CSR's offsets.
 #pragma once
 
+#include <algorithm>
+
 #include "entries.hpp"
 #include "host/merge.hpp"
 
@@ -13,52 +15,6 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-// A slice of the matches, as runs of two values that a fold reduces.
-struct MatchedPairs {
-  MergePlan plan;
-  Index first, count;
-
-  ZIPSTRIDE_HOST_DEVICE bool has(Index pair) const {
-    return first + pair < plan.most() - *plan.count;
-  }
-
-  // Whether value i starts a run.
-  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const { return i % 2 == 0 || !has(i / 2); }
-};
-
-// Copies one value of each pair from both graphs, or one of the pair's two to the output.
-struct MoveMatched {
-  enum class Way { collect, reduced, from_b };
-  MatchedPairs pairs;
-  Column a, b, out, values;  // With a cell for each value.
-  Way way;
-
-  ZIPSTRIDE_HOST_DEVICE void operator()(Index work) const {
-    const Index pair = values.cells == 1 ? work : work / values.cells;
-    if (!pairs.has(pair)) return;
-    const Index cell = work - pair * values.cells, rank = pairs.first + pair;
-    const MergePlan& plan = pairs.plan;
-    const Index i = plan.matches.in_a[rank], k = plan.matches.in_out[rank], j = k + rank - i;
-    // Only a broken promise gives positions outside the arrays.
-    if (static_cast<Word>(i) >= static_cast<Word>(plan.a.size) ||
-        static_cast<Word>(j) >= static_cast<Word>(plan.b.size) || k < 0)
-      return;
-    const auto copy = [&](const Column& to, Index target, const Column& from, Index source) {
-      char* const there = to.at(target) + cell * to.cell_stride;
-      const char* const here = from.at(source) + cell * from.cell_stride;
-      if (to.width > 8 || (to.width & (to.width - 1)) != 0 ||
-          min_of(to.alignment(), from.alignment()) < to.width)
-        return void(memcpy(there, here, to.width));
-      visit_width(to.width,
-                  [&](auto tag) { store_as(there, load_as<typename decltype(tag)::type>(here)); });
-    };
-    if (way == Way::from_b) return copy(out, k, b, j);
-    if (way == Way::reduced) return copy(out, k, values, 2 * pair);
-    copy(values, 2 * pair, a, i);
-    copy(values, 2 * pair + 1, b, j);
-  }
-};
-
 // Each call takes a few rows, whose searches start where the last ended.
 struct MergeOffsets {
   static constexpr Index rows = 8;
@@ -66,7 +22,7 @@ struct MergeOffsets {
   Ids a, b, out;
 
   ZIPSTRIDE_HOST_DEVICE void operator()(Index group) const {
-    const Index matches = min_of(plan.most() - *plan.count, plan.matches.most);
+    const Index matches = min_of(*plan.matches.count, plan.matches.most);
     Index before = 0, passed = 0;
     for (Index row = group * rows; row < min_of((group + 1) * rows, out.size); ++row) {
       const Index offset = a[row];
@@ -78,11 +34,10 @@ struct MergeOffsets {
   }
 };
 
-inline void check_arguments(const Context& context, const MergeJob& job) {
+inline void check(const Context& context, const MergeJob& job) {
   const char* const call = context.call;
   const Entries &a = job.a, &b = job.b;
-  const bool writes = job.out.col.type.width != 0;
-  if (shape_of(a) != shape_of(b) || (writes && shape_of(a) != shape_of(job.out))) {
+  if (shape_of(a) != shape_of(b) || shape_of(a) != shape_of(job.out)) {
     fail<InvalidArgument>(call, "the shapes of a, b and the output must be the same, but a's is ",
                           shape_of(a), ", and another is ",
                           shape_of(shape_of(a) != shape_of(b) ? b : job.out));
@@ -91,138 +46,124 @@ inline void check_arguments(const Context& context, const MergeJob& job) {
   require_ids_fit(call, a.row, a.col, job.out);
   const Index most = job.unites ? a.size + b.size : a.size;
   require_fits(call, "the output's offsets", job.out.offsets, most);
-  if (!context.checked) require_room(context, job.out, most);
-  if (!job.unites || !writes) return;
+  if (!context.waits) require_room(context, job.out, most);
+  if (!job.unites) return;
   require_ids_fit(call, b.row, b.col, job.out);
   require_same_items(call, job.out.payloads, b.payloads);
-  require_known_types(call, job.reductions);
 }
 
 // A `Packed` key holds a row in its upper half, and a column in its lower.
 template <class Packed, class Backend>
 class SetOperation {
  public:
-  SetOperation(const Backend& backend, const MergeJob& job)
-      : backend_(backend), job_(job), merger_(backend, job) {}
-
-  Index run() {
-    const Context& context = backend_.context;
-    // A back end that checks as it counts leaves only the offsets, and the message.
-    if (!merger_.counts_first || context.dry_run != nullptr) {
-      check_inputs();
-    } else if (job_.a.offsets) {
-      check_offsets(backend_, job_.a.offsets, job_.a.size);
-      check_offsets(backend_, job_.b.offsets, job_.b.size);
-    }
-    if (const std::optional<Index> count = merge()) return *count;
-    check_inputs();
-    fail<InvalidArgument>(context.call, "the input changed during the call");
-  }
-
- private:
-  void check_inputs() const {
-    check_sorted(backend_, "a", job_.a, true);
-    check_sorted(backend_, "b", job_.b, true);
-  }
-
-  void take(Arena& arena) {
-    const Entries &a = job_.a, &b = job_.b;
+  SetOperation(const Backend& backend, const MergeJob& job, Arena& arena)
+      : backend_(backend), job_(job), merger_(backend, job), findings_(backend, arena) {
+    const Entries &a = job.a, &b = job.b;
+    Index* const counts = arena.take<Index>(2);
     plan_ = {{take_rows(arena, a), ids_of(a.col), a.size},
              {take_rows(arena, b), ids_of(b.col), b.size},
-             job_.unites,
-             ids_of(job_.out.row),
-             ids_of(job_.out.col),
-             {{}, {}, min_of(a.size, b.size)},
-             arena.take<Index>(1)};
+             job.unites,
+             ids_of(job.out.row),
+             ids_of(job.out.col),
+             {{}, {}, {}, min_of(a.size, b.size), arena.measures() ? nullptr : counts + 1},
+             counts};
     merger_.take(arena);
-    bool reduces = false;
-    Index widest = 0;
-    for (int p = 0; p < job_.reductions.count; ++p) {
-      reduces |= job_.reductions[p].op != Op::first;
-      if (folds(p)) widest = max_of(widest, a.payloads[p].item_bytes());
+    const auto take_list = [&] {
+      return take_ids(arena, plan_.matches.most, max_of(id_width(plan_.most()), 4));
+    };
+    if (a.offsets) plan_.matches.in_a = take_list();
+    if (std::any_of(job.reductions.begin(), job.reductions.end(),
+                    [](const Reduction& r) { return r.op != Op::first; })) {
+      plan_.matches.in_b = take_list();
+      plan_.matches.in_out = take_list();
     }
-    const int width = max_of(id_width(plan_.most()), 4);
-    if (reduces || a.offsets) plan_.matches.in_a = take_ids(arena, plan_.matches.most, width);
-    if (reduces) plan_.matches.in_out = take_ids(arena, plan_.matches.most, width);
-    slice_ = min_of(plan_.matches.most,
-                    max_of<Index>(4 * Backend::cached_items / max_of<Index>(widest, 1), 1));
-    if (widest != 0) heads_ = take_selection(backend_, arena, 2 * slice_);
-    values_ = arena.take(2 * slice_ * widest);
   }
 
-  bool folds(int p) const {
-    return job_.reductions[p].op != Op::first && job_.reductions[p].op != Op::last;
-  }
-
-  // Returns nothing if the input proves invalid.
-  std::optional<Index> merge() {
-    const Context& context = backend_.context;
-    const CarvedScratch scratch(backend_, [&](Arena& arena) { take(arena); });
-    if (!scratch) return 0;
+  // Returns the count.
+  const Index* run() {
     expand_rows(backend_, job_.a, plan_.a.row);
     expand_rows(backend_, job_.b, plan_.b.row);
-    const auto count = [&] { return read_id(backend_, single_index(plan_.count), 0); };
-    if (merger_.counts_first || room_of(job_.out) < plan_.most() || !plan_.col) {
-      if (!merger_.count(plan_)) return std::nullopt;
-      if (!plan_.col) return count();
-      require_room(context, job_.out, count());
+    check_and_count();
+    // A broken promise could leave some of the list unwritten.
+    if (!backend_.context.checked && plan_.matches.in_b) {
+      clear_ids(backend_, plan_.matches.in_b, plan_.matches.most);
+      clear_ids(backend_, plan_.matches.in_out, plan_.matches.most);
     }
     merger_.write(plan_);
-    const Index kept = context.checked ? count() : -1;
-    const Index matches = context.checked ? plan_.most() - kept : plan_.matches.most;
-    for (Index first = 0; first < matches && plan_.matches.in_out; first += slice_)
-      reduce({plan_, first, min_of(slice_, matches - first)});
+    for (int p = 0; p < job_.reductions.count; ++p) reduce(p);
     if (const Ids& offsets = job_.out.offsets) {
       backend_.for_each(ceil_div(offsets.size, MergeOffsets::rows),
                         MergeOffsets{plan_, job_.a.offsets, job_.b.offsets, offsets},
                         MergeOffsets::rows);
     }
-    report_count(backend_, plan_.count, job_.out.count);
-    backend_.finish();
-    return kept;
+    return plan_.count;
   }
 
-  void reduce(const MatchedPairs& pairs) const {
-    using Way = MoveMatched::Way;
-    Selection heads = heads_;
-    heads.size = 2 * pairs.count;
-    if (heads.words != nullptr) select(backend_, heads, pairs);
-    for (int p = 0; p < job_.reductions.count; ++p) {
-      const Reduction& reduction = job_.reductions[p];
-      const Index bytes = job_.a.payloads[p].item_bytes(), cells = bytes / reduction.type.width;
-      if (reduction.op == Op::first || bytes == 0) continue;
-      const Column values = split_cells(dense_column(values_, bytes), cells);
-      const auto move = [&](Way way) {
-        backend_.for_each(pairs.count * cells,
-                          MoveMatched{pairs, split_cells(job_.a.payloads[p], cells),
-                                      split_cells(job_.b.payloads[p], cells),
-                                      split_cells(job_.out.payloads[p], cells), values, way});
-      };
-      move(folds(p) ? Way::collect : Way::from_b);
-      if (!folds(p)) continue;
-      fold_runs(backend_, FoldTask{heads, values, nullptr, {}, {}}, reduction);
-      move(Way::reduced);
+ private:
+  // The host checks the ids as it counts, and runs the usual checks only for their message.
+  void check_and_count() {
+    const bool counts = merger_.counts_first || room_of(job_.out) < plan_.most();
+    const bool valid = !counts || merger_.count(plan_);
+    const RoomCheck room(findings_, job_.out, plan_.count, plan_.most());
+    if (merger_.counts_first && valid) {
+      OffsetsCheck(findings_, job_.a.offsets, job_.a.size).raise();
+      OffsetsCheck(findings_, job_.b.offsets, job_.b.size).raise();
+    } else {
+      const GraphCheck a(findings_, "a", job_.a, Demand::coalesced),
+          b(findings_, "b", job_.b, Demand::coalesced);
+      findings_.read();
+      a.raise();
+      b.raise();
     }
+    if (!valid) fail<InvalidArgument>(backend_.context.call, "the input changed during the call");
+    room.raise();
+  }
+
+  // The output holds a's value of each match, which b's then replaces or joins.
+  void reduce(int p) const {
+    const Reduction& reduction = job_.reductions[p];
+    const Matches& matches = plan_.matches;
+    const Column &b = job_.b.payloads[p], &out = job_.out.payloads[p];
+    const LateCount count{matches.count, matches.most};
+    if (reduction.op == Op::last)
+      copy_items(backend_, b, out, count, {matches.in_b, matches.in_out});
+    if (!reduction.folds() || b.item_bytes() == 0) return;
+    FoldPlan fold{Runs::of_one(count)};
+    fold.set_rows(strided_of(values_in(b, reduction), job_.b.size),
+                  strided_of(values_in(out, reduction), job_.out.size));
+    fold.sources = matches.in_b;
+    fold.place = FoldPlan::Place::target;
+    fold.targets = matches.in_out;
+    fold.joins_output = true;
+    fold.held_count = 1;
+    reduction.fold(backend_.context, fold, reduction);
   }
 
   const Backend& backend_;
   const MergeJob& job_;
   Merger<Backend, Packed> merger_;
+  Findings<Backend> findings_;
   MergePlan plan_{};
-  Index slice_ = 0;
-  Selection heads_;
-  char* values_ = nullptr;
 };
 
+// Stops after carving if the arena only measures.
 template <class Backend>
-Index execute(const Backend& backend, const MergeJob& job) {
-  check_arguments(backend.context, job);
+const Index* run(const Backend& backend, const MergeJob& job, const Plan& /*plan*/, Arena& arena) {
+  const auto merge_as = [&](auto packed) {
+    SetOperation<decltype(packed), Backend> operation(backend, job, arena);
+    return arena.measures() ? nullptr : operation.run();
+  };
   const auto narrow = [](const Key& id) {
     return (id.type.width != 0 ? largest_id(id) : id.extent) < UINT32_MAX;
   };
-  if (narrow(job.a.row) && narrow(job.a.col) && narrow(job.b.row) && narrow(job.b.col))
-    return SetOperation<Word, Backend>(backend, job).run();
-  return SetOperation<__uint128_t, Backend>(backend, job).run();
+  const bool fit_a_word =
+      narrow(job.a.row) && narrow(job.a.col) && narrow(job.b.row) && narrow(job.b.col);
+  return fit_a_word ? merge_as(Word{}) : merge_as(__uint128_t{});
+}
+
+template <class Backend>
+Plan plan(const Backend& backend, const MergeJob& job) {
+  return {measure([&](Arena& arena) { run(backend, job, {}, arena); })};
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -1,144 +1,141 @@
-// Draws entries of some rows without replacement. Every random number is a hash of the seed and of
-// what it is for, so no thread depends on another.
+// Draws entries of some rows without replacement.
 #pragma once
 
-#include "take.hpp"
+#include "draw.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-// Place `i` of a random permutation of more than 64 numbers: a Feistel network on their bits, run
-// again until the result is one of them.
-ZIPSTRIDE_HOST_DEVICE inline Index permuted(Word key, Index size, Index i) {
-  const int bits = bit_width(size - 1), low_bits = bits / 2, rounds = 2 + 16 / low_bits;
-  Word low = i & low_mask(low_bits), high = i >> low_bits;
-  do {
-    for (Word round = 0; round < static_cast<Word>(rounds); ++round) {
-      low ^= random_word(key, high << 5 | 2 * round) & low_mask(low_bits);
-      high ^= random_word(key, low << 5 | (2 * round + 1)) & low_mask(bits - low_bits);
-    }
-    i = static_cast<Index>(high << low_bits | low);
-  } while (i >= size);
-  return i;
-}
-
+// Lists the row and the position of each draw, as far as there is room.
 struct Sampler {
-  // Up to this fanout a thread takes a row, and above it a draw.
-  static constexpr Index few = 64;
+  static constexpr Index draws_at_once = 8;  // For one thread, above `few_draws`.
 
-  RowStarts shares;
+  CountDraws draws;
+  PrefixSums starts;
   Word seed;
+  Index room;
   Ids rows, positions;
 
   ZIPSTRIDE_HOST_DEVICE void operator()(Index work) const {
-    const Index* const starts = shares.starts;
-    const Index query = shares.most <= few ? work : partition_point(shares.count, [&](Index q) {
-      return starts[q + 1] <= work;
-    });
-    const Index row = shares.rows[query], first = starts[query];
-    const RowSpan span = shares.spans(row);
-    const Index size = span.size(), count = min_of(size, shares.most);
+    if (draws.fanout <= few_draws) return draw(work, 0, starts.sums[work + 1] - starts.sums[work]);
+    const Index end = min_of((work + 1) * draws_at_once, min_of(*starts.total, room));
+    for (Index first = work * draws_at_once; first < end;) {
+      const Index query =
+          partition_point(starts.size, [&](Index q) { return starts.sums[q + 1] <= first; });
+      const Index start = starts.sums[query], last = min_of(starts.sums[query + 1], end);
+      draw(query, first - start, last - start);
+      first = last;
+    }
+  }
+
+ private:
+  // The draws from `first` up to `last` of one query.
+  ZIPSTRIDE_HOST_DEVICE void draw(Index query, Index first, Index last) const {
+    const Index row = draws.rows[query], start = starts.sums[query];
+    const RowSpan span = draws.spans(row);
     const Word key = random_word(seed, query);
-    const auto draw = [&](Index t, Index entry) {
-      rows.set(first + t, row);
-      positions.set(first + t, span.begin + entry);
+    const auto take = [&](Index t, Index entry) {
+      if (start + t >= room) return;
+      rows.set(start + t, row);
+      positions.set(start + t, span.begin + entry);
     };
-    if (shares.most > few)
-      return draw(work - first, count == size ? work - first : permuted(key, size, work - first));
-
-    Index drawn[few];
-    for (Index t = 0; t < count; ++t) {  // Floyd's algorithm.
-      const Index last = size - count + t;
-      const auto entry =
-          static_cast<Index>(static_cast<__uint128_t>(random_word(key, t)) * (last + 1) >> 64);
-      bool taken = count == size;
-      for (Index earlier = 0; earlier < t; ++earlier) taken |= drawn[earlier] == entry;
-      draw(t, drawn[t] = taken ? last : entry);
+    if (span.size() <= draws.fanout) {
+      for (Index t = first; t < last; ++t) take(t, t);
+    } else if (draws.fanout > few_draws) {
+      draw_many(key, span.size(), first, last, take);
+    } else {
+      Index drawn[few_draws];
+      draw_few(key, span.size(), last, drawn);
+      for (Index t = 0; t < last; ++t) take(t, drawn[t]);
     }
   }
 };
 
-struct HasBadOffsets {
-  RowSpans spans;
-  Ids rows;
+// Notes the position of a drawn entry whose column lies outside the shape.
+struct CheckColumn {
+  Ids positions, cols;
+  Index columns;
+  Word* slot;
 
-  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const {
-    const Index begin = spans.offsets[rows[i]], end = spans.offsets[rows[i] + 1];
-    return begin < 0 || end < begin || end > spans.entries;
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
+    if (static_cast<Word>(cols[positions[i]]) >= static_cast<Word>(columns))
+      lower_to(slot, positions[i]);
   }
 };
 
-struct IsOutside {
-  Ids ids;
-  Index extent;
+inline Index most_drawn(const SampleJob& job) {
+  return saturated_product(job.rows.column.size, min_of(job.fanout, job.matrix.size));
+}
 
-  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const { return ids[i] < 0 || ids[i] >= extent; }
-};
+inline void require_fanout(const char* call, Index fanout) {
+  if (fanout < 0) fail<InvalidArgument>(call, "the fanout is ", fanout, ", below 0");
+}
 
-// It checks only what it reads, so that its work follows the sample.
+inline void check(const Context& context, const SampleJob& job) {
+  require_fanout(context.call, job.fanout);
+  require_output(context.call, job.matrix, job.out,
+                 {{"the rows", job.rows.column, job.rows.column.size}});
+  require_ids_fit(context.call, job.rows, job.matrix.col, job.out);
+  if (!context.waits) require_room(context, job.out, most_drawn(job));
+}
+
+// Stops after carving if the arena only measures. The draws wait in scratch until they are checked.
 template <class Backend>
-Index execute(const Backend& backend, const SampleJob& job) {
-  const Context& context = backend.context;
+const Index* run(const Backend& backend, const SampleJob& job, const Plan& /*plan*/, Arena& arena) {
   const Entries& matrix = job.matrix;
-  const EntriesOut& out = job.out;
-  const Index queries = job.rows.column.size;
-  if (job.fanout < 0)
-    fail<InvalidArgument>(context.call, "the fanout is ", job.fanout, ", below 0");
-  require_output(context.call, matrix, out, {{"the rows", job.rows.column, queries}});
-  Key rows = as_ids(job.rows, matrix.row.extent, "row");
-  require_ids_fit(context.call, rows, matrix.col, out);
-  const Index bound = saturated_product(queries, min_of(job.fanout, matrix.size));
-  if (!context.checked) require_room(context, out, bound);
-  inspect_ids(backend, {{&rows, 1}, 1, queries});
-
-  Sampler sampler{{{matrix.offsets, matrix.size}, ids_of(rows), queries, job.fanout},
+  const Index queries = job.rows.column.size, room = min_of(most_drawn(job), room_of(job.out));
+  Findings findings(backend, arena);
+  Sampler sampler{{{matrix.offsets, matrix.size}, ids_of(job.rows), job.fanout},
+                  take_prefix_sums(backend, arena, queries),
                   random_word(job.seed, 0),
-                  ids_of(out.row),
-                  {}};
-  Ids cols = ids_of(out.col);
-  Selection bad;
-  const Index room = min_of(bound, room_of(out));
-  const CarvedScratch scratch(backend, [&](Arena& arena) {
-    sampler.shares.take(backend, arena);
-    sampler.positions = take_positions(arena, matrix, room);
-    if (!context.checked) return;
-    // The ids wait in scratch until they have been checked.
-    sampler.rows = take_ids(arena, room, id_width(rows.extent));
-    cols = take_ids(arena, room, matrix.col.type.width);
-    cols.sign = matrix.col.type.sign();
-    bad = take_selection(backend, arena, max_of(room, queries));
-  });
-  if (!scratch) return 0;
+                  room,
+                  take_ids(arena, room, id_width(matrix.row.extent)),
+                  take_positions(arena, matrix, room)};
+  if (arena.measures()) return nullptr;
 
-  bad.size = queries;
-  if (context.checked &&
-      find_first(backend, bad, HasBadOffsets{sampler.shares.spans, ids_of(rows)}) < queries) {
-    fail<InvalidArgument>(context.call, "the offsets must ascend from 0 to the number of entries, ",
-                          matrix.size);
-  }
-  const Index count = sampler.shares.fill(backend, bound);
-  require_room(context, out, count);
-  if (out.col.type.width == 0) return count;
-  const Index* const total = sampler.shares.total();
-  if (job.fanout <= Sampler::few) {
-    backend.for_each(queries, sampler, max_of<Index>(job.fanout, 1) * 4);
-  } else {
-    backend.for_each_counted({total, count}, sampler);
-  }
-  if (context.checked) {
-    backend.for_each(count, TakeId{sampler.positions, ids_of(matrix.col), cols, {}});
-    bad.size = count;
-    if (const Index at = find_first(backend, bad, IsOutside{cols, matrix.col.extent}); at < count) {
-      fail<OutOfRange>(context.call, "entry ", read_id(backend, sampler.positions, at),
-                       " has column ", read_id(backend, cols, at), ", but the shape has ",
-                       matrix.col.extent, " columns, numbered from 0");
-    }
-    copy_ids(backend, sampler.rows, ids_of(out.row), count);
-    copy_ids(backend, cols, ids_of(out.col), count);
-  }
-  take_entries(backend, matrix, sampler.positions, total, count, context.checked ? Ids{} : cols,
-               out);
-  return count;
+  sampler.draws.take_slots(findings);
+  prefix_sum(backend, sampler.starts, sampler.draws);
+  const LateCount count{sampler.starts.total, room};
+  const bool by_row = job.fanout <= few_draws;
+  backend.for_each(by_row ? queries : ceil_div(room, Sampler::draws_at_once), sampler,
+                   /*weight=*/few_draws);
+  Word* const bad_column = backend.context.checked ? findings.take() : nullptr;
+  if (bad_column != nullptr)
+    backend.for_each_counted(
+        count, CheckColumn{sampler.positions, ids_of(matrix.col), matrix.col.extent, bad_column});
+  const RoomCheck fits(findings, job.out, count.count, most_drawn(job));
+  findings.read();
+  sampler.draws.raise(findings, job.rows);
+  fits.raise();
+  if (findings.has(bad_column)) require_inside(backend, matrix.col, findings[bad_column]);
+
+  take_entries(backend, matrix, sampler.positions, count, job.out, sampler.rows);
+  return count.count;
+}
+
+template <class Backend>
+Plan plan(const Backend& backend, const SampleJob& job) {
+  return {measure([&](Arena& arena) { run(backend, job, {}, arena); })};
+}
+
+inline void check(const Context& context, const CountSampleJob& job) {
+  require_fanout(context.call, job.fanout);
+  require_offsets(context.call, job.matrix.offsets.size);
+}
+
+template <class Backend>
+Plan plan(const Backend& backend, const CountSampleJob& job) {
+  return {measure([&](Arena& arena) { take_prefix_sums(backend, arena, job.rows.column.size); })};
+}
+
+// The sample itself will check the rows.
+template <class Backend>
+const Index* run(const Backend& backend, const CountSampleJob& job, const Plan& /*plan*/,
+                 Arena& arena) {
+  const PrefixSums starts = take_prefix_sums(backend, arena, job.rows.column.size);
+  prefix_sum(backend, starts,
+             CountDraws{{job.matrix.offsets, job.matrix.size}, ids_of(job.rows), job.fanout});
+  return starts.total;
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -15,11 +15,9 @@ struct Entries {
 
 inline Key rows_of(const Ids& offsets) { return {{}, {}, {}, {}, "row", offsets.size - 1}; }
 
-// Where a call writes some number of entries, which a checked call returns. With no columns, it
-// only counts them.
+// Where a call writes some number of entries.
 struct EntriesOut : Entries {
-  Ids edge_ids;
-  Index* count = nullptr;
+  Ids edge_ids{};
 };
 
 struct FindEdgesJob {
@@ -35,6 +33,7 @@ struct MergeJob {
   EntriesOut out;
   bool unites = true;
   Span<const Reduction> reductions;
+  Index* count = nullptr;
 };
 
 struct SubgraphJob {
@@ -44,6 +43,7 @@ struct SubgraphJob {
   bool is_mask = false;
   bool relabels = false;
   EntriesOut out;
+  Index* count = nullptr;
 };
 
 struct TopKJob {
@@ -52,6 +52,7 @@ struct TopKJob {
   Key scores;
   Index k = 0;
   EntriesOut out;
+  Index* count = nullptr;
 };
 
 struct SampleJob {
@@ -61,6 +62,16 @@ struct SampleJob {
   Index fanout = 0;
   std::uint64_t seed = 0;
   EntriesOut out;
+  Index* count = nullptr;
+};
+
+// How many entries a sample will have.
+struct CountSampleJob {
+  using Result = Index;
+  Entries matrix;
+  Key rows;
+  Index fanout = 0;
+  Index* count = nullptr;
 };
 
 }  // namespace zipstride::detail

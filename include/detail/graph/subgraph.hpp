@@ -1,222 +1,238 @@
-// The edges between some vertices. A bit for each vertex says whether it is one of them. Where the
-// shape dwarfs the data, a search among their sorted ids does.
+// The edges between some vertices. Every entry of the graph is tested, unless it is a CSR and the
+// vertices are few: then only the entries of their rows are.
 #pragma once
 
-#include "take.hpp"
+#include "../sort/nested.hpp"
+#include "vertex_set.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
-
-struct VertexSet {
-  Selection members;  // Or, if that has no words, `count` sorted ids.
-  Ids sorted;
-  Index count = 0;
-  Ids labels;  // For each vertex, or each sorted id. Without them, vertices keep their ids.
-
-  // Where the label of `id` is, or -1.
-  ZIPSTRIDE_HOST_DEVICE Index slot(Index id) const {
-    if (members.words != nullptr)
-      return static_cast<Word>(id) < static_cast<Word>(members.size) && members.has(id) ? id : -1;
-    const Index at = sorted.count_up_to(id, count) - 1;
-    return at >= 0 && sorted[at] == id ? at : -1;
-  }
-
-  ZIPSTRIDE_HOST_DEVICE Index label(Index id) const {
-    return labels ? labels[members.words != nullptr ? id : slot(id)] : id;
-  }
-};
-
-struct IsFlagged {
-  Ids flags;
-
-  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const { return flags[i] != 0; }
-};
-
-// Flags each vertex or, if `labels`, gives it its position.
-struct MarkVertex {
-  Ids vertices, table;
-  Index extent;
-  bool labels;
-
-  ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
-    const Index id = vertices[i];
-    if (id < 0 || id >= extent) return;
-    if (labels) return table.set(id, i);
-    raise_flag(reinterpret_cast<std::uint32_t*>(table.from(id).data));
-  }
-};
-
-struct SetToRank {
-  Ids ids;
-
-  ZIPSTRIDE_HOST_DEVICE void operator()(Index i, Index rank) const { ids.set(i, rank); }
-};
-
-struct RepeatsVertex {
-  VertexSet set;
-  Ids vertices;
-
-  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const { return set.label(vertices[i]) != i; }
-};
 
 struct JoinsMembers {
   VertexSet set;
   Ids row, col;
 
   ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const {
-    return set.slot(row[i]) >= 0 && set.slot(col[i]) >= 0;
+    return set.has(row[i]) && set.has(col[i]);
   }
 };
 
-// On the host a branch costs more than a bit's lookup, and the ids have been checked.
+// On the host a branch costs more than a bit's lookup. The bit after the last vertex's is clear.
 inline Word test_word(const JoinsMembers& test, Index first, Index items) {
-  if (test.set.members.words == nullptr) return test_word<JoinsMembers>(test, first, items);
-  const auto members_among = [&, words = test.set.members.words](const Ids& ids) {
+  if (test.set.table) return test_word<JoinsMembers>(test, first, items);
+  const auto members_among = [&, words = test.set.members.words,
+                              extent = Word(test.set.members.size)](const Ids& ids) {
+    const Word largest = min_of(ids.largest(), extent);
     Word members = 0;
     visit_width(ids.width, [&](auto tag) {
       const char* at = ids.from(first).data;
       Word found = 0;
       for (Index i = 0; i < min_of<Index>(items, Selection::word_items); ++i, at += ids.stride) {
-        const Word id = load_as<typename decltype(tag)::type>(at);
+        const Word raw = load_as<typename decltype(tag)::type>(at),
+                   id = raw <= largest ? raw : extent;
         found |= (words[id >> 6] >> (id & 63) & 1) << i;
       }
       members = found;
     });
     return members;
   };
-  const Word rows = members_among(test.row);
+  const Word rows = items > 0 ? members_among(test.row) : 0;
   return rows != 0 ? rows & members_among(test.col) : 0;
 }
 
+#if defined(__CUDACC__)
+__device__ inline unsigned test_share(const JoinsMembers& test, Index first,
+                                      const ThreadShare& share) {
+  if (test.set.table) return test_share<JoinsMembers>(test, first, share);
+  Word rows[Tiling::thread_items], cols[Tiling::thread_items];
+  load_ids(test.row, first, share, rows);
+  load_ids(test.col, first, share, cols);
+  const auto* const halves = reinterpret_cast<const unsigned*>(test.set.members.words);
+  const auto members_among = [&](const Word(&ids)[Tiling::thread_items], unsigned asked) {
+    unsigned found[Tiling::thread_items] = {}, flags = 0;
+    share.for_slots([&](int k) {
+      if ((asked >> k & 1) != 0 && ids[k] < static_cast<Word>(test.set.members.size))
+        found[k] = halves[ids[k] / 32];
+    });
+    share.for_slots([&](int k) { flags |= (found[k] >> ids[k] % 32 & 1) << k; });
+    return flags;
+  };
+  return members_among(cols, members_among(rows, ~0U));
+}
+#endif
+
 struct KeepEdge {
   JoinsMembers edges;
-  Ids row, col, positions;
+  Ids row, col, edge_ids;
 
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i, Index rank) const {
-    row.set(rank, edges.set.label(edges.row[i]));
-    col.set(rank, edges.set.label(edges.col[i]));
-    if (positions) positions.set(rank, i);
+    const Index u = edges.row[i], v = edges.col[i];
+    const Index from = edges.set.label(u), to = edges.set.label(v);
+    row.set(rank, from);
+    col.set(rank, to);
+    if (edge_ids) edge_ids.set(rank, i);
   }
 };
 
+// The entries of some sorted rows of a CSR, numbered from 0 as candidates.
+struct Candidates {
+  RowSpans spans;
+  Ids rows, cols;
+  PrefixSums starts;
+  VertexSet set;
+
+  // Of row number `q`, unless it repeats the one before.
+  struct Count {
+    RowSpans spans;
+    Ids rows;
+
+    ZIPSTRIDE_HOST_DEVICE Index operator()(Index q) const {
+      return q > 0 && rows[q - 1] == rows[q] ? 0 : spans(rows[q]).size();
+    }
+  };
+
+  ZIPSTRIDE_HOST_DEVICE Index entry_of(Index i, Index& row) const {
+    const Index q =
+        partition_point(starts.size - 1, [&](Index r) { return starts.sums[r + 1] <= i; });
+    row = rows[q];
+    return spans(row).begin + i - starts.sums[q];
+  }
+
+  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const {
+    Index row = 0;
+    return set.has(cols[entry_of(i, row)]);
+  }
+};
+
+struct KeepCandidate {
+  Candidates candidates;
+  Selection kept;
+  Ids row, col, edge_ids, positions;
+
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
+    if (!kept.has(i)) return;
+    Index from = 0;
+    const Index entry = candidates.entry_of(i, from), rank = kept.rank(i);
+    row.set(rank, candidates.set.label(from));
+    col.set(rank, candidates.set.label(candidates.cols[entry]));
+    positions.set(rank, entry);
+    if (edge_ids) edge_ids.set(rank, entry);
+  }
+};
+
+inline void check(const Context& context, const SubgraphJob& job) {
+  const Index given = job.vertices.column.size;
+  require_output(context.call, job.graph, job.out, {{"the vertices", job.vertices.column, given}});
+  if (job.is_mask)
+    require_length(context.call, "the mask", given,
+                   max_of(job.graph.row.extent, job.graph.col.extent));
+  if (!job.relabels) require_ids_fit(context.call, job.graph.row, job.graph.col, job.out);
+  if (job.relabels && !job.is_mask) require_labels_fit(context.call, given, job.out);
+  if (!context.waits) require_room(context, job.out, job.graph.size);
+}
+
+// The steps of both ways, with their scratch.
 template <class Backend>
 class SubgraphTaker {
  public:
-  SubgraphTaker(const Backend& backend, const SubgraphJob& job)
+  SubgraphTaker(const Backend& backend, const SubgraphJob& job, Arena& arena)
       : backend_(backend),
         job_(job),
-        extent_(max_of(job.graph.row.extent, job.graph.col.extent)),
+        graph_(job.graph),
         given_(job.vertices.column.size),
-        searches_(!job.is_mask && extent_ / 16 > job.graph.size + given_ + (1 << 16)) {}
-
-  Index run() {
-    const Context& context = backend_.context;
-    const Entries& graph = job_.graph;
-    const EntriesOut& out = job_.out;
-    check_arguments();
-    const NestedPlan plan = plan_nested(backend_, [&](Arena& arena) { return take(arena); });
-    check_entries(backend_, graph);
-    Key vertices = as_ids(job_.vertices, extent_, "vertex id");
-    if (!job_.is_mask) inspect_ids(backend_, {{&vertices, 1}, 1, given_});
-    if (!admit(context, plan.bytes)) return 0;
-    const Scratch scratch(backend_, plan.bytes);
-    Arena arena = scratch.arena();
-    const SortJob sort = take(arena);
-    if (searches_) {
-      copy_items(backend_, job_.vertices.column, sorted_.column, given_);
-      dispatch<typename Backend::space>(
-          NestedScratch(context, arena.take(0), plan.sort_bytes).unchecked(), sort);
-    } else {
-      fill_table();
+        extent_(VertexSetBuilder<Backend>::extent_of(job)),
+        by_rows_(graph_.offsets && !job.is_mask && given_ <= extent_ / 16),
+        findings_(backend, arena),
+        vertices_(backend, job,
+                  by_rows_ || (!job.is_mask && extent_ / 16 > graph_.size + given_ + (1 << 16)),
+                  arena),
+        kept_(take_selection(backend, arena, graph_.size)) {
+    if (!by_rows_) {
+      rows_ = take_rows(arena, graph_);
+      return;
     }
-    if (job_.relabels && context.checked) check_labels();
+    key_ = as_ids(job.vertices, extent_, "vertex id");
+    sorted_ = take_column(arena, given_, key_.type.width);
+    rows_ = {sorted_.data, sorted_.stride, key_.type.width, key_.type.sign()};
+    starts_ = take_prefix_sums(backend, arena, given_);
+    positions_ = take_positions(arena, graph_, min_of(graph_.size, room_of(job.out)));
+    nested_ = NestedSort(backend, sort_job(), arena);
+  }
 
-    expand_rows(backend_, graph, rows_);
-    const JoinsMembers edges{set_, rows_, ids_of(graph.col)};
-    select(backend_, kept_, edges);
-    const Index count = context.checked ? count_of(backend_, kept_) : graph.size;
-    require_room(context, out, count);
-    if (out.col.type.width == 0) return count;
-    for_selected(backend_, kept_, KeepEdge{edges, ids_of(out.row), ids_of(out.col), positions_});
-    take_entries(backend_, graph, positions_, kept_.total(), count, {}, out);
-    return count;
+  // Returns the count.
+  const Index* run() {
+    const GraphCheck graph(findings_, "the graph", graph_, Demand::valid);
+    vertices_.fill(findings_);
+    by_rows_ ? select_in_rows() : select_among_all();
+    const RoomCheck room(findings_, job_.out, kept_.total, graph_.size);
+    if (backend_.context.waits) findings_.read();
+    graph.raise();
+    vertices_.raise(findings_);
+    room.raise();
+    by_rows_ ? keep_in_rows() : keep_among_all();
+    return kept_.total;
   }
 
  private:
-  void check_arguments() const {
-    const char* const call = backend_.context.call;
-    require_output(call, job_.graph, job_.out, {{"the vertices", job_.vertices.column, given_}});
-    if (job_.is_mask) require_length(call, "the mask", given_, extent_);
-    if (!job_.relabels) {
-      require_ids_fit(call, job_.graph.row, job_.graph.col, job_.out);
-    } else if (!job_.is_mask) {
-      require_labels_fit(given_);
-    }
+  SortJob sort_job() { return {{{&key_, 1}, 1, given_}, {}, {}, {&sorted_, 1}}; }
+  JoinsMembers edges() const { return {vertices_.set, rows_, ids_of(graph_.col)}; }
+  Candidates candidates() const {
+    return {{graph_.offsets, graph_.size}, rows_, ids_of(graph_.col), starts_, vertices_.set};
   }
 
-  void require_labels_fit(Index count) const {
-    Key labels;
-    labels.extent = count;
-    require_ids_fit(backend_.context.call, labels, labels, job_.out);
+  void select_among_all() const {
+    expand_rows(backend_, graph_, rows_);
+    select(backend_, kept_, edges());
   }
 
-  SortJob take(Arena& arena) {
-    const Entries& graph = job_.graph;
-    const int width = max_of(id_width(given_), 4);
-    rows_ = take_rows(arena, graph);
-    kept_ = take_selection(backend_, arena, graph.size);
-    if (graph.payloads.count != 0 || job_.out.edge_ids)
-      positions_ = take_positions(arena, graph, min_of(graph.size, room_of(job_.out)));
-    if (job_.relabels && !job_.is_mask && backend_.context.checked)
-      repeats_ = take_selection(backend_, arena, given_);
-    if (job_.relabels || !(job_.is_mask || searches_))
-      table_ = take_ids(arena, searches_ ? given_ : extent_, width);
-    if (job_.relabels) set_.labels = table_;
-    sorted_ = as_ids(job_.vertices, extent_, "vertex id");
-    set_.count = searches_ ? given_ : 0;
-    sorted_.column = take_column(arena, set_.count, sorted_.type.width);
-    set_.sorted = ids_of(sorted_);
-    if (!searches_) set_.members = take_selection(backend_, arena, extent_);
-    return {{{&sorted_, 1}, 1, set_.count}, {}, searches_ ? set_.labels : Ids{}};
+  void keep_among_all() const {
+    const EntriesOut& out = job_.out;
+    for_selected(backend_, kept_,
+                 KeepEdge{edges(), ids_of(out.row), ids_of(out.col), out.edge_ids});
+    compact(backend_, kept_, {graph_.payloads, out.payloads});
   }
 
-  void fill_table() const {
-    const Ids vertices = ids_of(job_.vertices);
-    if (job_.is_mask) {
-      select(backend_, set_.members, IsFlagged{vertices});
-      if (job_.relabels) for_selected(backend_, set_.members, SetToRank{table_});
-      return;
-    }
-    backend_.for_each(extent_, ClearId{table_});
-    backend_.for_each(given_, MarkVertex{vertices, table_, extent_, false});
-    select(backend_, set_.members, IsFlagged{table_});
-    if (job_.relabels) backend_.for_each(given_, MarkVertex{vertices, table_, extent_, true});
+  // The rows are sorted, so that the entries keep their order.
+  void select_in_rows() {
+    nested_.run(backend_, sort_job());
+    prefix_sum(backend_, starts_, Candidates::Count{{graph_.offsets, graph_.size}, rows_});
+    select(backend_, kept_, candidates(), starts_.total);
   }
 
-  void check_labels() const {
-    if (job_.is_mask) return require_labels_fit(count_of(backend_, set_.members));
-    if (!searches_ && count_of(backend_, set_.members) == given_) return;
-    const Ids vertices = ids_of(job_.vertices);
-    if (const Index at = find_first(backend_, repeats_, RepeatsVertex{set_, vertices});
-        at < given_) {
-      fail<InvalidArgument>(backend_.context.call, "vertex ", read_id(backend_, vertices, at),
-                            " is given twice, so it would get two labels");
-    }
+  void keep_in_rows() const {
+    const EntriesOut& out = job_.out;
+    backend_.for_each_counted({starts_.total, graph_.size},
+                              KeepCandidate{candidates(), kept_, ids_of(out.row), ids_of(out.col),
+                                            out.edge_ids, positions_});
+    take_payloads(backend_, graph_, positions_, {kept_.total, min_of(graph_.size, room_of(out))},
+                  out);
   }
 
   const Backend& backend_;
   const SubgraphJob& job_;
-  Index extent_, given_;
-  bool searches_;
-  VertexSet set_;
-  Key sorted_;
-  Ids rows_, positions_, table_;
-  Selection kept_, repeats_;
+  const Entries& graph_;
+  Index given_, extent_;
+  bool by_rows_;
+  Findings<Backend> findings_;
+  VertexSetBuilder<Backend> vertices_;
+  Selection kept_;
+  Ids rows_;  // Of each entry or, by rows, the sorted vertices.
+  Ids positions_;
+  Key key_;
+  Column sorted_;
+  PrefixSums starts_;
+  NestedSort nested_;
 };
 
 template <class Backend>
-Index execute(const Backend& backend, const SubgraphJob& job) {
-  return SubgraphTaker<Backend>(backend, job).run();
+Plan plan(const Backend& backend, const SubgraphJob& job) {
+  return {measure([&](Arena& arena) { SubgraphTaker(backend, job, arena); })};
+}
+
+template <class Backend>
+const Index* run(const Backend& backend, const SubgraphJob& job, const Plan& /*plan*/,
+                 Arena& arena) {
+  return SubgraphTaker(backend, job, arena).run();
 }
 
 }  // namespace ZIPSTRIDE_ABI

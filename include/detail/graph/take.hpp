@@ -1,17 +1,20 @@
 // Copies the entries at a list of positions, whose length may be known only to the device.
 #pragma once
 
+#include "../primitives/prefix_sum.hpp"
 #include "entries.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-struct TakeId {
-  Ids positions, from, to, edge_ids;
+struct TakeIds {
+  Ids positions, cols, cols_out, edge_ids;
+  Ids rows, rows_out;  // The first has a row for each position.
 
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
-    const Index position = positions[i];
-    if (to) to.set(i, from[position]);
+    const Index position = positions[i], col = cols[position];
+    if (rows) rows_out.set(i, rows[i]);
+    cols_out.set(i, col);
     if (edge_ids) edge_ids.set(i, position);
   }
 };
@@ -20,20 +23,20 @@ inline Ids take_positions(Arena& arena, const Entries& from, Index count) {
   return take_ids(arena, count, max_of(id_width(from.size), 4));
 }
 
-// Copies the payloads and the edge ids, and the columns to `cols` if that is given. There are
-// `*count` entries, and at most `most`.
+template <class Backend>
+void take_payloads(const Backend& backend, const Entries& from, const Ids& positions,
+                   const LateCount& count, const EntriesOut& out) {
+  for (int i = 0; i < from.payloads.count; ++i)
+    copy_items(backend, from.payloads[i], out.payloads[i], count, {positions, {}});
+}
+
+// Writes the columns, the edge ids and the payloads; and the rows, if they wait in `rows`.
 template <class Backend>
 void take_entries(const Backend& backend, const Entries& from, const Ids& positions,
-                  const Index* count, Index most, const Ids& cols, const EntriesOut& out) {
-  if (cols || out.edge_ids)
-    backend.for_each_counted({count, most},
-                             TakeId{positions, ids_of(from.col), cols, out.edge_ids});
-  for (int i = 0; i < from.payloads.count; ++i) {
-    gather_counted(backend, from.payloads[i], out.payloads[i], {count, most},
-                   narrow_column(positions.column()));
-  }
-  report_count(backend, count, out.count);
-  backend.finish();
+                  const LateCount& count, const EntriesOut& out, const Ids& rows = {}) {
+  backend.for_each_counted(count, TakeIds{positions, ids_of(from.col), ids_of(out.col),
+                                          out.edge_ids, rows, ids_of(out.row)});
+  take_payloads(backend, from, positions, count, out);
 }
 
 // A row's entries. Whatever the offsets hold, they lie within the matrix.
@@ -49,40 +52,24 @@ struct RowSpans {
 
   ZIPSTRIDE_HOST_DEVICE RowSpan operator()(Index row) const {
     if (row < 0 || row >= offsets.size - 1) return {0, 0};
-    const Index begin = max_of<Index>(offsets[row], 0);
+    const Index begin = min_of(max_of<Index>(offsets[row], 0), entries);
     return {begin, max_of(begin, min_of(offsets[row + 1], entries))};
   }
 };
 
-// Where the output of each of some rows starts, if each gives up to `most` of its entries. The
-// total comes last.
-struct RowStarts {
-  RowSpans spans;
-  Ids rows;  // Without them, every row in turn.
-  Index count, most;
-  Index* starts = nullptr;
-  void* scan_space = nullptr;
+struct ConfineCount {
+  Index* count;
+  Index most;
 
-  template <class Backend>
-  void take(const Backend& backend, Arena& arena) {
-    starts = arena.take<Index>(count + 1);
-    scan_space = arena.take(static_cast<Index>(scan_bytes(backend, count)));
-  }
-
-  ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
-    starts[i] = min_of(spans(rows ? rows[i] : i).size(), most);
-  }
-
-  // Returns the total, or `bound` if the call may not wait for it.
-  template <class Backend>
-  Index fill(const Backend& backend, Index bound) const {
-    backend.for_each(count, *this);
-    scan_counts(backend, starts, count, scan_space);
-    return backend.context.checked ? read_id(backend, single_index(total()), 0) : bound;
-  }
-
-  ZIPSTRIDE_HOST_DEVICE Index* total() const { return starts + count; }
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index /*i*/) const { *count = min_of(*count, most); }
 };
+
+// Rows whose offsets were not checked may overlap, and so add up to more than was written.
+template <class Backend>
+const Index* confined(const Backend& backend, Index* count, Index most) {
+  if (!backend.context.checked) backend.for_each(1, ConfineCount{count, most});
+  return count;
+}
 
 // a * b, or the largest Index.
 inline Index saturated_product(Index a, Index b) {

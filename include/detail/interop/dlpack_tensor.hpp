@@ -16,6 +16,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "../../zipstride/any_view.hpp"
 #include "../../zipstride/ndarray.hpp"
 #include "../base/error.hpp"
 #include "../base/short_float.hpp"
@@ -72,7 +73,8 @@ inline void check_dlpack_device(const DLDevice& found, bool for_device, std::opt
 
 inline void check_dlpack_form(const DLTensor& tensor, const DLDataType& type, int rank) {
   constexpr const char* call = "from_dlpack";
-  if (tensor.dtype.code != type.code || tensor.dtype.bits != type.bits || tensor.dtype.lanes != 1) {
+  if (tensor.dtype.code != type.code || tensor.dtype.bits != type.bits ||
+      tensor.dtype.lanes != type.lanes) {
     fail<InvalidArgument>(call, "the tensor holds ", dlpack_name(tensor.dtype),
                           ", but the view holds ", dlpack_name(type));
   }
@@ -100,6 +102,37 @@ inline void* dlpack_data(const DLTensor& tensor, Index size, std::size_t alignme
                           " the data is not aligned to ", alignment, " bytes");
   }
   return first;
+}
+
+// What is no number here, such as a complex or an 8-bit float, can still be moved.
+inline ElementType element_type_of(const DLDataType& type) {
+  using Kind = ElementType::Kind;
+  const int bits = type.bits * type.lanes;
+  if (bits == 0 || bits % 8 != 0)
+    fail<InvalidArgument>("from_dlpack", "elements of ", dlpack_name(type), " are no whole bytes");
+  const bool plain = type.lanes == 1 && 64 % bits == 0;
+  return {!plain                                  ? Kind::opaque
+          : type.code == kDLInt                   ? Kind::signed_integer
+          : type.code == kDLUInt                  ? Kind::unsigned_integer
+          : type.code == kDLFloat && bits >= 16   ? Kind::real
+          : type.code == kDLBfloat && bits == 16  ? Kind::bfloat
+          : type.code == dlpack_bool && bits == 8 ? Kind::boolean
+                                                  : Kind::opaque,
+          bits / 8};
+}
+
+template <class Space>
+AnyView<Space> any_view_of(const DLTensor& tensor) {
+  using Extents = Indices<dynamic_rank>;
+  const ElementType type = element_type_of(tensor.dtype);
+  check_dlpack_form(tensor, tensor.dtype, dynamic_rank);
+  const Extents extents =
+      valid_extents("from_dlpack", Extents(tensor.shape, tensor.ndim), type.bytes);
+  Extents strides =
+      tensor.strides == nullptr ? row_major_strides(extents) : Extents(tensor.strides, tensor.ndim);
+  for (Index& stride : strides) stride *= type.bytes;
+  const Index alignment = type.kind == ElementType::Kind::opaque ? 1 : type.bytes;
+  return {dlpack_data(tensor, product(extents), alignment), type, extents, strides};
 }
 
 struct DlpackDeleter {

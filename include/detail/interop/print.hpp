@@ -107,7 +107,7 @@ std::ostream& print(std::ostream& out, [[maybe_unused]] Context context,
       cell << printable(view.data()[offset]);
     } else {
       std::remove_cv_t<T> value{};
-      context.checked = true;
+      context.waits = true;
       dispatch<Space>(context, TransferJob{&value, view.data() + offset, sizeof(T)});
       cell << printable(value);
     }

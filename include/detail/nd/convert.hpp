@@ -69,14 +69,22 @@ void convert_elements(const Backend& backend, const ConvertJob& job, const Eleme
 }
 #endif
 
+inline void check(const Context& context, const ConvertJob& job) {
+  if (!job.from.is_known() || !job.to.is_known())
+    fail<InvalidArgument>(context.call, "only integers and floats are converted");
+  check(context, job.copy);
+}
+
 template <class Backend>
-void execute(const Backend& backend, const ConvertJob& job) {
-  if (!job.from.is_known() || !job.to.is_known()) {
-    fail<InvalidArgument>(backend.context.call, "only integers and floats are converted");
-  }
-  run_copy_job(backend, job.copy, false, [&](const Strided& from, const Strided& to) {
+void run(const Backend& backend, const ConvertJob& job, const Plan& /*plan*/, Arena& arena) {
+  move_elements(backend, job.copy, false, arena, [&](const Strided& from, const Strided& to) {
     convert_elements(backend, job, Elements<2>({to, from}));
   });
+}
+
+template <class Backend>
+Plan plan(const Backend& backend, const ConvertJob& job) {
+  return {measure([&](Arena& arena) { run(backend, job, {}, arena); })};
 }
 
 }  // namespace ZIPSTRIDE_ABI

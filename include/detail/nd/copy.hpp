@@ -16,48 +16,58 @@
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
-// `move(from, to)` copies or converts within the back end's memory.
-template <class Backend, class Move>
-void run_copy_job(const Backend& backend, const CopyJob& job, [[maybe_unused]] bool keeps_bits,
-                  const Move& move) {
-  const char* const call = backend.context.call;
-  require_shape(call, "the output", job.to.extents, job.from.extents, job.from.extents);
-  if (job.to.size() == 0) return;
-  require_distinct_elements(call, "the output", job.to);
+inline void check(const Context& context, const CopyJob& job) {
+  require_shape(context.call, "the output", job.to.extents, job.from.extents, job.from.extents);
+  require_distinct_elements(context.call, "the output", job.to);
   if (!identical(job.from, job.to))
-    require_no_overlap(call, "the input", job.from, "the output", job.to);
-  if constexpr (std::is_same_v<typename Backend::space, DeviceSpace>) {
-    if (job.way != CopyJob::Way::within) return copy_across(backend, job, keeps_bits, move);
+    require_no_overlap(context.call, "the input", job.from, "the output", job.to);
+}
+
+// Copies or converts. `move(from, to)` does that within the back end's memory. Stops after carving
+// if the arena only measures.
+template <class Backend, class Move>
+void move_elements(const Backend& backend, const CopyJob& job, [[maybe_unused]] bool keeps_bits,
+                   Arena& arena, const Move& move) {
+  if (job.to.size() == 0) return;
+  if constexpr (Backend::has_own_memory) {
+    if (job.way != CopyJob::Way::within) return copy_across(backend, job, keeps_bits, arena, move);
   }
-  if (!admit(backend.context, 0)) return;
-  move(job.from, job.to);
-  backend.finish();
+  if (!arena.measures()) move(job.from, job.to);
 }
 
 template <class Backend>
-void execute(const Backend& backend, const CopyJob& job) {
-  run_copy_job(backend, job, true, [&](const Strided& from, const Strided& to) {
+void run(const Backend& backend, const CopyJob& job, const Plan& /*plan*/, Arena& arena) {
+  move_elements(backend, job, true, arena, [&](const Strided& from, const Strided& to) {
     if (!identical(from, to)) run_copy(backend, plan_copy(from, to));
   });
 }
 
 template <class Backend>
-void execute(const Backend& backend, const TransposeJob& job) {
-  const char* const call = backend.context.call;
-  const int rank = job.from.rank();
-  if (rank < 2) fail<InvalidArgument>(call, "the input has rank ", rank, ", but a matrix has 2");
-  const Strided turned = job.from.with_last(rank - 2);
-  require_shape(call, "the output", job.to.extents, turned.extents, job.from.extents);
-  if (!identical(job.from, job.to)) return execute(backend, CopyJob{turned, job.to});
+Plan plan(const Backend& backend, const CopyJob& job) {
+  return {measure([&](Arena& arena) { run(backend, job, {}, arena); })};
+}
 
-  require_distinct_elements(call, "the output", job.to);
-  if (job.to.size() == 0 || !admit(backend.context, 0)) return;
+inline void check(const Context& context, const TransposeJob& job) {
+  const int rank = job.from.rank();
+  if (rank < 2)
+    fail<InvalidArgument>(context.call, "the input has rank ", rank, ", but a matrix has 2");
+  const Strided turned = job.from.with_last(rank - 2);
+  require_shape(context.call, "the output", job.to.extents, turned.extents, job.from.extents);
+  check(context, CopyJob{identical(job.from, job.to) ? job.from : turned, job.to});
+}
+
+template <class Backend>
+void run(const Backend& backend, const TransposeJob& job, const Plan& plan, Arena& arena) {
+  const int rank = job.from.rank();
+  if (!identical(job.from, job.to))
+    return run(backend, CopyJob{job.from.with_last(rank - 2), job.to}, plan, arena);
+  if (job.to.size() == 0) return;
+
   const Strided batch = job.to.without(rank - 1).without(rank - 2);
   Index far = job.to.strides[rank - 2], near = job.to.strides[rank - 1];
   if (stride_order(far) < stride_order(near)) std::swap(far, near);
   transpose_squares(backend, Squares{job.to.data, job.to.width, job.to.extents[rank - 1], far, near,
                                      axes_of(batch, batch)});
-  backend.finish();
 }
 
 // Part of a value to fill with. It travels as a kernel argument, so that a graph can replay it.
@@ -93,10 +103,13 @@ void fill_places(const Backend& backend, char* to, Index width, Axes axes, Patte
   });
 }
 
+inline void check(const Context& context, const FillJob& job) {
+  require_distinct_elements(context.call, "the output", job.to);
+}
+
 template <class Backend>
-void execute(const Backend& backend, const FillJob& job) {
-  require_distinct_elements(backend.context.call, "the output", job.to);
-  if (job.to.size() == 0 || !admit(backend.context, 0)) return;
+void run(const Backend& backend, const FillJob& job, const Plan& /*plan*/, Arena& /*arena*/) {
+  if (job.to.size() == 0) return;
   Strided value = job.to;
   value.strides = Shape::zeros(value.rank());
   OffsetPair origin;
@@ -107,7 +120,6 @@ void execute(const Backend& backend, const FillJob& job) {
     std::memcpy(pattern.bytes, static_cast<const char*>(job.value) + done, width);
     fill_places(backend, job.to.data + origin.target + done, width, axes, pattern);
   }
-  backend.finish();
 }
 
 // `at.source` is the position in row-major order.
@@ -132,10 +144,13 @@ struct WriteNumber {
   }
 };
 
+inline void check(const Context& context, const IotaJob& job) {
+  require_distinct_elements(context.call, "the output", job.to);
+}
+
 template <class Backend>
-void execute(const Backend& backend, const IotaJob& job) {
-  require_distinct_elements(backend.context.call, "the output", job.to);
-  if (job.to.size() == 0 || !admit(backend.context, 0)) return;
+void run(const Backend& backend, const IotaJob& job, const Plan& /*plan*/, Arena& /*arena*/) {
+  if (job.to.size() == 0) return;
   Strided positions = job.to;
   positions.strides = row_major_strides(job.to.extents);
   const auto write = [&](auto type) {
@@ -148,7 +163,6 @@ void execute(const Backend& backend, const IotaJob& job) {
   } else {
     write(job.type);
   }
-  backend.finish();
 }
 
 }  // namespace ZIPSTRIDE_ABI

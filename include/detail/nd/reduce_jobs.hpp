@@ -1,12 +1,7 @@
 // What reductions and scans ask of a back end, and their plans.
 #pragma once
 
-#include "../data/axes.hpp"
-#include "../data/ids.hpp"
-#include "../primitives/selection.hpp"
-#include "../reducers/rules.hpp"
-#include "../runtime/scratch.hpp"
-#include "../sort/job.hpp"
+#include "../reducers/fold_plan.hpp"
 #include "copy_jobs.hpp"
 
 namespace zipstride::detail::nd {
@@ -64,90 +59,27 @@ struct ScanPlan {
   bool exclusive;
 };
 
-// Segments along axis 0, whose offsets may be anything in an unchecked call.
-struct SegmentPlan {
-  const char* from;
-  char* to;
-  Index size, from_stride, to_stride;
-  Axes columns;  // The other axes.
-  Ids offsets;
-  Index segments;
-  const Index* found = nullptr;  // In the back end's memory. If fewer, only so many segments exist.
-  EmptyResult if_empty;
-
-  ZIPSTRIDE_HOST_DEVICE Index count() const {
-    return found == nullptr ? segments : min_of(*found, segments);
-  }
-  ZIPSTRIDE_HOST_DEVICE Index offset(Index segment) const {
-    return min_of(max_of<Index>(offsets[segment], 0), size);
-  }
-};
-
-// Reduces the segments, or measures the scratch for that.
-template <class Rule>
-struct FoldSegmentsJob {
-  using Result = void;
-  const SegmentPlan& plan;
-  const Rule& rule;
-  Arena& arena;
-};
-
-// The rule is known only to `fold`, so that the rest is compiled once.
-struct SegmentReduction {
-  Strided from, to;
-  ReducerFacts facts;
-  void (*fold)(const Context&, const SegmentPlan&, const void* rule, Arena&);
-  const void* rule;
-};
-
 struct ReduceSegmentsJob {
   using Result = void;
-  SegmentReduction values;
+  RowReduction values;
   Ids offsets;
 };
 
-// Returns the number of runs in a checked call.
+// Reduces each run of equal keys, and counts the runs.
 struct ReduceRunsJob {
   using Result = Index;
-  SegmentReduction values;
+  RowReduction values;
   KeySet keys;
   Span<const Column> keys_out;
   Index room;  // In `keys_out`.
-  Index* count;
+  Index* count = nullptr;
 };
 
-// Rows in the order of their targets. A run of equal targets is folded as a run of duplicates is.
-struct ScatterPlan {
-  const char* from;
-  char* to;
-  Index from_stride, to_stride;
-  Axes columns;  // The other axes.
-  Selection heads;
-  Ids targets;
-  Ids sources;           // Not given if the rows were in order.
-  const Index* counted;  // If given, only so many rows have a target; the rest form the last run.
-  void* partials;
-  bool replaces;
-
-  ZIPSTRIDE_HOST_DEVICE Index source(Index i) const { return sources ? sources[i] : i; }
-  ZIPSTRIDE_HOST_DEVICE Index size() const { return counted != nullptr ? *counted : heads.size; }
-};
-
-template <class Rule>
-struct FoldRowsJob {
-  using Result = void;
-  const ScatterPlan& plan;
-  const Rule& rule;
-};
-
-// The rule is known only to `fold`, as above.
 struct ScatterJob {
   using Result = void;
   RowsJob rows;
-  Index partial_bytes;
-  void (*fold)(const Context&, const ScatterPlan&, const void* rule);
-  const void* rule;
-  bool replaces = false;  // What a row with a source holds is ignored.
+  Reduction reduction;
+  EmptyResult if_empty{};  // If given, what the output holds is ignored, and this fills its gaps.
 };
 
 }  // namespace zipstride::detail::nd

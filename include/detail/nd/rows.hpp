@@ -1,7 +1,7 @@
 // The body of gather and scatter.
 #pragma once
 
-#include "../sort/nested.hpp"
+#include "../sort/inspect.hpp"
 #include "copy_jobs.hpp"
 #include "host/rows.hpp"
 
@@ -12,7 +12,8 @@
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
-inline void check_arguments(const char* call, const RowsJob& job) {
+inline void check(const Context& context, const RowsJob& job) {
+  const char* const call = context.call;
   if (job.scatters && job.from.extents[0] != job.count) {
     fail<InvalidArgument>(call, "the input has ", job.from.extents[0], " rows, but there are ",
                           job.count, " indices");
@@ -25,23 +26,29 @@ inline void check_arguments(const char* call, const RowsJob& job) {
                      job.to);
 }
 
-template <class Backend>
-void execute(const Backend& backend, const RowsJob& job) {
-  check_arguments(backend.context.call, job);
-  const RowMap map{ids_of(job.indices), job.count,         job.indices.extent,
-                   job.from.strides[0], job.to.strides[0], job.scatters};
-  Arena sizing;
-  take_row_scratch(backend, map, sizing);
-  const bool runs = admit(backend.context, sizing.request());
-  Key inspected = job.indices;
-  inspect_ids(backend, {{&inspected, 1}, 1, job.count});
-  if (!runs || job.from.size() == 0 || job.to.size() == 0) return;
+inline RowMap map_of(const RowsJob& job) {
+  return {ids_of(job.indices), job.count,         job.indices.extent,
+          job.from.strides[0], job.to.strides[0], job.scatters};
+}
 
-  const Scratch scratch(backend, sizing.request());
-  Arena arena = scratch.arena();
+template <class Backend>
+Plan plan(const Backend& backend, const RowsJob& job) {
+  return {measure([&](Arena& arena) { take_row_scratch(backend, map_of(job), arena); })};
+}
+
+template <class Backend>
+void inspect(const Backend& /*backend*/, const RowsJob& job, Plan& /*plan*/,
+             Findings<Backend>& findings) {
+  Key indices = job.indices;
+  inspect_keys(findings, KeySet{{&indices, 1}, 1, job.count});
+}
+
+template <class Backend>
+void run(const Backend& backend, const RowsJob& job, const Plan& /*plan*/, Arena& arena) {
+  if (job.from.size() == 0 || job.to.size() == 0) return;
+  const RowMap map = map_of(job);
   move_rows(backend, map, plan_copy(job.from.without(0), job.to.without(0)),
             take_row_scratch(backend, map, arena));
-  backend.finish();
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -80,26 +80,31 @@ void scan_planned(const Backend& backend, const RuleStage<Rule>& pass, ScanPlan<
   scan_pieces(along.extent / piece, 1, along.extent % piece);
 }
 
-template <class Backend, class Rule>
-void execute(const Backend& backend, const ScanJob<Rule>& job) {
-  const char* const call = backend.context.call;
+template <class Rule>
+void check(const Context& context, const ScanJob<Rule>& job) {
   const Strided &from = job.from, &to = job.to;
-  require_shape(call, "the output", to.extents, from.extents, from.extents);
-  require_distinct_elements(call, "the output", to);
-  if (!identical(from, to)) require_no_overlap(call, "the input", from, "the output", to);
-  if (to.size() == 0) return;
+  require_shape(context.call, "the output", to.extents, from.extents, from.extents);
+  require_distinct_elements(context.call, "the output", to);
+  if (!identical(from, to)) require_no_overlap(context.call, "the input", from, "the output", to);
+}
 
+template <class Backend, class Rule>
+void run(const Backend& backend, const ScanJob<Rule>& job, const Plan& /*plan*/, Arena& arena) {
+  const Strided &from = job.from, &to = job.to;
+  if (to.size() == 0) return;
   OffsetPair origin;
   const Axes kept =
       in_memory_order(axes_of(from.without(job.axis), to.without(job.axis)), &Axis::source, origin);
   const Axis along{from.extents[job.axis], from.strides[job.axis], to.strides[job.axis]};
-  const ScanPlan<typename Rule::Partial> plan{
+  const ScanPlan<typename Rule::Partial> whole{
       from.data + origin.source, to.data + origin.target, {along}, nullptr, job.initial,
       job.initial != nullptr};
-  const CarvedScratch scratch(backend, [&](Arena& arena) {
-    scan_planned(backend, RuleStage<Rule>{job.rule}, plan, kept, arena);
-  });
-  if (scratch) backend.finish();
+  scan_planned(backend, RuleStage<Rule>{job.rule}, whole, kept, arena);
+}
+
+template <class Backend, class Rule>
+Plan plan(const Backend& backend, const ScanJob<Rule>& job) {
+  return {measure([&](Arena& arena) { run(backend, job, {}, arena); })};
 }
 
 }  // namespace ZIPSTRIDE_ABI

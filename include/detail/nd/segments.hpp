@@ -1,4 +1,4 @@
-// The bodies of segmented_reduce and reduce_by_key, apart from the arithmetic.
+// The bodies of segmented_reduce and reduce_by_key.
 #pragma once
 
 #include "../primitives/offsets.hpp"
@@ -6,81 +6,85 @@
 #include "reduce_jobs.hpp"
 
 namespace zipstride::detail::nd {
+inline namespace ZIPSTRIDE_ABI {
 
-// @pre The rows are not empty.
-inline SegmentPlan plan_segments(const SegmentReduction& values, const Ids& offsets,
-                                 Index segments) {
-  const Strided &from = values.from, &to = values.to;
-  OffsetPair origin;
-  const Axes columns =
-      in_memory_order(axes_of(from.without(0), to.without(0)), &Axis::source, origin);
-  return {from.data + origin.source,
-          to.data + origin.target,
-          from.extents[0],
-          from.strides[0],
-          to.strides[0],
-          columns,
-          offsets,
-          segments,
-          nullptr,
-          values.facts.if_empty};
+template <class Backend>
+void fold_rows(const Backend& backend, const RowReduction& values, const Runs& runs,
+               char* scratch) {
+  if (values.to.size() == 0) return;
+  FoldPlan fold{runs};
+  fold.set_rows(values.from, values.to);
+  fold.if_empty = values.facts.if_empty;
+  fold.scratch = scratch;
+  values.reduction.fold(backend.context, fold, values.reduction);
 }
 
-inline namespace ZIPSTRIDE_ABI {
+inline char* take_fold_scratch(Arena& arena, const RowReduction& values) {
+  return take_fold_scratch(arena, values.from.extents[0], values.cells(), values.reduction);
+}
 
 struct IsEmptySegment {
   Ids offsets;
+
   ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const { return offsets[i] == offsets[i + 1]; }
 };
 
-template <class Backend>
-void execute(const Backend& backend, const ReduceSegmentsJob& job) {
-  const Context& context = backend.context;
-  const SegmentReduction& values = job.values;
-  const Index size = values.from.extents[0], segments = job.offsets.size - 1;
+inline void check(const Context& context, const ReduceSegmentsJob& job) {
+  const RowReduction& values = job.values;
   require_offsets(context.call, job.offsets.size);
   require_shape(context.call, "the output", values.to.extents,
-                with_rows(values.from.extents, segments), values.from.extents);
+                with_rows(values.from.extents, job.offsets.size - 1), values.from.extents);
   require_operands(context.call,
                    {{"the input", values.from},
                     {"the offsets", strided_of(job.offsets.column(), job.offsets.size)}},
                    {{"the output", values.to}});
-  require_positions_fit(context.call, values.facts.largest_position, size);
-  check_offsets(backend, job.offsets, size);
-  if (values.to.size() == 0) return;
-  if (context.checked && values.facts.if_empty.width == 0) {
-    const Index empty = find_first(backend, segments, IsEmptySegment{job.offsets});
-    if (empty < segments) {
-      fail<InvalidArgument>(context.call, "segment ", empty,
-                            " is empty, and the reducer has no identity; pass IfEmpty{value}");
-    }
-  }
-
-  const SegmentPlan plan = plan_segments(values, job.offsets, segments);
-  const CarvedScratch scratch(
-      backend, [&](Arena& arena) { values.fold(context, plan, values.rule, arena); });
-  if (scratch) backend.finish();
+  require_positions_fit(context.call, values.facts.largest_position, values.from.extents[0]);
 }
 
-// Writes the offset and the keys of a run. The last run that has room also gets its end.
-struct NoteRun {
-  Selection heads;
-  Index room;
-  Ids offsets;
+template <class Backend>
+Plan plan(const Backend& /*backend*/, const ReduceSegmentsJob& job) {
+  return {measure([&](Arena& arena) { take_fold_scratch(arena, job.values); })};
+}
+
+template <class Backend>
+void inspect(const Backend& backend, const ReduceSegmentsJob& job, Plan& /*plan*/,
+             Findings<Backend>& findings) {
+  const RowReduction& values = job.values;
+  const OffsetsCheck offsets(findings, job.offsets, values.from.extents[0]);
+  const Word* const empty =
+      values.facts.if_empty.width == 0 && values.to.size() != 0
+          ? findings.find_first(job.offsets.size - 1, IsEmptySegment{job.offsets})
+          : nullptr;
+  findings.read();
+  offsets.raise();
+  if (findings.has(empty)) {
+    fail<InvalidArgument>(backend.context.call, "segment ", findings[empty],
+                          " is empty, and the reducer has no identity; pass IfEmpty{value}");
+  }
+}
+
+template <class Backend>
+void run(const Backend& backend, const ReduceSegmentsJob& job, const Plan& /*plan*/, Arena& arena) {
+  fold_rows(backend, job.values, Runs::between(job.offsets, job.values.from.extents[0]),
+            take_fold_scratch(arena, job.values));
+}
+
+struct CopyRunKeys {
   StartsRun keys;
-  Ids keys_out[max_rank];
+  NarrowColumn keys_out[max_rank];
+  Index room;
 
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i, Index run) const {
-    if (run <= room) offsets.set(run, i);
-    if (run >= room) return;
-    if (run + 1 == *heads.total()) offsets.set(run + 1, heads.size);
-    for (int k = 0; k < keys.count; ++k) keys_out[k].set(run, keys.keys[k][i]);
+    for (int k = 0; k < keys.count && run < room; ++k)
+      write_item(keys_out[k], run, read_item(keys.keys[k], i));
   }
 };
 
-inline void check_arguments(const char* call, const ReduceRunsJob& job) {
-  const SegmentReduction& values = job.values;
+inline void check(const Context& context, const ReduceRunsJob& job) {
+  const char* const call = context.call;
+  const RowReduction& values = job.values;
   const Index size = job.keys.size;
+  require_few_keys(call, job.keys);
   if (values.from.extents[0] != size) {
     fail<InvalidArgument>(call, "there are ", size, " keys, but ", values.from.extents[0],
                           " values");
@@ -98,46 +102,29 @@ inline void check_arguments(const char* call, const ReduceRunsJob& job) {
 }
 
 template <class Backend>
-Index execute(const Backend& backend, const ReduceRunsJob& job) {
-  const Context& context = backend.context;
-  const SegmentReduction& values = job.values;
-  check_arguments(context.call, job);
-  const Index size = job.keys.size, room = min_of(job.room, size);
-  Selection heads;
-  Ids offsets;
-  const auto take = [&](Arena& arena) {
-    heads = take_selection(backend, arena, size);
-    offsets = take_ids(arena, room + 1, id_width(size + 1));
-  };
-  const auto fold = [&](Arena& arena, Index runs) {
-    if (runs == 0 || values.to.size() == 0) return;
-    SegmentPlan plan = plan_segments(values, offsets, runs);
-    plan.found = arena.measures() ? nullptr : heads.total();
-    values.fold(context, plan, values.rule, arena);
-  };
-  Arena sizing;
-  take(sizing);
-  fold(sizing, room);
-  if (!admit(context, sizing.request())) return 0;
-  const Scratch scratch(backend, sizing.request());
-  Arena arena = scratch.arena();
-  take(arena);
+Plan plan(const Backend& backend, const ReduceRunsJob& job) {
+  return {measure([&](Arena& arena) {
+    take_selection(backend, arena, job.keys.size);
+    take_fold_scratch(arena, job.values);
+  })};
+}
 
-  NoteRun note{heads, room, offsets, StartsRun(job.keys), {}};
-  select_run_heads(backend, heads, job.keys);
-  const Index runs = count_of(backend, heads);
-  if (runs > room) {
-    fail<InvalidArgument>(context.call, "the outputs have room for ", job.room,
-                          " runs, but the keys have ", runs);
+template <class Backend>
+const Index* run(const Backend& backend, const ReduceRunsJob& job, const Plan& /*plan*/,
+                 Arena& arena) {
+  const Selection heads = take_selection(backend, arena, job.keys.size);
+  CopyRunKeys copy{StartsRun(job.keys), {}, job.room};
+  select(backend, heads, copy.keys);
+  if (backend.context.waits && job.room < job.keys.size) {
+    if (const Index runs = count_of(backend, heads); runs > job.room) {
+      fail<InvalidArgument>(backend.context.call, "the outputs have room for ", job.room,
+                            " runs, but the keys have ", runs);
+    }
   }
-  for (int k = 0; k < job.keys_out.count; ++k) {
-    note.keys_out[k] = {job.keys_out[k].data, job.keys_out[k].stride, note.keys.keys[k].width};
-  }
-  for_selected(backend, heads, note);
-  fold(arena, context.checked ? runs : room);
-  report_count(backend, heads.total(), job.count);
-  backend.finish();
-  return runs;
+  for (int k = 0; k < job.keys_out.count; ++k) copy.keys_out[k] = narrow_column(job.keys_out[k]);
+  for_selected(backend, heads, copy);
+  fold_rows(backend, job.values, Runs::from(heads), take_fold_scratch(arena, job.values));
+  return heads.total;
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -41,25 +41,16 @@ class LaneSorter {
         length_(job.keys.extents[job.axis]),
         key_(job.type) {}
 
-  void run() {
-    const Context& context = backend_.context;
-    const auto plan_with = [&](Index lanes) {
-      step_ = lanes * length_;
-      return plan_nested(backend_, [&](Arena& arena) { return take(arena); });
-    };
-    // Very long lanes can be sorted one by one, in less scratch.
-    const NestedPlan together = plan_with(size_ / length_);
-    const NestedPlan plan =
-        together.bytes > context.limit && length_ >= 1 << 17 ? plan_with(1) : together;
-    if (!admit(context, plan.bytes)) return;
-    const Scratch scratch(backend_, plan.bytes);
-    Arena arena = scratch.arena();
+  // Sorts all lanes together, or very long ones one by one, in less scratch. Stops after carving if
+  // the arena only measures.
+  void run(bool one_by_one, Arena& arena) {
+    step_ = one_by_one ? length_ : size_;
     const SegmentedSortJob sort = take(arena);
-    const NestedScratch nested(context, arena.take(0), plan.sort_bytes);
+    const NestedSort nested(backend_, sort, arena, NestedSort::Keys::inspected);
+    if (arena.measures()) return;
     const auto copy = [&](const Strided& from, const Strided& to) {
-      if (from.data != to.data) dispatch<Space>(nested.unchecked(), CopyJob{from, to});
+      if (from.data != to.data) dispatch<Space>(backend_.context, CopyJob{from, to});
     };
-
     copy(keys_, flat_keys_);
     if (!job_.numbers()) copy(values_, flat_values_);
     if (job_.numbers()) {
@@ -70,7 +61,7 @@ class LaneSorter {
       key_ = job_.type;
       key_.column = column_of(flat_keys_).from(first);
       payload_ = column_of(flat_values_).from(first);
-      dispatch<Space>(nested.context(), sort);
+      nested.run(backend_, sort);
     }
     if (!job_.numbers()) copy(flat_keys_, keys_);
     copy(flat_values_, values_);
@@ -108,35 +99,52 @@ class LaneSorter {
   Column payload_;
 };
 
-template <class Backend>
-void execute(const Backend& backend, const SortLanesJob& job) {
-  const char* const call = backend.context.call;
+inline void check(const Context& context, const SortLanesJob& job) {
   const char* const name = job.numbers() ? "the permutation" : "the values";
-  const Strided &keys = job.keys, &values = job.values.width != 0 ? job.values : job.keys;
-  if (!job.numbers()) require_distinct_elements(call, "the keys", keys);
+  const Strided& keys = job.keys;
+  if (!job.numbers()) require_distinct_elements(context.call, "the keys", keys);
   if (job.values.width != 0) {
-    require_shape(call, name, values.extents, keys.extents, keys.extents);
-    require_operands(call, {{"the keys", keys}}, {{name, values}});
+    require_shape(context.call, name, job.values.extents, keys.extents, keys.extents);
+    require_operands(context.call, {{"the keys", keys}}, {{name, job.values}});
   }
-  const Index length = keys.extents[job.axis];
-  if (job.numbers()) require_positions_fit(call, job.largest_position, length);
-  if (keys.size() == 0) return;
+  if (job.numbers())
+    require_positions_fit(context.call, job.largest_position, keys.extents[job.axis]);
+}
 
-  if (length > short_group) {
-    LaneSorter<Backend>(backend, job).run();
-  } else if (admit(backend.context, 0)) {
-    OffsetPair origin;
-    const Axes starts = in_memory_order(axes_of(keys.without(job.axis), values.without(job.axis)),
-                                        &Axis::source, origin);
-    ShortSort task{job.type,
-                   job.descending,
-                   {values.data + origin.target, values.strides[job.axis], job.values.width},
-                   job.numbers(),
-                   !job.numbers()};
-    task.key.column = {keys.data + origin.source, keys.strides[job.axis], keys.width};
-    sort_short(backend, task, ShortLanes{starts, length});
-  }
-  if (backend.context.dry_run == nullptr) backend.finish();
+struct SortLanesPlan : Plan {
+  bool one_by_one = false;
+};
+
+template <class Backend>
+SortLanesPlan plan(const Backend& backend, const SortLanesJob& job) {
+  const Index length = job.keys.extents[job.axis];
+  if (job.keys.size() == 0 || length <= short_group) return {};
+  const auto planned = [&](bool one_by_one) {
+    LaneSorter<Backend> sorter(backend, job);
+    return SortLanesPlan{{measure([&](Arena& arena) { sorter.run(one_by_one, arena); })},
+                         one_by_one};
+  };
+  const SortLanesPlan together = planned(false);
+  return together.bytes > backend.context.limit && length >= 1 << 17 ? planned(true) : together;
+}
+
+template <class Backend>
+void run(const Backend& backend, const SortLanesJob& job, const SortLanesPlan& plan, Arena& arena) {
+  const Strided &keys = job.keys, &values = job.values.width != 0 ? job.values : job.keys;
+  const Index length = keys.extents[job.axis];
+  if (keys.size() == 0) return;
+  if (length > short_group) return LaneSorter<Backend>(backend, job).run(plan.one_by_one, arena);
+
+  OffsetPair origin;
+  const Axes starts = in_memory_order(axes_of(keys.without(job.axis), values.without(job.axis)),
+                                      &Axis::source, origin);
+  ShortSort task{job.type,
+                 job.descending,
+                 {values.data + origin.target, values.strides[job.axis], job.values.width},
+                 job.numbers(),
+                 !job.numbers()};
+  task.key.column = {keys.data + origin.source, keys.strides[job.axis], keys.width};
+  sort_short(backend, task, ShortLanes{starts, length});
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -19,13 +19,8 @@ struct SortLanesJob {
   bool numbers() const { return largest_position != 0; }
 };
 
-struct SortSegmentsJob {
-  using Result = void;
-  KeySet keys;
-  Span<const Column> payloads;
-  Ids offsets;
-  Index longest;  // A promise about the segments.
-};
+// Segments with one key, of which none is longer than `short_group`.
+struct ShortSegmentsJob : SegmentedSortJob {};
 
 // A group is a lane or a segment. Up to this length, each item finds its place by comparing itself
 // with all of its group, which takes no scratch, and suits lanes with any strides.
@@ -47,8 +42,8 @@ struct ShortLanes {
 };
 
 struct ShortSegments {
-  Ids offsets;
-  Index count, size;
+  Segments segments;
+  Index size;
 };
 
 }  // namespace zipstride::detail::nd

@@ -1,15 +1,9 @@
-// The body of the segmented sorts: the checks, and the choice between ranking short segments and
-// the radix engine.
+// Sorts short segments by ranking their items. Longer ones go to the radix engine.
 #pragma once
 
-#include "../primitives/offsets.hpp"
-#include "../sort/nested.hpp"
+#include "../sort/segment_checks.hpp"
 #include "host/sort.hpp"
 #include "sort_jobs.hpp"
-
-#if !defined(ZIPSTRIDE_COMPILED)
-#include "../sort/segments.hpp"
-#endif
 
 #if defined(__CUDACC__)
 #include "cuda/sort.cuh"
@@ -18,46 +12,29 @@
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
-template <class Backend>
-void check_arguments(const Backend& backend, const SortSegmentsJob& job) {
-  const char* const call = backend.context.call;
-  const Index size = job.keys.size, count = job.offsets.size - 1;
-  require_offsets(call, job.offsets.size);
-  if (count == 0 && size != 0)
-    fail<InvalidArgument>(call, "there are ", size, " keys, but no segments");
-  Operands outputs;
-  outputs.add("a key column", job.keys);
-  outputs.add("a value column", job.payloads, size);
-  require_operands(call, {{"the offsets", job.offsets.column(), count + 1}}, outputs);
-  check_offsets(backend, job.offsets, size);
-  if (!backend.context.checked || job.longest >= size) return;
-  if (const Index segment = first_longer(backend, job.offsets, job.longest); segment < count) {
-    const Index length =
-        read_id(backend, job.offsets, segment + 1) - read_id(backend, job.offsets, segment);
-    fail<InvalidArgument>(call, "segment ", segment, " has ", length, " items, but MaxLength is ",
-                          job.longest);
-  }
+inline void check(const Context& context, const ShortSegmentsJob& job) {
+  check(context, static_cast<const SegmentedSortJob&>(job));
 }
 
 template <class Backend>
-void execute(const Backend& backend, const SortSegmentsJob& job) {
-  const Index size = job.keys.size, count = job.offsets.size - 1;
-  check_arguments(backend, job);
-  if (size == 0) return;
-  if (job.keys.columns.count > 1 || job.longest > short_group) {
-    const SegmentedSortJob sort{job.keys, job.payloads, {job.offsets, count, job.longest}};
-    return dispatch<typename Backend::space>(backend.context, sort);
-  }
-  if (!admit(backend.context, 0)) return;
-  // Each payload takes a pass, and the keys move in the last.
-  const int passes = max_of(job.payloads.count, 1);
+void inspect(const Backend& /*backend*/, const ShortSegmentsJob& job, Plan& /*plan*/,
+             Findings<Backend>& findings) {
+  const SegmentsCheck segments(findings, job, short_group);
+  findings.read();
+  segments.raise();
+}
+
+// Each payload takes a pass, and the keys move in the last.
+template <class Backend>
+void run(const Backend& backend, const ShortSegmentsJob& job, const Plan& /*plan*/,
+         Arena& /*arena*/) {
+  const int passes = job.keys.size == 0 ? 0 : max_of(job.payloads.count, 1);
   for (int i = 0; i < passes; ++i) {
     const Column values = job.payloads.count == 0 ? Column{} : job.payloads[i];
     sort_short(backend,
                ShortSort{job.keys.columns[0], job.keys.descending, values, false, i + 1 == passes},
-               ShortSegments{job.offsets, count, size});
+               ShortSegments{job.segments, job.keys.size});
   }
-  backend.finish();
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -39,21 +39,30 @@ struct WriteResult {
   }
 };
 
-// The first of `arrays` is the output.
-template <class... In, class Backend, class Write>
-void run_transform(const Backend& backend, std::array<Strided, 1 + sizeof...(In)> arrays,
-                   const Write& write) {
-  const char* const call = backend.context.call;
-  const Strided& out = arrays[0];
-  require_distinct_elements(call, "the output", out);
-  for (std::size_t j = 1; j < arrays.size(); ++j) {
-    arrays[j] = broadcast_like(call, arrays[j], out);
-    if (!identical(arrays[j], out))
-      require_no_overlap(call, "an input", arrays[j], "the output", out);
+template <class Write, class... In>
+struct TransformJob {
+  using Result = void;
+  std::array<Strided, 1 + sizeof...(In)> arrays;  // The first is the output.
+  const Write& write;
+};
+
+template <class Write, class... In>
+void check(const Context& context, const TransformJob<Write, In...>& job) {
+  const Strided& out = job.arrays[0];
+  require_distinct_elements(context.call, "the output", out);
+  for (std::size_t j = 1; j < job.arrays.size(); ++j) {
+    const Strided in = broadcast_like(context.call, job.arrays[j], out);
+    if (!identical(in, out)) require_no_overlap(context.call, "an input", in, "the output", out);
   }
-  if (out.size() == 0 || !admit(backend.context, 0)) return;
-  for_elements<In...>(backend, Elements<1 + sizeof...(In)>(arrays), write);
-  backend.finish();
+}
+
+template <class Backend, class Write, class... In>
+void run(const Backend& backend, const TransformJob<Write, In...>& job, const Plan& /*plan*/,
+         Arena& /*arena*/) {
+  auto arrays = job.arrays;
+  for (Strided& array : arrays) array = broadcast_like(backend.context.call, array, job.arrays[0]);
+  if (arrays[0].size() != 0)
+    for_elements<In...>(backend, Elements<1 + sizeof...(In)>(arrays), job.write);
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -11,25 +11,47 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
+template <class Backend>
+void copy_items(const Backend& backend, const Column& from, const Column& to, Index size,
+                const Route& route = {}) {
+  copy_items(backend, from, to, LateCount{nullptr, size}, route);
+}
+
 struct NumberItem {
   NarrowColumn column;
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const { write_item(column, i, i); }
 };
+
+// Sets each of `size` ids, if they are given, to its position.
+template <class Backend>
+void number_items(const Backend& backend, const Ids& ids, Index size) {
+  if (ids) backend.for_each(size, NumberItem{narrow_column(ids.column())});
+}
 
 struct ClearId {
   Ids ids;
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const { ids.set(i, 0); }
 };
 
-struct ConvertIds {
-  Ids from, to;
-  ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const { to.set(i, from[i]); }
+template <class Backend>
+void clear_ids(const Backend& backend, const Ids& ids, Index size) {
+  if (ids.stride == ids.width && size < (Backend::has_own_memory ? INT64_MAX : 1 << 20))
+    return backend.fill_bytes(ids.data, 0, size * ids.width);
+  backend.for_each(size, ClearId{ids});
+}
+
+struct ConvertId {
+  NarrowColumn from, to;
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const { write_item(to, i, read_item(from, i)); }
 };
 
+// Copies a column, unless it is the target itself. Only ids, which are not negative, may differ
+// from their target in width.
 template <class Backend>
-void copy_ids(const Backend& backend, const Ids& from, const Ids& to, Index size) {
-  if (from.width == to.width) return copy_items(backend, from.column(), to.column(), size);
-  backend.for_each(size, ConvertIds{from, to});
+void copy_column(const Backend& backend, const Column& from, const Column& to, Index size) {
+  if (same_column(from, to)) return;
+  if (from.item_bytes() == to.item_bytes()) return copy_items(backend, from, to, size);
+  backend.for_each(size, ConvertId{narrow_column(from), narrow_column(to)});
 }
 
 template <class Backend>
@@ -39,7 +61,6 @@ Index read_id(const Backend& backend, const Ids& ids, Index i) {
   return Ids{bytes, 0, ids.width, ids.sign}[0];
 }
 
-// Copies a few descriptors into a back end's memory.
 template <class T>
 struct UploadBatch {
   static constexpr int capacity = 8;
@@ -48,14 +69,14 @@ struct UploadBatch {
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const { to[i] = values[i]; }
 };
 
-// They travel as kernel arguments, because a captured memcpy would read the caller's stack at
-// every replay.
-template <class Backend, class T>
-void upload(const Backend& backend, Span<T> values, T* to) {
-  for (int first = 0; first < values.count; first += UploadBatch<T>::capacity) {
+// Sets to[i] to value(i), for a few descriptors. They travel as kernel arguments, because a
+// captured memcpy would read the caller's stack at every replay.
+template <class Backend, class Value, class T>
+void upload(const Backend& backend, int size, const Value& value, T* to) {
+  for (int first = 0; first < size; first += UploadBatch<T>::capacity) {
     UploadBatch<T> batch{{}, to + first};
-    const int count = min_of(values.count - first, int{UploadBatch<T>::capacity});
-    for (int i = 0; i < count; ++i) batch.values[i] = values[first + i];
+    const int count = min_of(size - first, int{UploadBatch<T>::capacity});
+    for (int i = 0; i < count; ++i) batch.values[i] = value(first + i);
     backend.for_each(count, batch);
   }
 }
@@ -75,6 +96,15 @@ ZIPSTRIDE_HOST_DEVICE void add_atomically(T* counter, T amount) {
   atomicAdd(counter, amount);
 #else
   __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+// Sets some bits of a word, and returns whether any of them was set before.
+ZIPSTRIDE_HOST_DEVICE inline bool set_atomically(Word* word, Word bits) {
+#if defined(__CUDA_ARCH__)
+  return (atomicOr(reinterpret_cast<unsigned long long*>(word), bits) & bits) != 0;
+#else
+  return (__atomic_fetch_or(word, bits, __ATOMIC_RELAXED) & bits) != 0;
 #endif
 }
 

@@ -1,8 +1,9 @@
 // Checks a CSR's offsets, and converts between them and rows, on either back end.
 #pragma once
 
+#include "../runtime/findings.hpp"
+#include "copy.hpp"
 #include "host/offsets.hpp"
-#include "select.hpp"
 
 #if defined(__CUDACC__)
 #include "cuda/offsets.cuh"
@@ -16,40 +17,36 @@ inline void require_offsets(const char* call, Index count) {
   fail<InvalidArgument>(call, "there are no offsets, but even no segments need one, which is 0");
 }
 
-struct IsBadOffset {
-  Ids offsets;
-  Index size;
-  ZIPSTRIDE_HOST_DEVICE bool operator()(Index row) const {
-    const Index offset = offsets[row];
-    if (row + 1 == offsets.size && offset != size) return true;
-    return row == 0 ? offset != 0 : offset < offsets[row - 1] || offset > size;
-  }
-};
-
 template <class Backend>
-void check_offsets(const Backend& backend, const Ids& offsets, Index size) {
-  if (!backend.context.checked) return;
-  const Index bad = find_first(backend, offsets.size, IsBadOffset{offsets, size});
-  if (bad == offsets.size) return;
+[[noreturn]] void report_bad_offset(const Backend& backend, const Ids& offsets, Index size,
+                                    Index bad) {
   fail<InvalidArgument>(backend.context.call, "offset ", bad, " is ",
                         read_id(backend, offsets, bad),
                         ", but the offsets must ascend from 0 to the number of entries, ", size);
 }
 
-struct IsLongerSegment {
-  Ids offsets;
-  Index length;
-
-  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const {
-    return offsets[i + 1] - offsets[i] > length;
-  }
-};
-
-// The first segment of more than `length` items, or their number. For checked calls only.
+// Checks that offsets, if they are given, ascend from 0 to `size`.
 template <class Backend>
-Index first_longer(const Backend& backend, const Ids& offsets, Index length) {
-  return find_first(backend, offsets.size - 1, IsLongerSegment{offsets, length});
-}
+class OffsetsCheck {
+ public:
+  OffsetsCheck(Findings<Backend>& findings, const Ids& offsets, Index size)
+      : findings_(findings), offsets_(offsets), size_(size) {
+    if (offsets && findings.backend.context.checked)
+      first_bad_ = findings.find_first(offsets.size, IsBadOffset{offsets, size});
+  }
+
+  // Once the findings have been read.
+  void raise() const {
+    if (findings_.has(first_bad_))
+      report_bad_offset(findings_.backend, offsets_, size_, findings_[first_bad_]);
+  }
+
+ private:
+  const Findings<Backend>& findings_;
+  Ids offsets_;
+  Index size_;
+  const Word* first_bad_ = nullptr;
+};
 
 inline void require_offsets_for(const char* call, Index offsets, const Key& key) {
   if (offsets - 1 != key.extent) {

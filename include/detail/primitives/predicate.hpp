@@ -1,4 +1,4 @@
-// Marks entries with a user's predicate. This much is compiled in the user's file.
+// Selects entries with a user's predicate. This much is compiled in the user's file.
 #pragma once
 
 #include <utility>
@@ -39,9 +39,9 @@ struct FailsPredicate {
 };
 
 template <class Space, class Test>
-void mark_with(const Context& context, const Selection& selection, const void* test) {
+void select_with(const Context& context, const Selection& selection, const void* test) {
   run_step<Space>(context, [&](const auto& backend) {
-    mark(backend, selection, *static_cast<const Test*>(test));
+    select(backend, selection, *static_cast<const Test*>(test));
   });
 }
 

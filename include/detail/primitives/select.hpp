@@ -1,4 +1,12 @@
-// Makes and counts a Selection, on either back end.
+// Selects items, and moves those that are selected to the front, on either back end. Each has
+//
+//   select(backend, selection, test)             selects each i for which test(i) holds
+//   compact(backend, selection, columns)         moves the selected items, in order
+//   select_and_compact(..., test, columns)       both; on the device, in one pass
+//   for_selected(backend, selection, f)          calls f(i, rank) for each selected i
+//
+// A test may have a faster form for many items: `test_word` on the host, `test_share` on the
+// device.
 #pragma once
 
 #include "copy.hpp"
@@ -11,61 +19,47 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
+// Selects the items whose flag is set, or those whose flag is 0.
+struct HasFlag {
+  Ids flags;
+  bool set = true;
+
+  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const { return (flags[i] != 0) == set; }
+};
+
+#if defined(__CUDACC__)
+__device__ inline unsigned test_share(const HasFlag& test, Index first, const ThreadShare& share) {
+  Word values[Tiling::thread_items] = {};
+  load_column<AnyColumns>(test.flags.narrow(), first, share, values);
+  unsigned flags = 0;
+  share.for_slots([&](int k) { flags |= unsigned{values[k] != 0} << k; });
+  return test.set ? flags : ~flags;
+}
+#endif
+
 template <class Backend>
 Selection take_selection(const Backend& backend, Arena& arena, Index size) {
   const Index tiles = size / Selection::tile_items + 1;
-  return {arena.take<Word>(tiles * Selection::tile_words), arena.take<Index>(tiles + 1), size,
-          arena.take(static_cast<Index>(scan_bytes(backend, tiles)))};
+  Index* const counts = arena.take<Index>(tiles + 1);
+  return {arena.take<Word>(tiles * Selection::tile_words), counts,
+          arena.measures() ? nullptr : counts + tiles, size,
+          arena.take(static_cast<Index>(workspace_bytes(backend, size)))};
 }
 
-// Turns the counts that `mark` left into running counts.
+// A compaction of `columns` in place.
 template <class Backend>
-void scan_tiles(const Backend& backend, const Selection& selection) {
-  scan_counts(backend, selection.before, selection.tiles(), selection.scan_space);
+Compaction take_compaction(const Backend& backend, Arena& arena, Span<const Column> columns,
+                           Index size) {
+  Index widest = 0;
+  for (const Column& column : columns) widest = max_of(widest, column.item_bytes());
+  const Index bytes = compaction_bytes(backend, size, widest, room_in(arena, backend.context));
+  return {columns, columns, arena.take(bytes), bytes};
 }
 
-template <class Backend, class Test>
-void select(const Backend& backend, const Selection& selection, const Test& test) {
-  mark(backend, selection, test);
-  scan_tiles(backend, selection);
-}
-
-// The number selected, or -1 if the call may not wait for it.
+// The number selected. The call must be one that may wait.
 template <class Backend>
 Index count_of(const Backend& backend, const Selection& selection) {
-  return backend.context.checked ? read_id(backend, single_index(selection.total()), 0) : -1;
-}
-
-// Copies a count to `to`, in the back end's memory, if that is given.
-template <class Backend>
-void report_count(const Backend& backend, const Index* count, Index* to) {
-  if (to != nullptr) backend.for_each(1, ConvertIds{single_index(count), single_index(to)});
-}
-
-struct FindFirst {
-  Selection selection;
-  Index* to;
-  ZIPSTRIDE_HOST_DEVICE void operator()(Index /*i*/) const { *to = selection.position(0); }
-};
-
-// The least i below the selection's size for which `test(i)` holds, or that size. For checked calls
-// only.
-template <class Backend, class Test>
-Index find_first(const Backend& backend, const Selection& selection, const Test& test) {
-  select(backend, selection, test);
-  if (count_of(backend, selection) == 0) return selection.size;
-  Index* const result = selection.total();
-  backend.for_each(1, FindFirst{selection, result});
-  return read_id(backend, single_index(result), 0);
-}
-
-// The same with scratch of its own, which it frees before the caller takes any.
-template <class Backend, class Test>
-Index find_first(const Backend& backend, Index size, const Test& test) {
-  Selection selection;
-  const CarvedScratch scratch(
-      backend, [&](Arena& arena) { selection = take_selection(backend, arena, size); });
-  return scratch ? find_first(backend, selection, test) : size;
+  return read_id(backend, single_index(selection.total), 0);
 }
 
 }  // namespace ZIPSTRIDE_ABI

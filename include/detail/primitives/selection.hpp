@@ -8,21 +8,18 @@
 
 namespace zipstride::detail {
 
-using ::cuda::std::countr_zero;
-using ::cuda::std::popcount;
-
 struct Selection {
   static constexpr int word_items = 64;
   static constexpr int tile_words = 4;
   static constexpr int tile_items = word_items * tile_words;
 
   Word* words = nullptr;    // Whole tiles, which cover position `size` too. Spare bits are clear.
-  Index* before = nullptr;  // How many are selected before each tile; last comes the total.
+  Index* before = nullptr;  // How many are selected before each tile.
+  Index* total = nullptr;
   Index size = 0;
-  void* scan_space = nullptr;
+  void* workspace = nullptr;  // For the back end, while it selects.
 
   ZIPSTRIDE_HOST_DEVICE Index tiles() const { return size / tile_items + 1; }
-  ZIPSTRIDE_HOST_DEVICE Index* total() const { return before + tiles(); }
 
   ZIPSTRIDE_HOST_DEVICE bool has(Index i) const { return (words[i >> 6] >> (i & 63) & 1) != 0; }
 
@@ -36,7 +33,7 @@ struct Selection {
 
   // The selected position of the given rank, or `size` if there is none.
   ZIPSTRIDE_HOST_DEVICE Index position(Index wanted) const {
-    if (wanted >= *total()) return size;
+    if (wanted >= *total) return size;
     const Index tile =
         partition_point(tiles() - 1, [&](Index t) { return before[t + 1] <= wanted; });
     wanted -= before[tile];
@@ -63,6 +60,27 @@ struct Selection {
     if (words[w - 1] != 0) return (w - 1) * word_items + bit_width(words[w - 1]) - 1;
     return position(rank(i) - 1);
   }
+};
+
+// The test that selects what is selected already.
+struct IsSelected {
+  const Word* words;
+
+  ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const {
+    return (words[i >> 6] >> (i & 63) & 1) != 0;
+  }
+};
+
+// Columns whose selected items move to the front of `to`, which is either `from` or apart from it.
+struct Compaction {
+  Span<const Column> from, to;
+  char* space = nullptr;  // For a compaction in place, from `take_compaction_space`.
+  Index bytes = 0;
+
+  bool in_place() const { return from.count != 0 && from[0].data == to[0].data; }
+
+  // The same space, for other columns.
+  Compaction of(Span<const Column> columns) const { return {columns, columns, space, bytes}; }
 };
 
 }  // namespace zipstride::detail

@@ -11,7 +11,7 @@
 #include "../data/describe.hpp"
 #include "../data/owners.hpp"
 #include "../runtime/dispatch.hpp"
-#include "fold.hpp"
+#include "any.hpp"
 
 namespace zipstride::detail {
 
@@ -31,10 +31,10 @@ inline constexpr bool is_if_empty<IfEmpty<T>> = true;
 
 // Tells a reducer from the other things that may stand in its place among overloads.
 template <class Reducer, class Empty>
-using IfReducer =
-    std::enable_if_t<!is_view<Reducer> && !is_owner<Reducer> && !std::is_integral_v<Reducer> &&
-                         !std::is_array_v<Reducer> && is_if_empty<Empty>,
-                     int>;
+using IfReducer = std::enable_if_t<!is_view<Reducer> && !is_any<Reducer> && !is_owner<Reducer> &&
+                                       !std::is_integral_v<Reducer> && !std::is_array_v<Reducer> &&
+                                       is_if_empty<Empty>,
+                                   int>;
 
 template <class Given, class Default>
 using GivenOr = std::conditional_t<std::is_void_v<Given>, Default, Given>;
@@ -47,21 +47,6 @@ using DefaultResult = std::conditional_t<
         !std::is_integral_v<T> || !is_one_of<Reducer, Sum, Product, Mean>, T,
         std::conditional_t<std::is_same_v<Reducer, Mean>, double,
                            std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>>>;
-
-template <class Reducer>
-inline constexpr Op op_of = std::is_same_v<Reducer, Sum>       ? Op::sum
-                            : std::is_same_v<Reducer, Product> ? Op::product
-                            : std::is_same_v<Reducer, Min>     ? Op::min
-                            : std::is_same_v<Reducer, Max>     ? Op::max
-                            : std::is_same_v<Reducer, Mean>    ? Op::mean
-                            : std::is_same_v<Reducer, First>   ? Op::first
-                            : std::is_same_v<Reducer, Last>    ? Op::last
-                                                               : Op::user;
-
-template <class T>
-inline constexpr bool is_tuple = false;
-template <class... T>
-inline constexpr bool is_tuple<std::tuple<T...>> = true;
 
 template <class Accumulator, class In, class Out, class Reducer>
 auto arithmetic_rule() {
@@ -99,7 +84,7 @@ template <class Accumulator, class In, class Out, class Reducer>
 auto rule_for([[maybe_unused]] const Reducer& reducer) {
   static_assert(!is_one_of<Reducer, First, Last>,
                 "zipstride: First and Last are for coalesce; select or gather the values instead");
-  static_assert(is_number<In> || (op_of<Reducer> == Op::user && !finds_position<Reducer>),
+  static_assert(is_number<In> || op_of<Reducer> == Op::user,
                 "zipstride: this call needs integers or floats");
   if constexpr (finds_position<Reducer>) {
     static_assert(std::is_integral_v<Out> && !std::is_same_v<Out, bool> && sizeof(Out) <= 8,
@@ -132,35 +117,35 @@ ReducerFacts facts_for([[maybe_unused]] const Empty& if_empty) {
 
 inline namespace ZIPSTRIDE_ABI {
 
-// Only the built-in rules are precompiled.
-template <class Space, template <class> class Job, class Rule>
-void run_with_rule(const Context& context, const Job<Rule>& job) {
+// The result may point to `reducer`.
+template <class Space, class Accumulator, class In, class Out, class Reducer>
+Reduction reduction_for(const Reducer& reducer) {
+  using Rule = decltype(rule_for<Accumulator, In, Out>(reducer));
   if constexpr (Rule::built_in) {
-    dispatch<Space>(context, job);
+    return reduction_by<Space, Rule>(op_of<Reducer>, DType::of<In>(),
+                                     rule_for<Accumulator, In, Out>(reducer));
   } else {
-    run_here<Space>(context, job);
+    return reduction_by<Space, Rule>(Op::user, DType::of<In>(), &reducer);
   }
 }
 
+// For the duplicates of one payload.
 template <class Payload, class Reducer>
-Reduction reduction_for([[maybe_unused]] const Reducer& reducer) {
+Reduction payload_reduction([[maybe_unused]] const Reducer& reducer) {
   using T = typename Payload::value_type;
   constexpr Op op = op_of<Reducer>;
   static_assert(op > Op::mean || is_number<T>,
                 "zipstride: this reducer needs integers or floats; give this payload "
                 "First, Last or your own operator");
-  static_assert(!std::is_same_v<T, bool> || op != Op::sum,
-                "zipstride: a sum of bools is no bool; use Max for 'any' and Min for 'all'");
-  Reduction reduction{op, DType::of<T>()};
-  if constexpr (op == Op::user) {
-    reduction.user_operator = &reducer;
-    reduction.fold = [](const Context& context, const FoldTask& task, const void* user_operator) {
-      const OperatorRule<T, T, T, Reducer> rule{*static_cast<const Reducer*>(user_operator)};
-      run_step<typename Payload::space>(
-          context, [&](const auto& backend) { fold_runs(backend, task, rule); });
-    };
+  static_assert(!finds_position<Reducer>, "zipstride: ArgMin and ArgMax are for reduce");
+  if constexpr (op == Op::first || op == Op::last || (op <= Op::mean && !is_number<T>)) {
+    return {op, DType::of<T>()};
+  } else if constexpr (op == Op::user) {
+    return reduction_by<typename Payload::space, OperatorRule<T, T, T, Reducer>>(op, DType::of<T>(),
+                                                                                 &reducer);
+  } else {
+    return reduction_for<typename Payload::space, void, T, T>(reducer);
   }
-  return reduction;
 }
 
 template <class Payloads, class Reducer, std::size_t... I>
@@ -169,17 +154,82 @@ std::array<Reduction, sizeof...(I)> reductions_for([[maybe_unused]] const Reduce
   if constexpr (is_tuple<Reducer>) {
     static_assert(std::tuple_size_v<Reducer> == sizeof...(I),
                   "zipstride: give one reducer, or a tuple with one for each payload");
-    return {reduction_for<std::tuple_element_t<I, Payloads>>(std::get<I>(reducer))...};
+    return {payload_reduction<std::tuple_element_t<I, Payloads>>(std::get<I>(reducer))...};
   } else {
-    return {reduction_for<std::tuple_element_t<I, Payloads>>(reducer)...};
+    return {payload_reduction<std::tuple_element_t<I, Payloads>>(reducer)...};
   }
 }
 
-// The result points into `reducer`.
+template <class Reducer>
+inline constexpr bool is_any_reducer = is_one_of<Reducer, AnyReducer, std::vector<AnyReducer>>;
+
+template <class Space, class Reducer>
+std::vector<Reduction> any_reductions(const char* call, const AnyViews<Space>& payloads,
+                                      const Reducer& reducer) {
+  std::vector<AnyReducer> reducers;
+  if constexpr (is_list<Reducer>) {
+    reducers = reducer;
+  } else if constexpr (is_tuple<Reducer>) {
+    reducers = std::apply([](auto... each) { return std::vector<AnyReducer>{each...}; }, reducer);
+  } else {
+    static_assert(std::is_convertible_v<Reducer, AnyReducer>,
+                  "zipstride: run-time types take only the built-in reducers");
+    reducers.assign(payloads.size(), reducer);
+  }
+  if (reducers.size() != payloads.size())
+    fail<InvalidArgument>(call, "there are ", reducers.size(), " reducers for ", payloads.size(),
+                          " payloads");
+  std::vector<Reduction> reductions;
+  for (std::size_t i = 0; i < payloads.size(); ++i) {
+    const Op op = operator_of(reducers[i]);
+    const ElementType type = payloads[i].type();
+    if (op == Op::argmin || op == Op::argmax)
+      fail<InvalidArgument>(call, "ArgMin and ArgMax are for reduce");
+    reductions.push_back(op <= Op::mean ? any_reduction<Space>(call, op, type, type)
+                                        : Reduction{op, dtype_of(type)});
+  }
+  return reductions;
+}
+
+// One for each payload. The result may point into `reducer`.
 template <class Graph, class Reducer>
-auto reductions_for(const Graph& graph, const Reducer& reducer) {
-  return reductions_for<decltype(payloads_of(graph))>(
-      reducer, std::make_index_sequence<Graph::payload_count>{});
+auto reductions_for([[maybe_unused]] const char* call, const Graph& graph, const Reducer& reducer) {
+  if constexpr (is_any<Graph> || is_any_reducer<Reducer>) {
+    return any_reductions(call, any_views_of<typename Graph::space>(payloads_of(graph)), reducer);
+  } else {
+    return reductions_for<decltype(payloads_of(graph))>(
+        reducer, std::make_index_sequence<Graph::payload_count>{});
+  }
+}
+
+// The reduction of the rows of `in` into those of `out`, each a typed view or an AnyView. The
+// result may point to `reducer`.
+template <class Exec, class Accumulator, class In, class Out, class Reducer, class Empty>
+RowReduction row_reduction(const char* call, const In& in, const Out& out, const Reducer& reducer,
+                           const Empty& if_empty) {
+  using Space = typename Exec::space;
+  require_space<Exec, In, Out>();
+  axis_of(call, 0, min_of(in.rank(), out.rank()));
+  RowReduction rows{strided_of(in), output_of(out), {}};
+  if constexpr (is_any<In> || is_any<Out> || is_any_reducer<Reducer>) {
+    static_assert(std::is_void_v<Accumulator>,
+                  "zipstride: with run-time types, the output's type is the accumulator");
+    const Op op = operator_of(AnyReducer(reducer));
+    const ElementType type = AnyView<Space>(out).type();
+    rows.reduction = any_reduction<Space>(call, op, AnyView<Space>(in).type(), type);
+    if constexpr (!std::is_same_v<Empty, NoValue>) {
+      rows.facts.if_empty = element_of(if_empty.value, type);
+    } else if (op == Op::sum || op == Op::product) {
+      rows.facts.if_empty = element_of(op == Op::product, type);
+    }
+    if (op > Op::last) rows.facts.largest_position = dtype_of(type).largest();
+  } else {
+    rows.reduction =
+        reduction_for<Space, Accumulator, typename In::value_type, typename Out::value_type>(
+            reducer);
+    rows.facts = facts_for<typename Out::value_type, Reducer>(if_empty);
+  }
+  return rows;
 }
 
 }  // namespace ZIPSTRIDE_ABI

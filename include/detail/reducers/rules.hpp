@@ -14,6 +14,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "../../zipstride/reducers.hpp"
 #include "../../zipstride/types.hpp"
 #include "../base/bits.hpp"
 #include "../data/dtype.hpp"
@@ -141,9 +142,6 @@ ZIPSTRIDE_HOST_DEVICE PassOn<Make, F> pass_on(const F& f, const Make& make) {
   return {make, f};
 }
 
-// The first five are arithmetic, and have rules here.
-enum class Op { sum, product, min, max, mean, first, last, user };
-
 // P is float, double, int32_t or int64_t. Reals are written as reals and integers as integers.
 template <class P>
 struct NumberRule {
@@ -160,7 +158,14 @@ struct NumberRule {
   ZIPSTRIDE_HOST_DEVICE bool adds() const { return op == Op::sum || op == Op::mean; }
 
   // Whether the input's bits are partial results as they are.
-  bool reads_bits() const { return in.width == sizeof(P) && in.is_real() == real && flip == 0; }
+  ZIPSTRIDE_HOST_DEVICE bool reads_bits() const {
+    return in.width == sizeof(P) && in.is_real() == real && flip == 0;
+  }
+
+  // Whether the output's bits are a result as it is.
+  ZIPSTRIDE_HOST_DEVICE bool writes_bits() const {
+    return op != Op::mean && on_output().reads_bits();
+  }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
@@ -208,6 +213,7 @@ struct IntegerMeanRule {
 
   ZIPSTRIDE_HOST_DEVICE IntegerMeanRule on_output() const { return {out, out}; }
   static bool reads_bits() { return false; }
+  static bool writes_bits() { return false; }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
@@ -274,6 +280,7 @@ struct PositionRule {
   DType in, out;
 
   static bool reads_bits() { return false; }
+  static bool writes_bits() { return false; }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   template <class F>
@@ -307,6 +314,7 @@ struct OperatorRule {
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   ZIPSTRIDE_HOST_DEVICE OperatorRule<Out, P, Out, Operator> on_output() const { return {op}; }
   static bool reads_bits() { return std::is_same_v<In, P>; }
+  static bool writes_bits() { return std::is_same_v<Out, P>; }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE
   ZIPSTRIDE_HOST_DEVICE P operator()(const P& a, const P& b) const {

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "../../zipstride/types.hpp"
+#include "../base/config.hpp"
 #include "resource_ref.hpp"
 
 namespace zipstride::detail {
@@ -13,21 +14,32 @@ inline constexpr std::size_t no_limit = SIZE_MAX;
 
 struct Context {
   Stream stream = nullptr;
-  int threads = 0;  // 0 is OpenMP's default.
-  bool checked = true;
-  bool nested = false;  // A step of another job, which has seen to the limit and the profiler.
+  int threads = 0;        // 0 is OpenMP's default.
+  bool checked = true;    // The call reads the data, to refuse what is wrong with it.
+  bool waits = true;      // The host may wait for the back end, as it must to check or to count.
+  bool trusting = false;  // Set by unchecked(): queries leave out their checks.
+  bool nested = false;    // A step of another job, which waits for it and marks it for profilers.
   ResourceRef resource;
   std::size_t limit = no_limit;
   std::size_t* dry_run = nullptr;  // Set by scratch_bytes: record the need here, and run nothing.
-  Index* pieces = nullptr;  // If given, receives a sort's plan: 0 for the fastest, else its pieces.
-  const char* call = "";    // The public function, for messages and profiler ranges.
+  const char* call = "";           // The public function, for messages and profiler ranges.
 };
 
-// A number of items that is in the back end's memory, and the most that it can be.
+// A number of items that may be known only to the back end, and the most that it can be.
 struct LateCount {
-  const Index* count;
+  const Index* count;  // In the back end's memory. Without it, the number is `most`.
   Index most;
+
+  ZIPSTRIDE_HOST_DEVICE Index get() const {
+    return count != nullptr && *count < most ? *count : most;
+  }
 };
+
+// A copy whose jobs only queue their work, as under nosync().
+inline Context queuing(Context context) {
+  context.checked = context.waits = false;
+  return context;
+}
 
 // A copy that runs nothing, and raises `bytes` to what each job needs, whatever the limit says.
 inline Context probing(Context context, std::size_t& bytes) {
@@ -48,6 +60,14 @@ template <class Exec>
 Context context_of(const Exec& exec, const char* call) {
   Context context = ExecutorAccess::context(exec);
   context.call = call;
+  return context;
+}
+
+// The same for a read-only query on a sorted graph, whose checks unchecked() turns off.
+template <class Exec>
+Context query_context_of(const Exec& exec, const char* call) {
+  Context context = context_of(exec, call);
+  if (context.trusting) context.checked = false;
   return context;
 }
 

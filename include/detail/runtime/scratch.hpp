@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
-#include <optional>
+#include <utility>
 
 #include "../../zipstride/types.hpp"
 #include "../base/error.hpp"
@@ -48,16 +48,29 @@ class Arena {
   std::size_t used_ = 0;
 };
 
-// Holds `bytes`, the least that a step can work in, against the limit. A dry run only records them,
-// whether they fit or not, and gets false.
+// What to ask of a resource for all that `carve(arena)` takes.
+template <class Carve>
+std::size_t measure(const Carve& carve) {
+  Arena arena;
+  carve(arena);
+  return arena.request();
+}
+
+// The scratch that a job asks for. A job that has more to decide derives its own plan from this.
+struct Plan {
+  std::size_t bytes = 0;
+  std::size_t inspection_bytes = 0;  // For what `inspect` keeps beside its findings.
+};
+
+// Holds `bytes`, the least that a job can work in, against the limit. A dry run records them and
+// gets false; a nested one does so whether they fit or not.
 inline bool admit(const Context& context, std::size_t bytes) {
-  if (context.dry_run != nullptr) {
-    if (bytes > *context.dry_run) *context.dry_run = bytes;
-    return false;
+  if (bytes > context.limit && (context.dry_run == nullptr || !context.nested)) {
+    fail<InvalidArgument>(context.call, "the scratch limit is ", context.limit,
+                          " bytes, but this call needs at least ", bytes);
   }
-  if (bytes <= context.limit) return true;
-  fail<InvalidArgument>(context.call, "the scratch limit is ", context.limit,
-                        " bytes, but this call needs at least ", bytes);
+  if (context.dry_run != nullptr && bytes > *context.dry_run) *context.dry_run = bytes;
+  return context.dry_run == nullptr;
 }
 
 // One block from the executor's resource, or else from the back end's default.
@@ -65,51 +78,50 @@ class Scratch {
  public:
   template <class Backend>
   Scratch(const Backend& backend, std::size_t bytes)
-      : resource_(backend.context.resource), stream_(backend.context.stream), bytes_(bytes) {
+      : resource_(backend.context.resource),
+        stream_(backend.context.stream),
+        bytes_(bytes),
+        is_default_(resource_.allocate == nullptr) {
     if (bytes == 0) return;
-    if (resource_.allocate == nullptr) resource_ = backend.default_resource();
+    if (is_default_) resource_ = backend.default_resource();
     block_ = resource_.allocate(resource_.object, bytes, stream_);
     if (block_ == nullptr) throw std::bad_alloc();
   }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    if (block_ != nullptr) resource_.deallocate(resource_.object, block_, bytes_, stream_);
-  }
+  ~Scratch() { release(); }
 
   void* data() const { return block_; }
   Arena arena() const { return Arena(block_); }
 
+  // The default resource frees in stream order, so it can have the block back while work on it is
+  // still queued. A user's resource may not.
+  void release_if_default() {
+    if (is_default_) release();
+  }
+
  private:
+  void release() {
+    if (block_ != nullptr)
+      resource_.deallocate(resource_.object, std::exchange(block_, nullptr), bytes_, stream_);
+  }
+
   ResourceRef resource_;
   Stream stream_;
   std::size_t bytes_;
+  bool is_default_;
   void* block_ = nullptr;
-};
-
-// Calls `carve(arena)` to measure, and again on a block of that size, which the result holds. After
-// a dry run there is none.
-class CarvedScratch {
- public:
-  template <class Backend, class Carve>
-  CarvedScratch(const Backend& backend, const Carve& carve) {
-    Arena arena;
-    carve(arena);
-    if (!admit(backend.context, arena.request())) return;
-    arena = block_.emplace(backend, arena.request()).arena();
-    carve(arena);
-  }
-
-  explicit operator bool() const { return block_.has_value(); }
-
- private:
-  std::optional<Scratch> block_;
 };
 
 // What is left of `limit` once `used` bytes are taken.
 inline std::size_t limit_after(std::size_t limit, std::size_t used) {
   if (limit == no_limit) return limit;
   return limit > used ? (limit - used) / scratch_alignment * scratch_alignment : 0;
+}
+
+// How much more `arena` can give within the limit.
+inline std::size_t room_in(const Arena& arena, const Context& context) {
+  return limit_after(context.limit, arena.used() + scratch_alignment);
 }
 
 }  // namespace zipstride::detail

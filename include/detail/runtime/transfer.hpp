@@ -75,16 +75,13 @@ struct PinnedResource {
   }
 };
 
-inline void execute(const CudaBackend& backend, const TransferJob& job) {
-  if (backend.context.dry_run != nullptr) return;
-  if (job.bytes != 0) {
-    backend.check(
-        cudaMemcpyAsync(job.to, job.from, job.bytes, cudaMemcpyDefault, backend.context.stream));
-  }
-  backend.finish();
+inline void run(const CudaBackend& backend, const TransferJob& job, const Plan& /*plan*/,
+                Arena& /*arena*/) {
+  backend.copy_bytes(job.to, job.from, job.bytes);
 }
 
-inline ArrayMemory execute(const CudaBackend& backend, const ArrayMemoryJob& job) {
+inline ArrayMemory run(const CudaBackend& backend, const ArrayMemoryJob& job, const Plan& /*plan*/,
+                       Arena& /*arena*/) {
   if (job.pinned) return {{nullptr, PinnedResource::allocate, PinnedResource::deallocate}};
   // It runs in destructors; the next CUDA call reports a fault.
   const auto make_current = [](int device) {
@@ -96,9 +93,9 @@ inline ArrayMemory execute(const CudaBackend& backend, const ArrayMemoryJob& job
   return {DeviceResource::ref(), current_device(backend.context.call), make_current};
 }
 
-inline void execute(const CudaBackend& backend, const ReleaseScratchJob& /*job*/) {
-  if (backend.context.dry_run != nullptr) return;
-  backend.finish();
+inline void run(const CudaBackend& backend, const ReleaseScratchJob& /*job*/, const Plan& /*plan*/,
+                Arena& /*arena*/) {
+  if (backend.context.waits) backend.wait();
   ScratchPool::trim();
 }
 

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "../data/key.hpp"
 #include "../runtime/scratch.hpp"
+#include "job.hpp"
 
 namespace zipstride::detail {
 
@@ -49,14 +49,26 @@ struct SortBuffer {
   Word invert;  // For a descending sort, every bit of the word; else 0.
 };
 
-// The caller's arrays, and the spare places that passes alternate with.
+// Where the items end, the spare places that passes alternate with, and where the items begin if
+// the sort is not in place. That input is only read.
 struct SortBuffers {
-  static constexpr int home = 0;
-  SortBuffer buffer[3];
-  int count;
+  static constexpr short home = 0, input = 3;
+  SortBuffer buffer[4];
+  int spares = 0;
+  short start = home;
+  DigitCounts counted;
+
+  const SortBuffer& source() const { return buffer[start]; }
+  const SortBuffer& target() const { return buffer[home]; }
 
   // Where a pass puts the items that it takes from buffer `from`.
-  ZIPSTRIDE_HOST_DEVICE int after(int from) const { return from != 1 ? 1 : count == 3 ? 2 : home; }
+  ZIPSTRIDE_HOST_DEVICE int after(int from) const { return from != 1 ? 1 : spares == 2 ? 2 : home; }
+};
+
+// How a range that is not cut into segments is sorted.
+enum class Passes {
+  fastest,
+  frugal,  // In no more than the size of the data and the passes' own tables.
 };
 
 inline int key_width(const SortBuffer& buffer) {
@@ -81,16 +93,15 @@ inline SortBuffer with_packed_keys(SortBuffer buffer, const NarrowColumn& words)
 // less than the power of two that holds their word. Keys that pack into half of their size get a
 // second packed place, so that their wide form is read once and written once. A packed place holds
 // the lowest `stored_bits` of each word.
-inline SortBuffers carve_buffers(const SortBuffer& home, Index size, Arena& arena,
-                                 int stored_bits) {
-  SortBuffers buffers{{home, home, home}, 2};
-  SortBuffer& spare = buffers.buffer[1];
+inline void carve_spares(SortBuffers& buffers, Index size, Arena& arena, int stored_bits) {
+  const SortBuffer& home = buffers.target();
+  SortBuffer& spare = buffers.buffer[buffers.spares = 1] = home;
   for (int i = 0; i < home.carried_count; ++i) {
     spare.carried[i] = take_narrow(arena, size, home.carried[i].width);
   }
   if (home.form == KeyForm::carried) {
     for (int i = 0; i < home.field_count; ++i) spare.fields[i].column = spare.carried[i];
-    return buffers;
+    return;
   }
 
   int word_width = 1;
@@ -99,9 +110,9 @@ inline SortBuffers carve_buffers(const SortBuffer& home, Index size, Arena& aren
   const auto words = static_cast<Index>(align_scratch(size));
   spare = with_packed_keys(spare, take_narrow(arena, words, word_width));
   if (key_width(home) >= 2 * word_width) {
-    buffers.buffer[buffers.count++] = with_packed_keys(home, take_narrow(arena, words, word_width));
+    buffers.buffer[++buffers.spares] =
+        with_packed_keys(home, take_narrow(arena, words, word_width));
   }
-  return buffers;
 }
 
 }  // namespace zipstride::detail

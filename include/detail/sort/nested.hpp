@@ -1,8 +1,6 @@
-// A sort as one step of another operation, inside that operation's one block of scratch. So it
-// cannot fail to allocate after the first write.
+// A sort as one step of another job, inside that job's one block of scratch. So it cannot fail to
+// allocate after the first write.
 #pragma once
-
-#include <optional>
 
 #include "../../zipstride/memory.hpp"
 #include "../runtime/dispatch.hpp"
@@ -13,76 +11,68 @@
 #endif
 
 namespace zipstride::detail {
+inline namespace ZIPSTRIDE_ABI {
 
-class NestedScratch {
+// A copy whose jobs take their scratch from `buffer`, which has `bytes`.
+inline Context with_scratch(Context context, BufferResource& buffer, std::size_t bytes) {
+  context.resource = ResourceRef::to(buffer);
+  context.limit = bytes;
+  context.nested = true;
+  return context;
+}
+
+class NestedSort {
  public:
-  NestedScratch(const Context& context, void* space, std::size_t bytes)
-      : buffer_(space, bytes), context_(context) {
-    context_.resource = ResourceRef::to(buffer_);
-    context_.limit = bytes;
+  enum class Keys {
+    trusted,    // Their ranges are as the outer job has inspected them, or as was promised.
+    inspected,  // The sort looks at them itself, if the call is a checked one.
+  };
+
+  NestedSort() = default;
+
+  // Takes what the fastest plan needs that keeps `arena` within the limit, or else the smallest.
+  // Steps that come before or after the sort can carve from a copy of `arena` as it is now.
+  template <class Backend, class Job>
+  NestedSort(const Backend& backend, const Job& job, Arena& arena, Keys keys = Keys::trusted)
+      : keys_(keys) {
+    const std::size_t room = room_in(arena, backend.context);
+    const auto needed = [&] {
+      return scratch_of<typename Backend::space>(context_for(backend), room, job);
+    };
+    bytes_ = needed();
+    if (bytes_ > room && !arena.measures()) {  // The outer job was admitted for the full ranges.
+      job.keys.widen();
+      bytes_ = needed();
+    }
+    space_ = arena.take(static_cast<Index>(bytes_));
   }
 
-  const Context& context() const { return context_; }
+  // Takes all that the limit leaves, for sorts that the caller knows to fit.
+  template <class Backend>
+  static NestedSort in_all_room(const Backend& backend, Arena& arena) {
+    NestedSort all;
+    all.bytes_ = room_in(arena, backend.context);
+    all.space_ = arena.take(static_cast<Index>(all.bytes_));
+    return all;
+  }
 
-  // For data that has been inspected, and steps that the host need not wait for.
-  Context unchecked() const {
-    Context copy = context_;
-    copy.checked = false;
-    return copy;
+  // Runs the job that the space was taken for, or another that fits it.
+  template <class Backend, class Job>
+  void run(const Backend& backend, const Job& job) const {
+    BufferResource buffer(space_, bytes_);
+    dispatch<typename Backend::space>(with_scratch(context_for(backend), buffer, bytes_), job);
   }
 
  private:
-  BufferResource buffer_;
-  Context context_;
-};
-
-// Returns `plan_within(limit)`, an optional plan with a `bytes` member. If there is none, returns
-// that of the least limit which has one, with that limit as its bytes.
-template <class Planner>
-auto plan_or_least(std::size_t limit, const Planner& plan_within) {
-  if (const auto plan = plan_within(limit)) return *plan;
-  auto least = plan_within(no_limit).value();  // NOLINT(bugprone-unchecked-optional-access)
-  std::size_t low = limit, high = 2 * least.bytes + (1 << 20);
-  while (high - low > 1) {
-    const std::size_t middle = low + (high - low) / 2;
-    (plan_within(middle) ? high : low) = middle;
+  template <class Backend>
+  Context context_for(const Backend& backend) const {
+    return keys_ == Keys::inspected ? backend.context : queuing(backend.context);
   }
-  least.bytes = high;
-  return least;
-}
 
-struct NestedPlan {
-  std::size_t bytes, sort_bytes;
+  Keys keys_ = Keys::trusted;
+  void* space_ = nullptr;
+  std::size_t bytes_ = 0;
 };
-
-inline namespace ZIPSTRIDE_ABI {
-
-// In a checked call: checks ids against their shape, narrows the keys' ranges, and says whether
-// they are in order. It frees its scratch before the caller takes any.
-template <class Backend>
-bool inspect_ids(const Backend& backend, const KeySet& keys) {
-  if (!backend.context.checked) return false;
-  return dispatch<typename Backend::space>(backend.context, InspectKeysJob{keys});
-}
-
-// `before(arena)` carves what lives through the sort, and returns the sort. `after(arena, limit)`
-// carves what then takes over the sort's space.
-template <class Backend, class Before, class After = void (*)(Arena&, std::size_t)>
-NestedPlan plan_nested(
-    const Backend& backend, const Before& before, const After& after = [](Arena&, std::size_t) {}) {
-  return plan_or_least(backend.context.limit, [&](std::size_t limit) -> std::optional<NestedPlan> {
-    Arena arena;
-    const auto sort = before(arena);
-    const std::size_t room = limit_after(limit, arena.used() + scratch_alignment);
-    const std::size_t sort_bytes = scratch_of<typename Backend::space>(backend.context, room, sort);
-    Arena later = arena;
-    after(later, limit);
-    arena.take(static_cast<Index>(sort_bytes));
-    arena.cover(later);
-    if (sort_bytes > room || arena.request() > limit) return std::nullopt;
-    return NestedPlan{arena.request(), sort_bytes};
-  });
-}
 
 }  // namespace ZIPSTRIDE_ABI
 }  // namespace zipstride::detail

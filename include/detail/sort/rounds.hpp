@@ -20,15 +20,32 @@ struct SortRange {
   const SortJob& job;
   Index first;
   Index size;
+  bool from_input = true;  // Until the first round has put the items in the job's outputs.
 
   int column_count() const { return job.keys.columns.count + job.payloads.count + 1; }
 
-  Column whole_column(int i) const {
+  Column input(int i) const {
     const int keys = job.keys.columns.count;
     if (i < keys) return job.keys.columns[i].column;
     return i - keys < job.payloads.count ? job.payloads[i - keys] : job.permutation.column();
   }
-  Column column(int i) const { return whole_column(i).from(first); }
+  Column output(int i) const {
+    const int keys = job.keys.columns.count;
+    if (job.in_place() || i == keys + job.payloads.count) return input(i);
+    return i < keys ? job.keys_out[i] : job.payloads_out[i - keys];
+  }
+
+  Column column(int i) const { return output(i).from(first); }
+  Column source(int i) const { return from_input ? input(i).from(first) : column(i); }
+
+  // Key k, as `place` holds it.
+  Key key_in(int k, const Column& place) const {
+    Key key = job.keys.columns[k];
+    if (place.width != key.type.width)
+      return key_for_copy({place.data, place.stride, static_cast<int>(place.width)}, key);
+    key.column = place;
+    return key;
+  }
 
   // An integer key with a single value need not move. Equal floats may differ in their bits.
   bool moves(int i) const {
@@ -41,35 +58,44 @@ class Round {
  public:
   // The round for the keys that end just before key `end`.
   Round(const SortRange& range, int end) : range_(range), begin_(end), end_(end) {
-    add_fields();
-    if (home_.bits == 0) return;
-    // The last column is kept for the positions.
-    for (int i = 0; i < range.column_count(); ++i) {
-      const int parts = travels(i) ? parts_of(range.column(i)) : 0;
-      if (home_.carried_count + parts >= max_carried) break;
-      if (parts != 0) carry(range.column(i), parts);
-      carried_end_ = i + 1;
-    }
+    if (range.from_input && !range.job.in_place()) buffers_.start = SortBuffers::input;
+    choose_keys();
+    describe(SortBuffers::home);
+    if (buffers_.start != SortBuffers::home) describe(buffers_.start);
+    if (range.from_input && range.size == range.job.keys.size && begin_ == 0 &&
+        range.job.keys.columns[0].bits() != 0)
+      buffers_.counted = range.job.counted;
   }
 
   int begin() const { return begin_; }
-  const SortBuffer& home() const { return home_; }
+  SortBuffers& buffers() { return buffers_; }
 
-  // Calls f on each column that must be gathered.
+  // Calls f(source, target) for each column that must be gathered.
   template <class F>
   void for_each_gathered(const F& f) const {
     for (int i = 0; i < range_.column_count(); ++i) {
-      if (travels(i) && (i >= carried_end_ || parts_of(range_.column(i)) == 0)) f(range_.column(i));
+      if (travels(i) && (i >= carried_end_ || parts_of(i) == 0))
+        f(range_.source(i), range_.column(i));
     }
   }
 
+  // Makes a column travel in place. There is always room for one.
+  void carry_in_place(const NarrowColumn& column) {
+    SortBuffer &home = buffers_.buffer[SortBuffers::home],
+               &source = buffers_.buffer[buffers_.start];
+    const int last = home.carried_count;
+    home.carried[last] = source.carried[last] = column;
+    home.carried_count = source.carried_count = last + 1;
+  }
+
  private:
-  // How many parts a column splits into, or 0 if gathering it is cheaper.
-  static int parts_of(const Column& column) {
+  // How many parts column i splits into, or 0 if gathering it is cheaper.
+  int parts_of(int i) const {
     constexpr int most = 4;
-    if (column.cells != 1) return 0;
-    if (column.width <= 8 && (column.width & (column.width - 1)) == 0) return 1;
-    const Index parts = column.width / min_of(column.alignment(), 8);
+    const Column source = range_.source(i), target = range_.column(i);
+    if (source.cells != 1 || target.cells != 1) return 0;
+    if (target.width <= 8 && (target.width & (target.width - 1)) == 0) return 1;
+    const Index parts = target.width / min_of(min_of(source.alignment(), target.alignment()), 8);
     return parts <= most ? static_cast<int>(parts) : 0;
   }
 
@@ -78,38 +104,49 @@ class Round {
   }
   bool travels(int i) const { return range_.moves(i) && !in_word(i); }
 
-  void add_fields() {
-    home_.field_count = home_.widest_field = home_.carried_count = home_.bits = 0;
-    home_.form = KeyForm::fields;
-    for (; begin_ > 0; --begin_) {
-      Key key = range_.job.keys.columns[begin_ - 1];
-      if (key.bits() == 0) continue;
-      if (home_.field_count == max_fields || home_.bits + key.bits() > 64) break;
-      key.column = range_.column(begin_ - 1);
-      const Field& field = home_.fields[home_.field_count] = field_of(key, home_.bits);
-      if (field.mask > home_.fields[home_.widest_field].mask)
-        home_.widest_field = home_.field_count;
-      ++home_.field_count;
-      home_.bits += key.bits();
-      if (key.type.is_real()) home_.form = KeyForm::carried;
-    }
-    home_.invert = range_.job.keys.descending ? low_mask(home_.bits) : 0;
-    if (home_.form != KeyForm::carried) return;
-    for (int i = 0; i < home_.field_count; ++i) {
-      home_.carried[home_.carried_count++] = home_.fields[i].column;
+  // Takes as many keys as fit a word, and the constant ones among them.
+  void choose_keys() {
+    for (int fields = 0, bits = 0; begin_ > 0; --begin_) {
+      const int more = range_.job.keys.columns[begin_ - 1].bits();
+      if (more != 0 && (++fields > max_fields || (bits += more) > 64)) break;
     }
   }
 
-  void carry(const Column& column, int parts) {
-    const Index width = column.width / parts;
-    for (int i = 0; i < parts; ++i) {
-      home_.carried[home_.carried_count++] =
-          narrow_column({column.data + i * width, column.stride, width});
+  void describe(short number) {
+    SortBuffer& buffer = buffers_.buffer[number];
+    const auto column = [&](int i) {
+      return number == SortBuffers::home ? range_.column(i) : range_.source(i);
+    };
+    buffer.field_count = buffer.widest_field = buffer.carried_count = buffer.bits = 0;
+    buffer.form = KeyForm::fields;
+    for (int k = end_ - 1; k >= begin_; --k) {
+      if (!in_word(k)) continue;
+      const Key key = range_.key_in(k, column(k));
+      const Field& field = buffer.fields[buffer.field_count] = field_of(key, buffer.bits);
+      if (field.mask > buffer.fields[buffer.widest_field].mask)
+        buffer.widest_field = buffer.field_count;
+      ++buffer.field_count;
+      buffer.bits += key.bits();
+      if (key.type.is_real()) buffer.form = KeyForm::carried;
+    }
+    buffer.invert = range_.job.keys.descending ? low_mask(buffer.bits) : 0;
+
+    for (int f = 0; buffer.form == KeyForm::carried && f < buffer.field_count; ++f)
+      buffer.carried[buffer.carried_count++] = buffer.fields[f].column;
+    for (int i = 0; i < range_.column_count(); carried_end_ = ++i) {
+      const int parts = travels(i) ? parts_of(i) : 0;
+      if (buffer.carried_count + parts >= max_carried) break;  // The last is for the positions.
+      for (int part = 0; part < parts; ++part) {
+        const Column whole = column(i);
+        const Index width = whole.width / parts;
+        buffer.carried[buffer.carried_count++] =
+            narrow_column({whole.data + part * width, whole.stride, width});
+      }
     }
   }
 
   const SortRange& range_;
-  SortBuffer home_;
+  SortBuffers buffers_;
   int begin_;
   int end_;
   int carried_end_ = 0;
@@ -117,56 +154,75 @@ class Round {
 
 inline namespace ZIPSTRIDE_ABI {
 
-// A back end's radix passes are `radix_passes(backend, home, size, manner, arena)`. It carves its
-// scratch from the arena, and stops there if the arena only measures. `manner` is Segments, or says
-// whether to take no more than the size of the data and its own tables, even where more is faster.
+// Column-major cells are gathered a few at a time, so that the cache holds them.
+template <class Backend>
+Index cells_at_once(const Column& column, Index size) {
+  if (!column.column_major()) return column.cells;
+  return std::clamp<Index>(Backend::cached_items / size, 1, column.cells);
+}
+
+// Puts a column in the order of `positions`. In place, it goes through `buffer`.
+template <class Backend>
+void gather_column(const Backend& backend, const Column& source, const Column& target, Index size,
+                   const Ids& positions, char* buffer) {
+  if (source.data != target.data) return copy_items(backend, source, target, size, {positions, {}});
+  const Index cells = cells_at_once<Backend>(target, size);
+  for (Index cell = 0; cell < target.cells; cell += cells) {
+    const Column part{cell_of(target, cell).data, target.stride, target.width,
+                      min_of(cells, target.cells - cell), target.cell_stride};
+    const Column copy = dense_like(part, size, buffer);
+    copy_items(backend, part, copy, size, {positions, {}});
+    copy_items(backend, copy, part, size);
+  }
+}
+
+// Runs a round, or measures its scratch. `how` is Passes or Segments. Each back end's
+// `radix_passes` carves its scratch from the arena, and stops there if that only measures.
+template <class Backend, class How>
+void run_round(const Backend& backend, Round& round, Index size, const How& how, Arena& arena) {
+  bool gathers = false;
+  Index buffered = 0;
+  round.for_each_gathered([&](const Column& source, const Column& target) {
+    gathers = true;
+    if (source.data == target.data)
+      buffered = max_of(buffered, target.width * cells_at_once<Backend>(target, size));
+  });
+  if (!gathers) return radix_passes(backend, round.buffers(), size, how, arena);
+
+  const Ids positions = take_ids(arena, size, size <= UINT32_MAX ? 4 : 8);
+  round.carry_in_place(positions.narrow());
+  Arena gathering = arena;
+  char* const buffer = gathering.take(size * buffered);
+  if (!arena.measures()) number_items(backend, positions, size);
+  radix_passes(backend, round.buffers(), size, how, arena);
+  arena.cover(gathering);
+  if (arena.measures()) return;
+  round.for_each_gathered([&](const Column& source, const Column& target) {
+    gather_column(backend, source, target, size, positions, buffer);
+  });
+}
+
+// Copies the columns for which `wanted(i)` holds to the outputs, in their order.
+template <class Backend, class Wanted>
+void copy_to_outputs(const Backend& backend, const SortRange& range, const Wanted& wanted) {
+  for (int i = 0; i < range.column_count(); ++i) {
+    if (wanted(i)) copy_column(backend, range.source(i), range.column(i), range.size);
+  }
+}
 
 // Sorts a range, or measures its scratch. Rounds share theirs.
-template <class Backend, class Manner>
-void sort_range(const Backend& backend, const SortRange& range, const Manner& manner,
-                Arena& arena) {
+template <class Backend, class How>
+void sort_range(const Backend& backend, SortRange range, const How& how, Arena& arena) {
   const Arena start = arena;
-  // Column-major cells are gathered a few at a time, so that the cache holds them.
-  const auto cells_at_once = [&](const Column& column) {
-    return column.column_major()
-               ? std::clamp<Index>(Backend::cached_items / range.size, 1, column.cells)
-               : column.cells;
-  };
-  for (int end = range.job.keys.ordering_count; end > 0;) {
-    const Round round(range, end);
+  for (int end = range.job.keys.ordering_count; end > 0; range.from_input = false) {
+    Round round(range, end);
     end = round.begin();
-    if (round.home().bits == 0) break;
-
-    Index widest = 0;
-    round.for_each_gathered(
-        [&](const Column& c) { widest = max_of(widest, c.width * cells_at_once(c)); });
-    Arena passes = start;
-    if (widest == 0) {
-      radix_passes(backend, round.home(), range.size, manner, passes);
-      arena.cover(passes);
-      continue;
-    }
-
-    SortBuffer home = round.home();
-    const NarrowColumn positions =
-        take_narrow(passes, range.size, range.size <= UINT32_MAX ? 4 : 8);
-    home.carried[home.carried_count++] = positions;
-    Arena gathering = passes;
-    char* buffer = gathering.take(range.size * widest);
-    if (!arena.measures()) backend.for_each(range.size, NumberItem{positions});
-    radix_passes(backend, home, range.size, manner, passes);
-    arena.cover(passes);
-    arena.cover(gathering);
-    if (arena.measures()) continue;
-    round.for_each_gathered([&](const Column& column) {
-      for (Index cell = 0, cells = cells_at_once(column); cell < column.cells; cell += cells) {
-        const Column part{cell_of(column, cell).data, column.stride, column.width,
-                          min_of(cells, column.cells - cell), column.cell_stride};
-        const Column copy = dense_like(part, range.size, buffer);
-        copy_items(backend, part, copy, range.size, positions);
-        copy_items(backend, copy, part, range.size);
-      }
-    });
+    const bool sorts = round.buffers().target().bits != 0;
+    if (!arena.measures() && round.buffers().start == SortBuffers::input)
+      copy_to_outputs(backend, range, [&](int i) { return !sorts || !range.moves(i); });
+    Arena own = start;
+    if (sorts) run_round(backend, round, range.size, how, own);
+    arena.cover(own);
   }
 }
 

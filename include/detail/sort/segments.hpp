@@ -3,11 +3,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <optional>
 #include <vector>
 
-#include "../primitives/offsets.hpp"
 #include "engine.hpp"
 #include "nested.hpp"
+#include "segment_checks.hpp"
 
 #if defined(__CUDACC__)
 #include "cuda/segments.cuh"
@@ -27,91 +29,89 @@ struct NumberSegments {
   }
 };
 
-// A tight limit needs the sort in pieces, which knows no segments. Their number leads the keys.
-template <class Backend>
-class NumberedSegments {
- public:
-  NumberedSegments(const Backend& backend, const SegmentedSortJob& job)
-      : backend_(backend),
-        job_(job),
-        many_(job.keys.columns.count > 1 ? job.keys.columns.count + 1 : 0),
-        plan_(plan_nested(backend, [&](Arena& arena) { return take(arena); })) {}
+struct SegmentsPlan : KeyedPlan {
+  Index longest = 0;  // As promised, or less if the inspection has found so.
 
-  std::size_t bytes() const { return plan_.bytes; }
-
-  void run() {
-    if (!admit(backend_.context, plan_.bytes)) return;
-    const Scratch scratch(backend_, plan_.bytes);
-    Arena arena = scratch.arena();
-    const SortJob sort = take(arena);
-    backend_.for_each(sort.keys.size, NumberSegments{job_.segments, ids_of(sort.keys.columns[0]),
-                                                     sort.keys.descending});
-    const NestedScratch nested(backend_.context, arena.take(0), plan_.sort_bytes);
-    execute(Backend{nested.context()}, sort);
-  }
-
- private:
-  SortJob take(Arena& arena) {
-    const Index size = job_.keys.size, last = job_.segments.count - 1;
-    const int count = job_.keys.columns.count + 1;
-    Key* const keys = many_.empty() ? few_ : many_.data();
-    Ids numbers = take_ids(arena, size, id_width(last + 1));
-    // An outer job that measures too has a column at the same unreal address.
-    if (arena.measures()) numbers.data += Index{1} << 59;
-    keys[0] = key_between(numbers, 0, last);
-    std::copy(job_.keys.columns.begin(), job_.keys.columns.end(), keys + 1);
-    return {{{keys, count}, count, size, job_.keys.descending}, job_.payloads, {}};
-  }
-
-  const Backend& backend_;
-  const SegmentedSortJob& job_;
-  Key few_[2];  // A nested call has one key, and must not allocate.
-  std::vector<Key> many_;
-  NestedPlan plan_;
+  // A tight limit needs the sort in pieces, which knows no segments. Their number then leads the
+  // keys. A nested job has one key, and must not allocate.
+  bool numbered = false;
+  std::array<Key, 2> few_keys{};
+  std::vector<Key> many_keys{};
 };
 
+// Sorts all items by their segment and then by their keys, or measures the scratch for that.
 template <class Backend>
-void execute(const Backend& backend, const SegmentedSortJob& job) {
-  const Context& context = backend.context;
-  const SortJob sort{job.keys, job.payloads, {}};
-  const SortRange all{sort, 0, job.keys.size};
-  Segments segments = job.segments;
-  if (segments.count == 1) return execute(backend, sort);
-  const auto measure = [&] {
-    Arena arena;
-    sort_range(backend, all, segments, arena);
-    return arena.request();
-  };
-  std::size_t bound = measure();
-  if (context.checked) {
-    Arena search;
-    take_selection(backend, search, segments.count);
-    bound = std::max({bound, search.request(), inspection_bytes(backend, job.keys)});
+void sort_numbered(const Backend& backend, const SegmentedSortJob& job, SegmentsPlan& plan,
+                   Arena& arena) {
+  const Index size = job.keys.size, last = job.segments.count - 1;
+  const int count = job.keys.columns.count + 1;
+  if (count > 2) plan.many_keys.resize(count);
+  Key* const keys = count > 2 ? plan.many_keys.data() : plan.few_keys.data();
+  const Ids numbers = take_ids(arena, size, id_width(last + 1));
+  keys[0] = key_between(numbers, 0, last);
+  std::copy(job.keys.columns.begin(), job.keys.columns.end(), keys + 1);
+  const SortJob sort{{{keys, count}, count, size, job.keys.descending}, job.payloads};
+  const NestedSort nested(backend, sort, arena);
+  if (arena.measures()) return;
+  backend.for_each(size, NumberSegments{job.segments, numbers, job.keys.descending});
+  nested.run(backend, sort);
+}
+
+// Stops after carving if the arena only measures.
+template <class Backend>
+void run(const Backend& backend, const SegmentedSortJob& job, SegmentsPlan& plan, Arena& arena) {
+  if (job.keys.size == 0 || plan.sorted) return;
+  const SortJob sort{job.keys, job.payloads};
+  if (job.segments.count == 1) {
+    const NestedSort nested(backend, sort, arena);
+    if (!arena.measures()) nested.run(backend, sort);
+  } else if (plan.numbered) {
+    sort_numbered(backend, job, plan, arena);
+  } else {
+    Segments segments = job.segments;
+    segments.longest = plan.longest;
+    sort_range(backend, {sort, 0, job.keys.size}, segments, arena);
   }
-  if (bound > context.limit) {
-    if (NumberedSegments<Backend> numbered(backend, job); numbered.bytes() < bound)
-      return numbered.run();
-  }
-  if (!admit(context, bound)) return;
+}
+
+template <class Backend>
+SegmentsPlan plan(const Backend& backend, const SegmentedSortJob& job) {
+  SegmentsPlan plan{plan_for_keys(backend, job.keys, 0, /*sorts=*/false), job.segments.longest};
+  const auto bytes = [&] { return measure([&](Arena& arena) { run(backend, job, plan, arena); }); };
+  plan.bytes = bytes();
+  if (plan.bytes <= backend.context.limit) return plan;
+  plan.numbered = true;
+  const std::size_t numbered = bytes();
+  plan.numbered = numbered < plan.bytes;
+  plan.bytes = min_of(plan.bytes, numbered);
+  return plan;
+}
+
+template <class Backend>
+void inspect(const Backend& backend, const SegmentedSortJob& job, SegmentsPlan& plan,
+             Findings<Backend>& findings) {
+  const Index one_pass = one_pass_length(backend, job.keys.columns[0].bits());
+  std::optional<SegmentsCheck<Backend>> segments;
+  if (job.segments.offsets) segments.emplace(findings, job, one_pass);
 
   // One pass finds the bits in use for itself. Anything more repays an inspection of the keys.
-  if (context.checked) {
-    const Index fits = one_pass_length(backend, job.keys.columns[0].bits());
-    if (segments.longest > fits && segments.offsets &&
-        first_longer(backend, segments.offsets, fits) == segments.count) {
-      segments.longest = fits;
-    }
-    if ((segments.longest > fits || job.keys.columns.count > 1) &&
-        execute(backend, InspectKeysJob{job.keys}))
-      return;
-    if (measure() > bound) {
-      for (Key& key : job.keys.columns) key.range = key.allowed;
-    }
+  KeyScan scan{job.keys};
+  if (job.keys.columns.count == 1 && !plan.numbered) {
+    if (plan.longest <= one_pass) scan.keys.columns = {};
+    if (segments) scan.only_if = segments->needs_passes();
   }
-  const Scratch scratch(backend, measure());
-  Arena arena = scratch.arena();
-  sort_range(backend, all, segments, arena);
-  backend.finish();
+  const KeysCheck keys(findings, scan);
+  findings.read();
+  if (segments) segments->raise();
+  keys.raise();
+  plan.sorted = keys.sorted();
+  if (plan.numbered || job.segments.count == 1) return;
+
+  if (segments && !findings.has(segments->needs_passes()))
+    plan.longest = min_of(plan.longest, one_pass);
+  const auto bytes = [&] { return measure([&](Arena& arena) { run(backend, job, plan, arena); }); };
+  if (bytes() > plan.bytes) job.keys.widen();
+  plan.bytes = bytes();
 }
 
 }  // namespace ZIPSTRIDE_ABI

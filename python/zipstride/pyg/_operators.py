@@ -18,6 +18,7 @@ from .._options import MERGING
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+_BY_BOTH = _core.CooOrder.row_col
 
 
 def _operator(fake: Callable[..., object]) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
@@ -93,9 +94,9 @@ def sort_edges(
     edge_index: Tensor, attrs: list[Tensor], num_nodes: int | None, by_row: bool
 ) -> list[Tensor]:
     call = _call("sort_edge_index", edge_index, attrs)
-    index, *values = call.copies(call.arguments)
-    ids = _ids(index, by_row)
-    _core.sort_ids(call.executor, ids, _extents(call, ids, num_nodes), 2, values, None)
+    (source, *given), (index, *values) = call.arguments, call.blanks(call.arguments)
+    ids, out = _ids(source, by_row), _ids(index, by_row) + values
+    _core.sort_coo(call.executor, ids + given, _extents(call, ids, num_nodes), _BY_BOTH, out)
     return [index.owner, *owners(values)]
 
 
@@ -106,9 +107,10 @@ def is_symmetric(edge_index: Tensor, attrs: list[Tensor], num_nodes: int | None)
     extents = [max(_extents(call, _ids(source), num_nodes))] * 2
     sides = []
     for by_row in (True, False):
-        ids, values = call.copies(_ids(source, by_row)), call.copies(given)
-        _core.sort_ids(call.executor, ids, extents, 2, values, None)
-        sides.append(owners(ids + values))
+        edges = _ids(source, by_row) + given
+        out = call.blanks(edges)
+        _core.sort_coo(call.executor, edges, extents, _BY_BOTH, out)
+        sides.append(owners(out))
     return torch.scalar_tensor(all(map(torch.equal, *sides)), dtype=torch.bool, device="cpu")
 
 
@@ -128,15 +130,14 @@ def merge_edges(
     count, rules = source.shape[1] * (1 + mirrored), [MERGING[reduce]] * len(attrs)
     extents = _extents(call, _ids(source, by_row), num_nodes)
     entry_map = call.positions("the map", count) if maps else None
+    index = call.empty(source.name, (2, count), edge_index.dtype)
+    values = [call.empty_like(attr, count) for attr in given]
+    edges, out = _ids(source, by_row) + given, _ids(index, by_row) + values
     if mirrored:
-        index = call.empty(source.name, (2, count), edge_index.dtype)
-        values = [call.empty_like(attr, count) for attr in given]
-        before = (_ids(source), max(extents), given, rules, _core.SelfLoops.mirror)
-        kept = _core.symmetrize(call.executor, *before, _ids(index), values, entry_map)
+        loops = _core.SelfLoops.mirror
+        kept = _core.symmetrize(call.executor, edges, max(extents), rules, loops, out, entry_map)
     else:
-        index, *values = call.copies(call.arguments)
-        ids = _ids(index, by_row)
-        kept = _core.coalesce(call.executor, ids, extents, values, rules, None, entry_map)
+        kept = _core.coalesce(call.executor, edges, extents, rules, out, None, entry_map)
     return _fronts(call, index, values, kept) + ([] if entry_map is None else [entry_map.owner])
 
 
@@ -144,7 +145,7 @@ def merge_edges(
 def drop_loops(edge_index: Tensor, attrs: list[Tensor]) -> list[Tensor]:
     call = _call("remove_self_loops", edge_index, attrs)
     index, *values = call.copies(call.arguments)
-    return _fronts(call, index, values, _core.filter(call.executor, _ids(index), values, None))
+    return _fronts(call, index, values, _core.remove_edges(call.executor, _ids(index) + values, None))
 
 
 @_operator(_fake_some_edges)
@@ -166,9 +167,9 @@ def take_edges(
 @_operator(lambda inputs: [inputs.new_empty(inputs.shape, dtype=t) for t in (None, torch.int64)])
 def sort_values(inputs: Tensor) -> list[Tensor]:
     call = Call("index_sort", {"inputs": inputs})
-    values = call.copy(call.arguments[0])
+    values = call.blank(call.arguments[0])
     order = call.positions("the order", len(values))
-    _core.sort(call.executor, [values], [], False, order, False)
+    _core.sort_with_positions(call.executor, call.arguments[0], values, order)
     return [values.owner, order.owner]
 
 

@@ -24,9 +24,9 @@ struct Team {
     return std::vector<Index>{value};
   };
 
-  // Sends letter `i` to member `i`, and returns the letter from each. It throws like `gather`.
+  // Sends message `i` to member `i`, and returns the message from each. It throws like `gather`.
   std::function<std::vector<std::string>(std::vector<std::string>)> exchange =
-      [](std::vector<std::string> letters) { return letters; };
+      [](std::vector<std::string> messages) { return messages; };
 
   bool leads() const { return rank == 0; }
   void meet() const { gather(0); }
@@ -51,23 +51,23 @@ struct Team {
   }
 };
 
-// A letter holds numbers, or lines of text.
-inline void pack(Index number, std::string& letter) {
-  letter.append(reinterpret_cast<const char*>(&number), sizeof number);
+// A message holds numbers, or lines of text.
+inline void pack(Index number, std::string& message) {
+  message.append(reinterpret_cast<const char*>(&number), sizeof number);
 }
 
-inline void pack(std::string_view line, std::string& letter) { letter.append(line) += '\n'; }
+inline void pack(std::string_view line, std::string& message) { message.append(line) += '\n'; }
 
 template <class Allocator>
-void unpack(std::string_view letter, std::vector<Index, Allocator>& numbers) {
+void unpack(std::string_view message, std::vector<Index, Allocator>& numbers) {
   const std::size_t size = numbers.size();
-  numbers.resize(size + letter.size() / sizeof(Index));
-  if (!letter.empty()) std::memcpy(numbers.data() + size, letter.data(), letter.size());
+  numbers.resize(size + message.size() / sizeof(Index));
+  if (!message.empty()) std::memcpy(numbers.data() + size, message.data(), message.size());
 }
 
-inline void unpack(std::string_view letter, std::vector<std::string>& lines) {
-  while (!letter.empty()) {
-    letter.remove_prefix(lines.emplace_back(letter.substr(0, letter.find('\n'))).size() + 1);
+inline void unpack(std::string_view message, std::vector<std::string>& lines) {
+  while (!message.empty()) {
+    message.remove_prefix(lines.emplace_back(message.substr(0, message.find('\n'))).size() + 1);
   }
 }
 
@@ -77,7 +77,8 @@ inline std::vector<std::string> gather_lines(const Team& team,
   std::string own;
   for (const std::string& line : lines) pack(line, own);
   std::vector<std::string> all;
-  for (const std::string& letter : team.exchange(std::vector(team.size, own))) unpack(letter, all);
+  for (const std::string& message : team.exchange(std::vector(team.size, own)))
+    unpack(message, all);
   return all;
 }
 

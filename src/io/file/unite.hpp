@@ -13,9 +13,9 @@ namespace zipstride::detail::files {
 // and replaces them with this member's stretch of that list.
 template <class Keys, class Less = std::less<>>
 std::vector<Index> unite(Keys& keys, const Team& team, const Less& less = {}) {
-  const auto sorted_union = [&](const std::vector<std::string>& letters) {
+  const auto sorted_union = [&](const std::vector<std::string>& messages) {
     Keys all;
-    for (const std::string& letter : letters) unpack(letter, all);
+    for (const std::string& message : messages) unpack(message, all);
     std::sort(all.begin(), all.end(), less);
     all.erase(std::unique(all.begin(), all.end()), all.end());
     return all;
@@ -30,26 +30,26 @@ std::vector<Index> unite(Keys& keys, const Team& team, const Less& less = {}) {
   }
   const Keys sample = sorted_union(team.exchange(std::vector(team.size, own_sample)));
 
-  std::vector<std::string> letters(team.size);
+  std::vector<std::string> messages(team.size);
   int owner = 0;
   for (const auto& key : keys) {
     while (owner + 1 < team.size && !less(key, quantile(sample, owner + 1))) ++owner;
-    pack(key, letters[owner]);
+    pack(key, messages[owner]);
   }
-  letters = team.exchange(std::move(letters));
-  keys = sorted_union(letters);
+  messages = team.exchange(std::move(messages));
+  keys = sorted_union(messages);
 
   const Index first = team.sum_before(static_cast<Index>(keys.size()));
-  for (std::string& letter : letters) {
+  for (std::string& message : messages) {
     Keys asked;
-    unpack(letter, asked);
-    letter.clear();
+    unpack(message, asked);
+    message.clear();
     for (const auto& key : asked) {
-      pack(first + (std::lower_bound(keys.begin(), keys.end(), key, less) - keys.begin()), letter);
+      pack(first + (std::lower_bound(keys.begin(), keys.end(), key, less) - keys.begin()), message);
     }
   }
   std::vector<Index> places;
-  for (const std::string& reply : team.exchange(std::move(letters))) unpack(reply, places);
+  for (const std::string& reply : team.exchange(std::move(messages))) unpack(reply, places);
   return places;
 }
 

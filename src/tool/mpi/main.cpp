@@ -7,7 +7,7 @@
 
 #include "../../mpi/group.hpp"
 #include "../commands.hpp"
-#include "../entries.hpp"
+#include "../staging.hpp"
 
 namespace zipstride::tool {
 namespace {
@@ -31,20 +31,20 @@ class FurtherColumns {
   }
 
   void fetch() const {
-    std::vector<std::string> letters(team_.size);
+    std::vector<std::string> messages(team_.size);
     for (const Index offset : graph_.text_offsets) {
-      detail::files::pack(offset, letters[owner(offset)]);
+      detail::files::pack(offset, messages[owner(offset)]);
     }
-    letters = team_.exchange(std::move(letters));
-    for (std::string& letter : letters) letter = answer(letter);
+    messages = team_.exchange(std::move(messages));
+    for (std::string& message : messages) message = answer(message);
     graph_.text = io::Column<char>();
-    letters = team_.exchange(std::move(letters));
+    messages = team_.exchange(std::move(messages));
 
     std::vector<Index> next;
-    for (std::string& letter : letters) {
+    for (std::string& message : messages) {
       next.push_back(static_cast<Index>(graph_.text.size()));
-      graph_.text.insert(graph_.text.end(), letter.begin(), letter.end());
-      std::string().swap(letter);
+      graph_.text.insert(graph_.text.end(), message.begin(), message.end());
+      std::string().swap(message);
     }
     for (Index& offset : graph_.text_offsets) {
       Index& cursor = next[owner(offset)];
@@ -60,9 +60,9 @@ class FurtherColumns {
 
   std::string_view line_at(Index offset) const { return files::text_at(graph_.text, offset); }
 
-  std::string answer(const std::string& letter) const {
+  std::string answer(const std::string& message) const {
     std::vector<Index> offsets;
-    detail::files::unpack(letter, offsets);
+    detail::files::unpack(message, offsets);
     std::string lines;
     for (const Index offset : offsets) {
       detail::files::pack(line_at(offset - starts_[team_.rank]), lines);
@@ -75,27 +75,35 @@ class FurtherColumns {
   std::vector<Index> starts_;
 };
 
+// The public calls take only ids within a shape, and cannot leave duplicates unmerged on one rank.
+template <class Exec>
+void redistribute(const Exec& exec, Group& group, const Options& options, io::Graph& graph) {
+  Staging staging(exec);
+  const auto columns = staging.put(graph);
+  auto keys = detail::keys_of(ids_in(columns, options.by_column));
+  const auto payloads = detail::columns_of(payloads_in(columns));
+  auto results = columns;
+  detail::ranks::Job job;
+  job.context = detail::context_of(exec, "sort");
+  job.on_device = !std::is_same_v<Exec, Host>;
+  job.keys = detail::key_set(keys);
+  job.payloads = detail::span_of(payloads);
+  if (options.coalesce) job.goal = detail::ranks::Job::Goal::grouped;
+  job.allocate = [&](Index size, Index /*rows*/) {
+    for (auto& column : results) column = staging.allocate(column.type(), size);
+    detail::ranks::Target target{detail::columns_of(results), {}};
+    if (options.by_column) std::swap(target.columns[0], target.columns[1]);
+    return target;
+  };
+  const Index size = run_in_group(group, job).size;
+  staging.fetch(results, graph, size);
+}
+
 void sort_across(Group& group, const Team& team, const Device& device, const Options& options,
                  io::Graph& graph) {
   std::optional<FurtherColumns> further;
   if (team.any(!graph.text.empty())) further.emplace(team, graph);
-  Entries entries(device, graph, options.by_column);
-  Staging results(device);
-  detail::ranks::Target target;
-  detail::ranks::Job job;
-  job.context = device.context();
-  job.on_device = device.is_cuda();
-  job.keys = entries.keys();
-  job.payloads = entries.payloads();
-  if (options.merge) job.goal = detail::ranks::Job::Goal::grouped;
-  job.allocate = [&](Index size, Index /*rows*/) {
-    for (const detail::Column& column : entries.columns()) {
-      target.columns.push_back(results.allocate(column.width, size));
-    }
-    return target;
-  };
-  const Index size = run_in_group(group, job).size;
-  entries.fetch(detail::span_of(std::as_const(target.columns)), size);
+  device.run([&](const auto& exec) { redistribute(exec, group, options, graph); });
   if (further) further->fetch();
 }
 
@@ -117,7 +125,7 @@ int run(int argc, char** argv) {
   try {
     group.together([&] {
       const Team team{group.rank(), group.size(), [&](Index value) { return group.gather(value); },
-                      [&](auto letters) { return group.exchange(std::move(letters)); }};
+                      [&](auto messages) { return group.exchange(std::move(messages)); }};
       const CommandLine line = parse_command_line(argc, argv, /*distributed=*/true);
       status = line.status;
       if (line.options) {

@@ -107,11 +107,12 @@ class Merger<HostBackend, Packed> {
   // Returns false if either graph has an id outside its shape, or is not coalesced.
   bool count(const MergePlan& plan) const {
     HostBackend::parallel(parts_, [&](int part) { vectorised([&] { record(plan, part); }); });
-    *plan.count = 0;
+    Index count = 0;
     for (int part = 0; part < parts_; ++part) {
       if (shares_[part].count < 0) return false;
-      shares_[part].first = std::exchange(*plan.count, *plan.count + shares_[part].count);
+      shares_[part].first = std::exchange(count, count + shares_[part].count);
     }
+    plan.set_count(count);
     return true;
   }
 
@@ -129,7 +130,7 @@ class Merger<HostBackend, Packed> {
           replay_items(share, cell(a), cell(b), cell(out));
         }
       }
-      if (plan.matches.in_a) note_matches(plan, share);
+      if (plan.matches.wanted()) vectorised([&] { note_matches(plan, share); });
     });
   }
 
@@ -137,8 +138,9 @@ class Merger<HostBackend, Packed> {
   void record(const MergePlan& plan, int part) const {
     constexpr int most = MergeSteps::most;
     const Index before = share_begin(items_, part, parts_);
-    const MergePoint start = plan.point_after(before);
-    const MergePoint end = plan.point_after(share_begin(items_, part + 1, parts_));
+    const MergePoint start = plan.merge_path_search(before, BinarySearch{});
+    const MergePoint end =
+        plan.merge_path_search(share_begin(items_, part + 1, parts_), BinarySearch{});
     MergeSteps* steps = steps_ + before / most + 2 * part;
     MergeShare& share = shares_[part] = {start, steps, steps, -1, 0, plan.unites};
     if (end.a < start.a || end.b < start.b) return;
@@ -152,6 +154,11 @@ class Merger<HostBackend, Packed> {
       } else if (b.at[most - 1] < *a.at) {
         *steps++ = {0, MergeSteps::all};
         b.at += most;
+      } else if (a.at[most - 1] != a.beyond && std::equal(a.at, a.at + most, b.at)) {
+        *steps++ = {MergeSteps::all, MergeSteps::all};  // As in two matrices of one mesh.
+        a.at += most;
+        b.at += most;
+        matches += most;
       } else {
         *steps = interleave(a.at, b.at);
         const Index overrun = a.overrun();
@@ -188,11 +195,14 @@ class Merger<HostBackend, Packed> {
     return {static_cast<std::uint16_t>(bits_a), static_cast<std::uint16_t>(bits_b)};
   }
 
-  static void note_matches(const MergePlan& plan, const MergeShare& share) {
+  static void note_matches(const MergePlan plan, const MergeShare& share) {
     Index i = share.start.a, j = share.start.b, k = share.first;
     for (const MergeSteps* steps = share.begin; steps != share.end; ++steps) {
       const unsigned a = steps->a, b = steps->b, kept = plan.unites ? a | b : a & ~b;
-      for (unsigned both = a & b; both != 0; both &= both - 1) {
+      const bool all_match = (a & b) == MergeSteps::all;
+      for (int step = 0; all_match && step < MergeSteps::most; ++step)
+        plan.note_match(i + step, j + step, plan.unites ? k + step : k);
+      for (unsigned both = all_match ? 0 : a & b; both != 0; both &= both - 1) {
         const unsigned before = ~both & (both - 1);
         plan.note_match(i + popcount(a & before), j + popcount(b & before),
                         k + popcount(kept & before));

@@ -2,88 +2,174 @@
 // scratch. A thread owns a range of rows and walks all entries in order, which keeps it stable.
 #pragma once
 
+#include <algorithm>
+#include <bitset>
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "../../primitives/copy.hpp"
+#include "../../primitives/host/offsets.hpp"
 #include "../../runtime/host/tasks.hpp"
 #include "../jobs.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-// Calls f(entries, rows, count) for batches of the entries whose row lies in [first, last).
-template <class F>
-void for_owned_entries(const Ids& major, Index size, Index first, Index last, const F& f) {
-  constexpr Index batch = 256;
-  Index entries[batch], rows[batch];
-  for (Index i = 0; i < size;) {
-    Index count = 0;
-    for (const Ids ids = major; i < size && count < batch; ++i) {
-      entries[count] = i;
-      rows[count] = ids[i];
-      count += static_cast<Word>(rows[count] - first) < static_cast<Word>(last - first);
-    }
-    f(entries, rows, count);
+// Whether counting would stay in the cache, and leave only short rows to sort. Each thread reads
+// all rows, so the engine wins on many threads.
+inline bool counting_is_faster(const HostBackend& backend, const CompressJob& job) {
+  constexpr Index samples = 16, window = 1024, longest_row = 256;
+  const Index size = job.keys.size, extent = job.offsets.size - 1;
+  if (size < 4 * samples * window || backend.threads_for(size) > 2) return false;
+  if (job.keys.ordering_count == 2 && size > longest_row * extent) return false;
+  Index rows[window], distinct = 0;
+  for (Index sample = 0; sample < samples; ++sample) {
+    read_ids(ids_of(job.keys.columns[0]), share_begin(size, sample, samples), window, rows);
+    std::bitset<4 * window> seen;
+    for (const Index row : rows) seen.set(random_word(0, row / 4) % seen.size());
+    distinct += static_cast<Index>(seen.count());
   }
+  return distinct < samples * window / 4;
 }
 
-inline void place_rows(const HostBackend& backend, const CompressJob& job) {
-  constexpr int most_threads = 32;  // Each reads all rows.
-  const Ids major = ids_of(job.keys.columns[0]), cursors = job.offsets.from(1);
-  const Index size = job.keys.size, extent = job.offsets.size - 1;
-  const int threads = min_of(backend.threads_for(size), most_threads);
-  // Replaces each row by its cursor, and advances that.
-  const auto advance = [cursors](Index* rows, Index count) {
-    for (Index k = 0; k < count; ++k) prefetch(cursors.data, rows[k] * cursors.stride);
-    for (Index k = 0; k < count; ++k) {
-      const Index place = cursors[rows[k]];
-      cursors.set(std::exchange(rows[k], place), place + 1);
-    }
-  };
-  backend.for_each(extent + 1, ClearId{job.offsets});
-  HostBackend::parallel(threads, [&](int t) {
-    for_owned_entries(
-        major, size, share_begin(extent, t, threads), share_begin(extent, t + 1, threads),
-        [&](const Index* /*entries*/, Index* rows, Index count) { advance(rows, count); });
-  });
-  for (Index row = 0, sum = 0; row < extent; ++row)
-    cursors.set(row, std::exchange(sum, sum + cursors[row]));
+// Some neighbouring entries, less those whose row another thread owns.
+class OwnedEntries {
+ public:
+  static constexpr Index capacity = 256;
 
-  Index bounds[most_threads + 1];
-  for (int t = 0; t <= threads; ++t)
-    bounds[t] = cursors.count_up_to(share_begin(size, t, threads) - 1, extent);
-  HostBackend::parallel(threads, [&](int t) {
-    Index source_row = 0;
-    for_owned_entries(major, size, bounds[t], bounds[t + 1],
-                      [&](const Index* entries, Index* places, Index count) {
-                        advance(places, count);
-                        const auto write = [&](const Column& column, const auto& set) {
-                          for (Index k = 0; k < count; ++k)
-                            prefetch(column.data, places[k] * column.stride);
-                          for (Index k = 0; k < count; ++k) set(entries[k], places[k]);
-                        };
-                        write(job.indices.column(),
-                              [&, minor = job.source ? Ids{} : ids_of(job.keys.columns[1])](
-                                  Index entry, Index place) {
-                                while (!minor && job.source[source_row + 1] <= entry) ++source_row;
-                                job.indices.set(place, minor ? minor[entry] : source_row);
-                              });
-                        if (job.edge_ids)
-                          write(job.edge_ids.column(),
-                                [&](Index entry, Index place) { job.edge_ids.set(place, entry); });
-                        for (int i = 0; i < job.payloads.count; ++i) {
-                          for_cells(job.payloads[i], job.payloads_out[i],
-                                    [&](const Column& from, const Column& to) {
-                                      with_size(from.width, [&](auto width) {
-                                        write(to, [&](Index entry, Index place) {
-                                          std::memcpy(to.at(place), from.at(entry), width);
-                                        });
-                                      });
-                                    });
-                        }
-                      });
-  });
+  // Takes the entries from `first` whose rows lie in [low, high). With `all`, every row does.
+  OwnedEntries(const Ids& major, Index first, Index size, Index low, Index high, bool all)
+      : first_(first), size_(size), count_(all ? size : 0) {
+    read_ids(major, first, size, places_);
+    for (Index k = 0; k < size && !all; ++k) {
+      const Index row = places_[k];
+      picks_[count_] = static_cast<std::uint8_t>(k);
+      places_[count_] = row;
+      count_ += static_cast<Word>(row - low) < static_cast<Word>(high - low);
+    }
+  }
+
+  // Replaces each row by its cursor, and advances that.
+  void advance(const Ids& cursors, bool scattered) {
+    for (Index k = 0; k < count_ && scattered; ++k)
+      prefetch(cursors.data, places_[k] * cursors.stride);
+    visit_width(cursors.width, [this, data = cursors.data, stride = cursors.stride](auto type) {
+      using T = typename decltype(type)::type;
+      Index* __restrict__ const places = places_;
+      for (Index k = 0, count = count_; k < count; ++k) {
+        char* const cursor = data + places[k] * stride;
+        const T place = load_as<T>(cursor);
+        store_as(cursor, static_cast<T>(place + 1));
+        places[k] = static_cast<Index>(place);
+      }
+    });
+  }
+
+  // Copies the entries' items to their places. `from` begins with the first of them all, and may be
+  // wider than `to`, which then takes the low bytes.
+  void copy(const Column& from, const Column& to, bool scattered) const {
+    for (Index k = 0; k < count_ && scattered; ++k) prefetch(to.data, places_[k] * to.stride);
+    with_size(to.width, [this, from, to](auto width) {
+      const Index* __restrict__ const places = places_;
+      if (count_ == size_) {
+        for (Index k = 0, count = count_; k < count; ++k)
+          std::memcpy(to.at(places[k]), from.at(k), width);
+      } else {
+        for (Index k = 0, count = count_; k < count; ++k)
+          std::memcpy(to.at(places[k]), from.at(picks_[k]), width);
+      }
+    });
+  }
+
+  Index first() const { return first_; }
+  Index size() const { return size_; }
+
+ private:
+  Index first_, size_, count_;
+  Index places_[capacity];
+  std::uint8_t picks_[capacity];
+};
+
+class RowPlacer {
+ public:
+  RowPlacer(const HostBackend& backend, const CompressJob& job)
+      : job_(job),
+        cursors_(job.offsets.from(1)),
+        size_(job.keys.size),
+        extent_(job.offsets.size - 1),
+        threads_(min_of(backend.threads_for(size_), most_threads)),
+        scattered_(!counting_is_faster(backend, job)) {}
+
+  void count() const {
+    HostBackend::parallel(threads_, [&](int t) {
+      for_batches(share_begin(extent_, t, threads_), share_begin(extent_, t + 1, threads_),
+                  [](OwnedEntries&) {});
+    });
+    for (Index row = 0, sum = 0; row < extent_; ++row)
+      cursors_.set(row, std::exchange(sum, sum + cursors_[row]));
+  }
+
+  // Each thread takes rows with an equal share of the entries.
+  void place() const {
+    Index bounds[most_threads + 1];
+    for (int t = 0; t <= threads_; ++t)
+      bounds[t] = cursors_.count_up_to(share_begin(size_, t, threads_) - 1, extent_);
+    HostBackend::parallel(threads_, [&](int t) {
+      Index source_row = 0;
+      for_batches(bounds[t], bounds[t + 1],
+                  [&](OwnedEntries& entries) { copy(entries, source_row); });
+    });
+  }
+
+ private:
+  static constexpr int most_threads = 32;
+
+  template <class F>
+  void for_batches(Index low, Index high, const F& f) const {
+    for (Index first = 0; first < size_; first += OwnedEntries::capacity) {
+      OwnedEntries entries(ids_of(job_.keys.columns[0]), first,
+                           min_of(size_ - first, Index{OwnedEntries::capacity}), low, high,
+                           threads_ == 1);
+      entries.advance(cursors_, scattered_);
+      f(entries);
+    }
+  }
+
+  // `source_row` is that of the entry before these, if the input is a CSR.
+  void copy(const OwnedEntries& entries, Index& source_row) const {
+    const Index first = entries.first(), size = entries.size();
+    Index numbers[OwnedEntries::capacity];
+    const Column numbered = dense_column(numbers, sizeof(Index));
+    for (Index k = 0; job_.source && k < size;) {
+      const Index stop = min_of(job_.source[source_row + 1] - first, size);
+      for (; k < stop; ++k) numbers[k] = source_row;
+      if (k < size) ++source_row;
+    }
+    if (!job_.source) read_ids(ids_of(job_.keys.columns[1]), first, size, numbers);
+    entries.copy(numbered, job_.indices.column(), scattered_);
+    if (job_.edge_ids) {
+      std::iota(numbers, numbers + size, first);
+      entries.copy(numbered, job_.edge_ids.column(), scattered_);
+    }
+    for (int i = 0; i < job_.payloads.count; ++i) {
+      for_cells(job_.payloads[i].from(first), job_.payloads_out[i],
+                [&](const Column& from, const Column& to) { entries.copy(from, to, scattered_); });
+    }
+  }
+
+  const CompressJob& job_;
+  Ids cursors_;
+  Index size_, extent_;
+  int threads_;
+  bool scattered_;  // The places lie all over memory, so they are asked for ahead of time.
+};
+
+inline void place_rows(const HostBackend& backend, const CompressJob& job) {
+  clear_ids(backend, job.offsets, job.offsets.size);
+  const RowPlacer placer(backend, job);
+  placer.count();
+  placer.place();
 }
 
 }  // namespace ZIPSTRIDE_ABI

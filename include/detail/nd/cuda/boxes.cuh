@@ -1,7 +1,7 @@
 // How a block walks the boxes of a BoxPlan.
 #pragma once
 
-#include "../../runtime/cuda/backend.cuh"
+#include "../../primitives/cuda/tile.cuh"
 #include "../box_plan.hpp"
 #include "tuning.cuh"
 
@@ -95,13 +95,6 @@ struct BoxShare {
       if ((bits & 1U << k) != 0) f(k);
     }
   }
-};
-
-// Shared memory for a type whose constructor need not be trivial.
-template <class T, int Size>
-struct SharedArray {
-  alignas(T) char bytes[Size * sizeof(T)];
-  __device__ T& operator[](unsigned i) { return reinterpret_cast<T*>(bytes)[i]; }
 };
 
 template <class T, int Capacity>

@@ -209,24 +209,22 @@ inline Strided packed_like(const Strided& host, Index& origin, Index& bytes) {
 // The bus is fast only for long runs, so the data crosses it in the host's order, and the device
 // rearranges or converts it in scratch.
 template <class Move>
-void copy_across(const CudaBackend& backend, const CopyJob& job, bool keeps_bits,
+void copy_across(const CudaBackend& backend, const CopyJob& job, bool keeps_bits, Arena& arena,
                  const Move& move) {
   constexpr Index long_run = 512;
   const CopyPlan whole = plan_copy(job.from, job.to);
   if (keeps_bits && (whole.axes.count() == 0 ||
                      (whole.axes.count() == 1 && whole.run >= long_run && is_pitched(whole, 0)))) {
-    if (!admit(backend.context, 0)) return;
-    transfer(backend, whole);
-    return backend.finish();
+    if (!arena.measures()) transfer(backend, whole);
+    return;
   }
 
   const bool to_host = job.way == CopyJob::Way::to_host;
   Strided host = to_host ? job.to : job.from;
   Index origin = 0, bytes = 0;
   Strided staged = packed_like(host, origin, bytes);
-  char* block = nullptr;
-  const CarvedScratch scratch(backend, [&](Arena& arena) { block = arena.take(bytes); });
-  if (!scratch) return;
+  char* const block = arena.take(bytes);
+  if (arena.measures()) return;
   staged.data = block + origin;
   if (to_host) {
     move(job.from, staged);
@@ -239,7 +237,6 @@ void copy_across(const CudaBackend& backend, const CopyJob& job, bool keeps_bits
     transfer(backend, plan_copy(host, once));
     move(staged, job.to);
   }
-  backend.finish();
 }
 
 }  // namespace ZIPSTRIDE_ABI

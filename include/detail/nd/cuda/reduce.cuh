@@ -11,7 +11,7 @@ inline namespace ZIPSTRIDE_ABI {
 
 // A thread's running total, to which it adds values in order.
 template <class Rule>
-struct Share {
+struct RunningTotal {
   using P = typename Rule::Partial;
   P total{};
   bool has_total = false;
@@ -123,7 +123,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads,
     const int count = (rows - member + grid.team - 1) >> grid.team_bits;
     const Index first = top + member;
     const Axis& axis = plan.reduced[0];
-    Share<Rule> share;
+    RunningTotal<Rule> share;
     int done = share.add_whole_batches(
         pass, plan.from + at.source, {first * axis.source, plan.position + first * axis.target},
         {plan.reduced.count() == 1 ? count : 0, grid.team * axis.source, grid.team * axis.target});

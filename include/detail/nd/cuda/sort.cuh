@@ -66,19 +66,17 @@ struct SegmentTiles {
     __shared__ Index bounds[2];
     __shared__ int marks[sort_tile];  // The length, and below it a byte for the index.
     const Index top = tile * items;
-    if (threadIdx.x < 2) {
-      bounds[threadIdx.x] =
-          segments.offsets.count_up_to(top + threadIdx.x * items - 1, segments.count);
-    }
+    const Segments& all = segments.segments;
+    if (threadIdx.x < 2) bounds[threadIdx.x] = all.from(top + threadIdx.x * items);
     for (int k = 0; k < sort_batch; ++k) marks[slot_of(k)] = 0;
     __syncthreads();
-    for (Index s = bounds[0] + threadIdx.x; s < bounds[1]; s += block_threads) {
-      const Index begin = segments.offsets[s], end = segments.offsets[s + 1];
-      if (begin < top || begin >= top + items || end <= begin + 1) continue;
-      if (end > min_of(begin + short_group, segments.size)) continue;
+    all.for_starts(bounds[0], bounds[1], top, items, threadIdx.x, block_threads, [&](Index s) {
+      const Index begin = all.begin(s), end = all.begin(s + 1);
+      if (begin < top || begin >= top + items || end <= begin + 1) return;
+      if (end > min_of(begin + short_group, segments.size)) return;
       const int first = static_cast<int>(begin - top), length = static_cast<int>(end - begin);
       for (int i = 0; i < length; ++i) marks[first + i] = length << 8 | i;
-    }
+    });
     __syncthreads();
 #pragma unroll
     for (int k = 0; k < sort_batch; ++k) {

@@ -115,10 +115,10 @@ void sort_short(const Backend& backend, const ShortSort& task, const ShortLanes&
 // A thread takes the segments that start in its share of the items.
 template <class Backend, IfHost<Backend> = 0>
 void sort_short(const Backend& backend, const ShortSort& task, const ShortSegments& segments) {
-  const Ids& offsets = segments.offsets;
+  const Ids& offsets = segments.segments.offsets;
   backend.for_ranges(segments.size, [&](Index first, Index last) {
     GroupBatch batch(task);
-    Index segment = offsets.count_up_to(first - 1, segments.count);
+    Index segment = segments.segments.from(first);
     for (Index begin = offsets[segment], end = 0; begin < last; begin = end) {
       end = offsets[++segment];
       if (end - begin < 2) continue;

@@ -1,139 +1,234 @@
-// Fills and walks a Selection on the device. host/selection.hpp has the same functions.
+// The device's side of ../select.hpp.
 #pragma once
 
-#include <cub/device/device_scan.cuh>
-#include <type_traits>
-
-#include "../../runtime/cuda/backend.cuh"
 #include "../selection.hpp"
 #include "copy.cuh"
+#include "tile_chain.cuh"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-// A block takes a tile, and each warp's ballot is half of a word.
+static_assert(Tiling::warp_items == Selection::tile_items, "a warp takes a tile of a Selection");
+
+// A bit for each of a thread's items of the tile from `first` that passes `test`. Bits of slots
+// without an item are ignored. The whole warp calls this.
 template <class Test>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Selection::tile_items)
-    mark_kernel(Selection selection, const __grid_constant__ Test test) {
-  constexpr int warps = Selection::tile_items / warp_threads;
-  __shared__ unsigned halves[warps];
-  for (Index tile = blockIdx.x; tile < selection.tiles(); tile += gridDim.x) {
-    const Index i = tile * Selection::tile_items + threadIdx.x;
-    const bool selected = i < selection.size && test(i);
-    const unsigned half = __ballot_sync(all_lanes, selected);
-    if (threadIdx.x % warp_threads == 0) halves[threadIdx.x / warp_threads] = half;
-    const int count = __syncthreads_count(selected);
-    if (threadIdx.x < warps)
-      reinterpret_cast<unsigned*>(selection.words)[tile * warps + threadIdx.x] =
-          halves[threadIdx.x];
-    if (threadIdx.x == 0) selection.before[tile] = count;
-    __syncthreads();
+__device__ unsigned test_share(const Test& test, Index first, const ThreadShare& share) {
+  unsigned flags = 0;
+#pragma unroll 2
+  for (int k = 0; k < Tiling::thread_items; ++k) {
+    if (share.has(k) && test(first + share.place(k))) flags |= 1U << k;
   }
+  return flags;
 }
 
-// Selects each i for which `test(i)` holds. Leaves each tile's own count in `before`.
-template <class Test>
-void mark(const CudaBackend& backend, const Selection& selection, const Test& test) {
-  backend.launch(mark_kernel<Test>, selection.tiles(), Selection::tile_items, selection, test);
+__device__ inline unsigned test_share(const IsSelected& test, Index first,
+                                      const ThreadShare& share) {
+  const auto* const halves = reinterpret_cast<const unsigned*>(test.words + first / 64);
+  unsigned flags = 0;
+  share.for_items([&](int k) { flags |= (halves[share.place(k) / 32] >> lane_index() & 1) << k; });
+  __syncwarp();  // These words may be about to be written again.
+  return flags;
 }
 
-// A warp takes a tile, whose bits it reads once.
-template <class F>
-struct IfSelected {
-  Selection selection;
-  F f;
+// The ranks of a thread's selected items, counted from the first of its warp.
+struct RankedShare {
+  unsigned flags = 0;
+  int ranks[Tiling::thread_items];
+  int warp_count = 0;
+  unsigned half_word = 0;  // Lane k has the warp's bits for slot k.
 
-  __device__ void operator()(Index work) const {
-    constexpr int halves = Selection::tile_items / warp_threads;
-    const Index tile = work / warp_threads;
-    const int lane = static_cast<int>(work % warp_threads);
-    const unsigned own =
-        reinterpret_cast<const unsigned*>(selection.words)[tile * halves + lane % halves];
-    Index rank = selection.before[tile];
+  __device__ __forceinline__ RankedShare(unsigned tested, const ThreadShare& share) {
+    share.for_slots([&](int k) {
+      const bool selected = share.has(k) && (tested >> k & 1) != 0;
+      const unsigned lanes = __ballot_sync(all_lanes, selected);
+      flags |= unsigned{selected} << k;
+      ranks[k] = warp_count + count_before(lanes);
+      warp_count += __popc(lanes);
+      if (lane_index() == k) half_word = lanes;
+    });
+  }
+
+  template <class F>
+  __device__ __forceinline__ void for_selected(const F& f) const {
+    ThreadShare::for_slots([&](int k) {
+      if ((flags >> k & 1) != 0) f(k);
+    });
+  }
+};
+
+// Columns of 1, 2, 4 or 8 aligned bytes, which move while their items are selected.
+struct MovedColumns {
+  static constexpr int capacity = 8;
+  NarrowColumn from[capacity], to[capacity];
+  int count = 0;
+  bool in_place = false;
+
+  // Returns false for a column that must move on its own.
+  bool add(const Column& source, const Column& target) {
+    const Index width = source.width;
+    if (count == capacity || source.cells != 1 || target.cells != 1 || width > 8 || width == 0 ||
+        min_of(source.alignment(), target.alignment()) != width)
+      return false;
+    from[count] = narrow_column(source);
+    to[count++] = narrow_column(target);
+    return true;
+  }
+
+  // `first_rank` is that of the warp's first selected item.
+  __device__ __forceinline__ void move(const TileChain& chain, Index tile, const ThreadShare& share,
+                                       const RankedShare& ranked, Index first_rank) const {
+    // The warp's items land in at most two tiles, whose own items must have been read by then.
+    const Index overwritten =
+        (first_rank + (lane_index() == 0 ? 0 : ranked.warp_count - 1)) / Tiling::items;
+    const bool awaits =
+        in_place && lane_index() < 2 && ranked.warp_count != 0 && overwritten != tile;
 #pragma unroll 1
-    for (int h = 0; h < halves; ++h) {
-      const unsigned half = __shfl_sync(all_lanes, own, h);
-      if ((half >> lane & 1) != 0)
-        f((tile * halves + h) * warp_threads + lane, rank + __popc(half & ((1U << lane) - 1)));
-      rank += __popc(half);
+    for (int c = 0; c < count; ++c) {
+      const char* const source = from[c].at(tile * Tiling::items + share.first);
+      char* const target = to[c].at(first_rank);
+      const Index step = from[c].stride * warp_threads, stride = to[c].stride;
+      visit_width(from[c].width, [&](auto type) {
+        using T = typename decltype(type)::type;
+        T values[Tiling::thread_items] = {};
+        ranked.for_selected([&](int k) { values[k] = load_as<T>(source + k * step); });
+        if (in_place) chain.mark_read(tile, c + 1);
+        if (awaits) chain.await_read(overwritten, c + 1);
+        __syncwarp();
+        ranked.for_selected([&](int k) { store_as(target + ranked.ranks[k] * stride, values[k]); });
+      });
     }
   }
 };
 
-// Calls f(i, rank) for each selected i.
+struct NoColumns {};
+
+template <class Test, class Columns>
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Tiling::threads, 4)
+    select_kernel(const Selection selection, const LateCount items,
+                  const __grid_constant__ Test test, const __grid_constant__ Columns columns,
+                  const TileChain chain) {
+  __shared__ unsigned warp_counts[Tiling::warps];
+  const Index size = items.get(), last = size / Tiling::items;
+  const int lane = lane_index(), warp = warp_index();
+  for (Index turn = blockIdx.x; turn <= last; turn += gridDim.x) {
+    // Flag and rank the items of each warp.
+    const Index tile = chain.next_tile(turn), first = tile * Tiling::items;
+    const ThreadShare share(Tiling::size_from(first, size));
+    const RankedShare ranked(test_share(test, first, share), share);
+    if (lane == 0) warp_counts[warp] = ranked.warp_count;
+    __syncthreads();
+
+    // Add the counts of the warps and of the tiles before.
+    const unsigned counted = lane < Tiling::warps ? warp_counts[lane] : 0;
+    const Index count = warp_sum(counted), before = chain.sum_before(tile, count);
+    const Index first_rank = before + warp_sum(lane < warp ? counted : 0);
+
+    // Record the selection.
+    if (const Index own = tile * Tiling::warps + warp; own <= size / Selection::tile_items) {
+      auto* const halves =
+          reinterpret_cast<unsigned*>(selection.words + own * Selection::tile_words);
+      if (lane < Tiling::thread_items) halves[lane] = ranked.half_word;
+      if (lane == 0) selection.before[own] = first_rank;
+    }
+    if (tile == last && threadIdx.x == 0) *selection.total = before + count;
+
+    // Move the items. Until the first is dropped, those in place stay where they are.
+    if constexpr (!std::is_same_v<Columns, NoColumns>) {
+      if (count == 0 || (columns.in_place && before + count == first + share.size())) {
+        chain.mark_read(tile, Columns::capacity);
+      } else {
+        columns.move(chain, tile, share, ranked, first_rank);
+      }
+    }
+  }
+}
+
+inline std::size_t workspace_bytes(const CudaBackend& /*backend*/, Index size) {
+  return TileChain::bytes(size / Tiling::items + 1);
+}
+
+template <class Test, class Columns>
+void launch_select(const CudaBackend& backend, const Selection& selection, const Test& test,
+                   const Columns& columns, const Index* late_size = nullptr) {
+  const TileChain chain(backend, selection.workspace, selection.size / Tiling::items + 1);
+  backend.launch(select_kernel<Test, Columns>,
+                 backend.blocks_for({late_size, selection.size + 1}, Tiling::items),
+                 Tiling::threads, selection, LateCount{late_size, selection.size}, test, columns,
+                 chain);
+}
+
+// With `late_size`, only so many items exist.
+template <class Test>
+void select(const CudaBackend& backend, const Selection& selection, const Test& test,
+            const Index* late_size = nullptr) {
+  launch_select(backend, selection, test, NoColumns{}, late_size);
+}
+
+struct ToRank {
+  Selection selection;
+
+  __device__ bool find(Index i, Index& source, Index& target) const {
+    if (!selection.has(i)) return false;
+    source = i;
+    target = selection.rank(i);
+    return true;
+  }
+};
+
+// A wide column is compacted in tiles of its own, whose units may be single bytes.
+inline Index compaction_bytes(const CudaBackend& /*backend*/, Index size, Index widest,
+                              std::size_t /*room*/) {
+  return static_cast<Index>(TileChain::bytes(ceil_div(size * widest, UnitTiles::units)));
+}
+
+template <class Test>
+void select_and_compact(const CudaBackend& backend, const Selection& selection, const Test& test,
+                        const Compaction& columns) {
+  const auto for_others = [&](MovedColumns& narrow, const auto& f) {
+    for (int c = 0; c < columns.from.count; ++c) {
+      if (!narrow.add(columns.from[c], columns.to[c])) f(columns.from[c], columns.to[c]);
+    }
+  };
+  MovedColumns narrow{{}, {}, 0, columns.in_place()}, again = narrow;
+  for_others(narrow, [](const Column& /*from*/, const Column& /*to*/) {});
+  launch_select(backend, selection, test, narrow);
+  for_others(again, [&](const Column& from, const Column& to) {
+    const UnitTiles tiles(from, to, {nullptr, selection.size});
+    copy_units(backend, tiles, ToRank{selection},
+               columns.in_place() ? TileChain(backend, columns.space, tiles.count()) : TileChain());
+  });
+}
+
+template <class Backend, IfCuda<Backend> = 0>
+void compact(const Backend& backend, const Selection& selection, const Compaction& columns) {
+  if (columns.from.count != 0)
+    select_and_compact(backend, selection, IsSelected{selection.words}, columns);
+}
+
+// A warp lists the selected items of its tile, so that all its lanes then have one to work on.
+template <class F>
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Tiling::threads)
+    for_selected_kernel(const Selection selection, const __grid_constant__ F f) {
+  __shared__ std::uint16_t lists[Tiling::warps][Tiling::warp_items];
+  std::uint16_t* const list = lists[warp_index()];
+  for (Index tile = blockIdx.x; tile * Tiling::items < selection.size; tile += gridDim.x) {
+    const Index first = tile * Tiling::items;
+    const ThreadShare share(Tiling::size_from(first, selection.size));
+    const RankedShare ranked(test_share(IsSelected{selection.words}, first, share), share);
+    if (ranked.warp_count == 0) continue;
+    ranked.for_selected([&](int k) { list[ranked.ranks[k]] = share.place(k); });
+    __syncwarp();
+    const Index first_rank = selection.before[tile * Tiling::warps + warp_index()];
+    for (int i = lane_index(); i < ranked.warp_count; i += warp_threads)
+      f(first + list[i], first_rank + i);
+  }
+}
+
 template <class F>
 void for_selected(const CudaBackend& backend, const Selection& selection, const F& f) {
-  backend.for_each(selection.tiles() * warp_threads, IfSelected<F>{selection, f},
-                   Selection::tile_items / warp_threads);
-}
-
-// Bytes of a column to stage at once: enough that launches cost nothing beside the copy.
-inline Index staging_bytes(const CudaBackend& /*backend*/, Index /*size*/) { return 1 << 28; }
-
-// Depends on the back end, so that only files that call it compile CUB's scan.
-template <class Backend>
-using CudaCount = std::enable_if_t<std::is_same_v<Backend, CudaBackend>, Index>;
-
-template <class Backend, class Count = CudaCount<Backend>>
-std::size_t scan_bytes(const Backend& backend, Index size) {
-  std::size_t bytes = 0;
-  Count* const counts = nullptr;
-  backend.cub([&] {
-    return cub::DeviceScan::ExclusiveSum(nullptr, bytes, counts, counts, size + 1,
-                                         backend.context.stream);
-  });
-  return bytes;
-}
-
-// Replaces each of `size` counts by the sum of those before it, and puts the total after them.
-template <class Backend, class Count = CudaCount<Backend>>
-void scan_counts(const Backend& backend, Index* first, Index size, void* space) {
-  std::size_t bytes = scan_bytes(backend, size);
-  Count* const counts = first;
-  backend.check(cudaMemsetAsync(counts + size, 0, sizeof(Count), backend.context.stream));
-  backend.cub([&] {
-    return cub::DeviceScan::ExclusiveSum(space, bytes, counts, counts, size + 1,
-                                         backend.context.stream);
-  });
-}
-
-struct CopySelected {
-  Selection selection;
-  Index begin;
-  UnitCopy items;
-  __device__ void operator()(Index work) const {
-    const Index offset = items.item_of(work), i = begin + offset;
-    if (!selection.has(i)) return;
-    const Index first = selection.before[begin / Selection::tile_items];
-    items.copy(i, selection.rank(i) - first, work - offset * items.units);
-  }
-};
-
-// Copies the selected items of [begin, end) to the start of `target`. `begin` starts a tile.
-template <class Backend, IfCuda<Backend> = 0>
-void copy_selected(const Backend& backend, const Selection& selection, Index begin, Index end,
-                   const Column& source, const Column& target) {
-  const UnitCopy copy = UnitCopy::between(source, target);
-  backend.for_each((end - begin) * copy.units, CopySelected{selection, begin, copy});
-}
-
-struct PlaceStaged {
-  const Index *first, *last;  // Only the device knows how many were staged.
-  UnitCopy items;
-  __device__ void operator()(Index work) const {
-    const Index i = items.item_of(work), target = *first + i;
-    if (target < *last) items.copy(i, target, work - i * items.units);
-  }
-};
-
-// Copies what `copy_selected` staged to its place among all the selected items.
-template <class Backend, IfCuda<Backend> = 0>
-void place_staged(const Backend& backend, const Selection& selection, Index begin, Index end,
-                  const Column& stage, const Column& target) {
-  const UnitCopy copy = UnitCopy::between(stage, target);
-  backend.for_each((end - begin) * copy.units,
-                   PlaceStaged{selection.before + begin / Selection::tile_items,
-                               selection.before + ceil_div(end, Selection::tile_items), copy});
+  backend.launch(for_selected_kernel<F>, ceil_div(selection.size, Tiling::items), Tiling::threads,
+                 selection, f);
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -1,7 +1,7 @@
-// Fills and walks a Selection on the host. cuda/selection.cuh has the same functions.
+// The host's side of ../select.hpp.
 #pragma once
 
-#include <numeric>
+#include <utility>
 
 #include "../../runtime/host/backend.hpp"
 #include "../selection.hpp"
@@ -27,9 +27,17 @@ Word test_word(const Test& test, Index first, Index items) {
   return word;
 }
 
-// Selects each i for which `test(i)` holds. Leaves each tile's own count in `before`.
+inline Word test_word(const IsSelected& test, Index first, Index items) {
+  return items <= 0 ? 0 : test.words[first / Selection::word_items];
+}
+
+inline std::size_t workspace_bytes(const HostBackend& /*backend*/, Index /*size*/) { return 0; }
+
+// With `late_size`, only so many items exist.
 template <class Test>
-void mark(const HostBackend& backend, const Selection& selection, const Test& test) {
+void select(const HostBackend& backend, Selection selection, const Test& test,
+            const Index* late_size = nullptr) {
+  selection.size = LateCount{late_size, selection.size}.get();
   const int parts = backend.threads_for(selection.size);
   HostBackend::parallel(parts, [&](int part) {
     const Test local = test;
@@ -44,6 +52,10 @@ void mark(const HostBackend& backend, const Selection& selection, const Test& te
       selection.before[tile] = count;
     }
   });
+  Index sum = 0;
+  for (Index tile = 0; tile < selection.tiles(); ++tile)
+    sum += std::exchange(selection.before[tile], sum);
+  *selection.total = sum;
 }
 
 // Calls f(first, word, rank) for the words that cover [begin, end), where `first` is the word's
@@ -67,7 +79,6 @@ void for_words(const HostBackend& backend, const Selection& selection, Index beg
   });
 }
 
-// Calls f(i, rank) for each selected i.
 template <class F>
 void for_selected(const HostBackend& backend, const Selection& selection, const F& f) {
   for_words(backend, selection, 0, selection.size, [f](Index first, Word word, Index rank) {
@@ -75,21 +86,24 @@ void for_selected(const HostBackend& backend, const Selection& selection, const 
   });
 }
 
-// Bytes of a column to stage at once: what stays in each core's cache.
-inline Index staging_bytes(const HostBackend& backend, Index size) {
-  return Index{backend.threads_for(size)} << 19;
+// Threads would overwrite what others have yet to read, so they compact a slice at a time, through
+// a buffer that stays in their caches or fits `room`. One thread needs none.
+inline Index compaction_bytes(const HostBackend& backend, Index size, Index widest,
+                              std::size_t room) {
+  constexpr Index most_slices = 256;  // Each starts the threads twice for each column.
+  const int threads = backend.threads_for(size);
+  if (threads == 1) return 0;
+  const auto whole_tiles = [&](Index items) {
+    return ceil_div(items, Selection::tile_items) * Selection::tile_items * widest;
+  };
+  Index bytes = min_of(whole_tiles(size), Index{threads} << 19);
+  if (static_cast<std::size_t>(bytes) > room)
+    bytes = max_of(static_cast<Index>(room), min_of(bytes, whole_tiles(size / most_slices)));
+  return max_of(bytes, whole_tiles(1));
 }
 
-inline std::size_t scan_bytes(const HostBackend& /*backend*/, Index /*size*/) { return 0; }
-
-// Replaces each of `size` counts by the sum of those before it, and puts the total after them.
-inline void scan_counts(const HostBackend& /*backend*/, Index* counts, Index size,
-                        void* /*space*/) {
-  counts[size] = 0;
-  std::exclusive_scan(counts, counts + size + 1, counts, Index{0});
-}
-
-// Copies the selected items of [begin, end) to the start of `target`.
+// Copies the selected items of [begin, end) to the start of `target`. On one thread, that may lie
+// in the source itself.
 inline void copy_selected(const HostBackend& backend, const Selection& selection, Index begin,
                           Index end, const Column& source, const Column& target) {
   for_cells(source, target, [&](Column from, Column to) {
@@ -100,22 +114,43 @@ inline void copy_selected(const HostBackend& backend, const Selection& selection
         char* out = to.at(rank);
         const Index in_stride = from.stride, out_stride = to.stride;
         if (word == ~Word{0} && in_stride == width && out_stride == width) {
-          std::memcpy(out, in, Selection::word_items * width);
+          if (out != in) std::memmove(out, in, Selection::word_items * width);
           return;
         }
-        for (; word != 0; word &= word - 1, out += out_stride) {
-          std::memcpy(out, in + countr_zero(word) * in_stride, width);
-        }
+        for (; word != 0; word &= word - 1, out += out_stride)
+          std::memmove(out, in + countr_zero(word) * in_stride, width);
       });
     });
   });
 }
 
-// Copies what `copy_selected` staged to its place among all the selected items.
-inline void place_staged(const HostBackend& backend, const Selection& selection, Index begin,
-                         Index end, const Column& stage, const Column& target) {
-  const Index first = selection.rank(begin);
-  copy_items(backend, stage, target.from(first), selection.rank(end) - first);
+inline void compact(const HostBackend& backend, const Selection& selection,
+                    const Compaction& columns) {
+  const Index size = selection.size;
+  if (columns.in_place() && *selection.total == size) return;
+  for (int c = 0; c < columns.from.count; ++c) {
+    const Column &from = columns.from[c], &to = columns.to[c];
+    if (from.item_bytes() == 0) continue;
+    if (!columns.in_place() || backend.threads_for(size) == 1) {
+      copy_selected(backend, selection, 0, size, from, to);
+      continue;
+    }
+    const Column staged = dense_column(columns.space, from.item_bytes());
+    const Index slice =
+        columns.bytes / staged.width / Selection::tile_items * Selection::tile_items;
+    for (Index begin = 0; begin < size; begin += slice) {
+      const Index end = min_of(begin + slice, size), first = selection.rank(begin);
+      copy_selected(backend, selection, begin, end, from, staged);
+      copy_items(backend, staged, to.from(first), {nullptr, selection.rank(end) - first});
+    }
+  }
+}
+
+template <class Test>
+void select_and_compact(const HostBackend& backend, const Selection& selection, const Test& test,
+                        const Compaction& columns) {
+  select(backend, selection, test);
+  compact(backend, selection, columns);
 }
 
 }  // namespace ZIPSTRIDE_ABI

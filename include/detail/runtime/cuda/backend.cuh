@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 
 #include <cstddef>
+#include <cstring>
 #include <type_traits>
 
 #include "../../base/bits.hpp"
@@ -25,26 +26,20 @@ constexpr unsigned grid_for(Index blocks) {
 
 template <class F>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(for_each_threads, 2)
-    for_each_kernel(Index size, const __grid_constant__ F f) {
-  const Index step = Index{gridDim.x} * for_each_threads;
-  for (Index i = Index{blockIdx.x} * for_each_threads + threadIdx.x; i < size; i += step) f(i);
-}
-
-template <class F>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(for_each_threads, 2)
-    counted_kernel(LateCount items, Index parts, const __grid_constant__ F f) {
-  const Index size = min_of(*items.count, items.most) * parts;
+    for_each_kernel(LateCount items, const __grid_constant__ F f) {
+  const Index size = items.get();
   const Index step = Index{gridDim.x} * for_each_threads;
   for (Index i = Index{blockIdx.x} * for_each_threads + threadIdx.x; i < size; i += step) f(i);
 }
 
 struct CudaBackend {
   using space = DeviceSpace;
+  static constexpr bool has_own_memory = true;
   static constexpr Index cached_items = 1 << 22;
 
   Context context;
 
-  ResourceRef default_resource() const { return ScratchResource::ref(context.checked); }
+  static ResourceRef default_resource() { return ScratchResource::ref(); }
 
   void check(cudaError_t status) const { check_cuda(status, context.call); }
 
@@ -79,27 +74,44 @@ struct CudaBackend {
   template <class F>
   void for_each(Index size, const F& f, Index weight = 1) const {
     launch(for_each_kernel<F>, ceil_div(size, (weight > 1 ? 1 : 4) * for_each_threads),
-           for_each_threads, size, f);
+           for_each_threads, LateCount{nullptr, size}, f);
   }
 
-  // The same for a size that only the device may know, with `parts` calls for each item.
+  // How many blocks to launch for `size` items, of which a block takes `each` at a time. Where only
+  // the device knows the number, the bound may be far too high, so the blocks stride.
+  Index blocks_for(const LateCount& size, Index each) const {
+    const Index blocks = ceil_div(size.most, each);
+    return size.count == nullptr ? blocks : min_of(blocks, Index{16} * multiprocessors());
+  }
+
+  // The same as `for_each`, for a size that only the device may know.
   template <class F>
-  void for_each_counted(const LateCount& size, const F& f, Index parts = 1) const {
-    const Index blocks = ceil_div(size.most * parts, for_each_threads);
-    launch(counted_kernel<F>, min_of<Index>(blocks, Index{16} * multiprocessors()),
-           for_each_threads, size, parts, f);
+  void for_each_counted(const LateCount& size, const F& f) const {
+    launch(for_each_kernel<F>, blocks_for(size, for_each_threads), for_each_threads, size, f);
   }
 
-  // Reads from the back end's memory into host memory, once earlier work is complete.
-  // Checked calls only.
+  // These two are only queued.
+  void fill_bytes(void* to, int byte, std::size_t bytes) const {
+    if (bytes != 0) check(cudaMemsetAsync(to, byte, bytes, context.stream));
+  }
+  void copy_bytes(void* to, const void* from, std::size_t bytes) const {
+    if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, context.stream));
+  }
+
+  void wait() const { check(cudaStreamSynchronize(context.stream)); }
+
+  // Reads a few bytes from the device into host memory, once earlier work is complete.
   void read(void* to, const void* from, std::size_t bytes) const {
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, context.stream));
-    check(cudaStreamSynchronize(context.stream));
+    read_after([this] { wait(); }, to, from, bytes);
   }
 
-  // Ends a public call. Call it before the scratch is released.
-  void finish() const {
-    if (context.checked) check(cudaStreamSynchronize(context.stream));
+  // The same, with the caller's own way to wait. A copy to pageable memory would be one more wait.
+  template <class Wait>
+  void read_after(const Wait& wait, void* to, const void* from, std::size_t bytes) const {
+    const PinnedBuffer pinned(bytes);
+    copy_bytes(pinned.data(), from, bytes);
+    wait();
+    std::memcpy(to, pinned.data(), bytes);
   }
 };
 

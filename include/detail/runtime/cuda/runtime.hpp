@@ -3,11 +3,13 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <mutex>
 #include <new>
+#include <utility>
 
 #include "../../base/error.hpp"
 #include "../resource_ref.hpp"
@@ -121,16 +123,48 @@ struct ScratchResource {
         [&](void** block) { return cudaMallocFromPoolAsync(block, bytes, pool, stream); });
   }
 
-  // A pool drops its excess at a synchronisation, so a call that may wait ends with one.
-  static void deallocate_and_wait(void* /*object*/, void* block, std::size_t /*bytes*/,
-                                  Stream stream) {
-    cudaFreeAsync(block, stream);
-    cudaStreamSynchronize(stream);
+  static ResourceRef ref() { return {nullptr, allocate, DeviceResource::deallocate}; }
+};
+
+// Page-locked host memory, on loan from the buffers that the library keeps. Allocating or freeing
+// such memory makes the whole device wait, so none is ever freed.
+class PinnedBuffer {
+ public:
+  explicit PinnedBuffer(std::size_t bytes) {
+    {
+      const std::lock_guard<std::mutex> lock(shelf().mutex);
+      const auto fitting = shelf().buffers.lower_bound(bytes);
+      if (fitting != shelf().buffers.end()) buffer_ = shelf().buffers.extract(fitting);
+    }
+    if (buffer_) return;
+    constexpr std::size_t page = 4096;
+    Buffers fresh{{std::max(bytes, page), nullptr}};
+    buffer_ = fresh.extract(fresh.begin());
+    const RelaxedCapture relaxed;
+    check_cuda(cudaHostAlloc(&buffer_.mapped(), buffer_.key(), cudaHostAllocPortable), "allocate");
+  }
+  PinnedBuffer(const PinnedBuffer&) = delete;
+  PinnedBuffer& operator=(const PinnedBuffer&) = delete;
+  ~PinnedBuffer() {
+    const std::lock_guard<std::mutex> lock(shelf().mutex);
+    shelf().buffers.insert(std::move(buffer_));
   }
 
-  static ResourceRef ref(bool may_wait) {
-    return {nullptr, allocate, may_wait ? deallocate_and_wait : DeviceResource::deallocate};
+  void* data() const { return buffer_.mapped(); }
+
+ private:
+  using Buffers = std::multimap<std::size_t, void*>;  // By size.
+  struct Shelf {
+    std::mutex mutex;
+    Buffers buffers;
+  };
+
+  static Shelf& shelf() {
+    static auto& kept = *new Shelf;
+    return kept;
   }
+
+  Buffers::node_type buffer_;
 };
 
 }  // namespace zipstride::detail

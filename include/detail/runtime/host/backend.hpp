@@ -44,6 +44,7 @@ inline int thread_count([[maybe_unused]] int requested) {
 
 struct HostBackend {
   using space = HostSpace;
+  static constexpr bool has_own_memory = false;
 
   // Below this many items a thread costs more to wake than it saves.
   static constexpr Index grain = 1 << 14;
@@ -104,14 +105,24 @@ struct HostBackend {
 
   template <class F>
   void for_each_counted(const LateCount& size, const F& f) const {
-    for_each(*size.count, f);
+    for_each(size.get(), f);
   }
 
-  // Reads from the back end's memory into host memory, once earlier work is complete.
-  void read(void* to, const void* from, std::size_t bytes) const { std::memcpy(to, from, bytes); }
+  static void fill_bytes(void* to, int byte, std::size_t bytes) {
+    if (bytes != 0) std::memset(to, byte, bytes);
+  }
+  static void copy_bytes(void* to, const void* from, std::size_t bytes) {
+    if (bytes != 0) std::memcpy(to, from, bytes);
+  }
 
-  // Ends a public call.
-  void finish() const {}
+  // The host has nothing queued, so it has nothing to wait for.
+  static void wait() {}
+  static void read(void* to, const void* from, std::size_t bytes) { copy_bytes(to, from, bytes); }
+  template <class Wait>
+  static void read_after(const Wait& wait, void* to, const void* from, std::size_t bytes) {
+    read(to, from, bytes);
+    wait();
+  }
 };
 
 }  // namespace ZIPSTRIDE_ABI

@@ -11,9 +11,11 @@
 #define ZIPSTRIDE_DETAIL_VECTORS
 #endif
 
-// At -O2, GCC vectorises hardly any loop.
+// At -O2, GCC vectorises hardly any loop. It would also fuse products with sums where the file is
+// built for a CPU that can, and so change their bits.
 #if defined(__OPTIMIZE__) && !defined(__clang__)
-#define ZIPSTRIDE_DETAIL_TARGET(features) __attribute__((target(features), flatten, optimize("O3")))
+#define ZIPSTRIDE_DETAIL_TARGET(features) \
+  __attribute__((target(features), flatten, optimize("O3", "fp-contract=off")))
 #else
 #define ZIPSTRIDE_DETAIL_TARGET(features) __attribute__((target(features), flatten))
 #endif

@@ -267,22 +267,30 @@ class TileSort {
   TileShare share_;
 };
 
-// The tiles to finish: those listed or, without a list, the `only` one.
+// The tiles to finish: those listed or, without a list, those that `all` is cut into.
 struct TileList {
   const Tile* tiles;
   const int* count;
   int ahead;  // The tile this much further on starts about when this one ends.
-  Tile only;
+  Tile all;
+
+  __device__ int size() const {
+    return tiles != nullptr ? *count : (all.size - 1) / tile_items + 1;
+  }
+  __device__ Tile operator[](int t) const {
+    if (tiles != nullptr) return tiles[t];
+    return {t * tile_items, min_of(all.size - t * tile_items, int{tile_items}), all.where};
+  }
 };
 
 template <class Backend, class Columns>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks)
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, resident_tiles<Columns>)
     finish_kernel(const __grid_constant__ SortBuffers buffers, const TileList list) {
   using W = typename Columns::Word;
   __shared__ typename TileSort<W>::Storage shared;
-  const int count = list.tiles == nullptr ? 1 : *list.count;
+  const int count = list.size();
   for (int t = blockIdx.x; t < count; t += gridDim.x) {
-    const Tile tile = list.tiles == nullptr ? list.only : list.tiles[t];
+    const Tile tile = list[t];
     const SortBuffer& from = buffers.buffer[tile.where.buffer];
     const TileShare share(tile.size);
     W words[thread_items] = {};
@@ -300,6 +308,22 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks
         shared.staged, Word{tile.where.high} << half_word_bits, [] {}, InOrder{});
     __syncthreads();
   }
+}
+
+template <class Backend>
+void finish_tiles(const Backend& backend, const SortBuffers& buffers, bool dense, int bits,
+                  Index blocks, const TileList& list) {
+  const auto kernel = instance_for(
+      dense, bits, [](auto instance) { return finish_kernel<Backend, decltype(instance)>; });
+  backend.launch(kernel, blocks, tile_threads, buffers, list);
+}
+
+// Sorts each tile of a few items on its own.
+template <class Backend>
+void finish_all(const Backend& backend, const SortBuffers& buffers, int size) {
+  finish_tiles(backend, buffers, is_dense(buffers), buffers.target().bits,
+               ceil_div(size, tile_items),
+               {nullptr, nullptr, tuning.few_tiles, {0, size, {buffers.start, 0}}});
 }
 
 }  // namespace ZIPSTRIDE_ABI

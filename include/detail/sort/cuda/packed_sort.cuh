@@ -50,11 +50,77 @@ inline char* lent_values(const SortBuffer& home) {
   return home.carried_count != 0 && is_dense(home.carried[0], 4) ? home.carried[0].data : nullptr;
 }
 
-// `Key` is what CUB sorts. With `in_place`, the only key column holds those already.
+inline bool is_signed_word(const SortBuffer& buffer) {
+  return buffer.bits == half_word_bits && buffer.fields[0].base == Word{1} << 31;
+}
+
+// Whether the only key column holds CUB's keys as it is: its low bits are the word, or would be but
+// for a sign.
+inline bool needs_no_packing(const SortBuffer& buffer) {
+  const Field& only = buffer.fields[0];
+  return buffer.field_count == 1 && buffer.invert == 0 && !only.type.is_real() &&
+         is_dense(only.column, 4) && (is_signed_word(buffer) || (only.base & only.mask) == 0);
+}
+
+// Calls sort(storage, bytes) to size CUB's storage, and returns a function that runs it.
+template <class Backend, class Sort>
+auto with_cub_storage(const Backend& backend, Arena& arena, const Sort& sort) {
+  std::size_t bytes = 0;
+  backend.cub([&] { return sort(nullptr, bytes); });
+  return [&backend, sort, bytes, storage = arena.take(static_cast<Index>(bytes))]() mutable {
+    backend.cub([&] { return sort(storage, bytes); });
+  };
+}
+
+// For an input and an output that CUB can take as they are.
 template <class Key, class Backend>
-void sort_with_cub(const Backend& backend, const SortBuffer& home, int size, bool in_place,
-                   Arena& arena) {
+void sort_straight_across(const Backend& backend, const SortBuffer& from, const SortBuffer& to,
+                          int size, Arena& arena) {
   const Stream stream = backend.context.stream;
+  auto sort = with_cub_storage(backend, arena, [&](void* storage, std::size_t& bytes) {
+    const auto* const keys = reinterpret_cast<const Key*>(from.fields[0].column.data);
+    auto* const keys_out = reinterpret_cast<Key*>(to.fields[0].column.data);
+    if (to.carried_count == 0)
+      return cub::DeviceRadixSort::SortKeys(storage, bytes, keys, keys_out, size, 0, to.bits,
+                                            stream);
+    return cub::DeviceRadixSort::SortPairs(
+        storage, bytes, keys, keys_out, reinterpret_cast<const HalfWord*>(from.carried[0].data),
+        reinterpret_cast<HalfWord*>(to.carried[0].data), size, 0, to.bits, stream);
+  });
+  if (!arena.measures()) sort();
+}
+
+// Moves the columns of `buffer` to CUB's current buffers, or `back`. Without `words` the key column
+// stays, and without `values` the carried one.
+template <class Key, class Backend>
+void repack(const Backend& backend, SortBuffer buffer, Key* words, HalfWord* values, int size,
+            bool back) {
+  const auto column_at = [](auto* items) {
+    return NarrowColumn{reinterpret_cast<char*>(items), sizeof *items, sizeof *items, true};
+  };
+  if (values == nullptr) buffer.carried_count = 0;
+  if (words == nullptr && buffer.carried_count == 0) return;
+  SortBuffer packed = with_packed_keys(buffer, column_at(words));
+  packed.carried[0] = column_at(values);
+  if (words == nullptr) {
+    buffer.form = packed.form = KeyForm::carried;
+    buffer.field_count = packed.field_count = 0;
+  }
+  const auto kernel = instance_for(is_dense(buffer), 8 * sizeof(Key), [](auto instance) {
+    return repack_kernel<Backend, decltype(instance)>;
+  });
+  backend.launch(kernel, ceil_div(size, tuning.pack_threads * tuning.pack_items),
+                 tuning.pack_threads, back ? packed : buffer, back ? buffer : packed, size);
+}
+
+// `Key` is what CUB sorts. Unless it `packs`, the only key column holds those already.
+template <class Key, class Backend>
+void sort_with_cub(const Backend& backend, const SortBuffers& buffers, int size, bool packs,
+                   Arena& arena) {
+  const SortBuffer &source = buffers.source(), &home = buffers.target();
+  if (!packs && buffers.start != SortBuffers::home)
+    return sort_straight_across<Key>(backend, source, home, size, arena);
+
   const auto double_buffer = [&](auto type, char* lent, int count) {
     using T = decltype(type);
     T* const first = lent != nullptr ? reinterpret_cast<T*>(lent) : arena.take<T>(count);
@@ -62,66 +128,56 @@ void sort_with_cub(const Backend& backend, const SortBuffer& home, int size, boo
   };
   auto keys = double_buffer(Key{}, lent_keys(home, sizeof(Key)), size);
   auto values = double_buffer(HalfWord{}, lent_values(home), home.carried_count == 0 ? 0 : size);
-
-  std::size_t bytes = 0;
-  const auto sort = [&](void* storage) {
-    backend.cub([&] {
-      return home.carried_count == 0
-                 ? cub::DeviceRadixSort::SortKeys(storage, bytes, keys, size, 0, home.bits, stream)
-                 : cub::DeviceRadixSort::SortPairs(storage, bytes, keys, values, size, 0, home.bits,
-                                                   stream);
-    });
-  };
-  sort(nullptr);
-  void* const storage = arena.take(static_cast<Index>(bytes));
+  const Stream stream = backend.context.stream;
+  auto sort = with_cub_storage(backend, arena, [&](void* storage, std::size_t& bytes) {
+    return home.carried_count == 0
+               ? cub::DeviceRadixSort::SortKeys(storage, bytes, keys, size, 0, home.bits, stream)
+               : cub::DeviceRadixSort::SortPairs(storage, bytes, keys, values, size, 0, home.bits,
+                                                 stream);
+  });
   if (arena.measures()) return;
 
-  const auto lane_in = [](auto& pair) {
-    constexpr int width = sizeof *pair.Current();
-    return NarrowColumn{reinterpret_cast<char*>(pair.Current()), width, width, true};
-  };
-  const auto repack = [&](bool back) {
-    SortBuffer columns = home;
-    if (lent_values(home) != nullptr) columns.carried_count = 0;
-    if (in_place && columns.carried_count == 0) return;
-    SortBuffer packed = with_packed_keys(columns, lane_in(keys));
-    packed.carried[0] = lane_in(values);
-    if (in_place) {  // Only the column is copied.
-      columns.form = packed.form = KeyForm::carried;
-      columns.field_count = packed.field_count = 0;
-    }
-    const auto kernel = instance_for(is_dense(columns), 8 * sizeof(Key), [](auto instance) {
-      return repack_kernel<Backend, decltype(instance)>;
-    });
-    backend.launch(kernel, ceil_div(size, tuning.pack_threads * tuning.pack_items),
-                   tuning.pack_threads, back ? packed : columns, back ? columns : packed, size);
-  };
   const auto bring_home = [&](auto& pair) {
     if (pair.selector == 0) return;
-    backend.check(cudaMemcpyAsync(pair.Alternate(), pair.Current(), size * sizeof *pair.Current(),
-                                  cudaMemcpyDefault, stream));
+    backend.copy_bytes(pair.Alternate(), pair.Current(), size * sizeof *pair.Current());
     pair.selector = 0;
   };
-  repack(false);
-  sort(storage);
-  if (in_place) bring_home(keys);
+  const auto move = [&](const SortBuffer& buffer, bool moves_keys, bool back) {
+    const bool lent = lent_values(home) != nullptr && buffer.carried[0].data == lent_values(home);
+    repack(backend, buffer, moves_keys ? keys.Current() : nullptr,
+           lent ? nullptr : values.Current(), size, back);
+  };
+  // What is packed anyway starts in the buffer from which CUB's 8-bit passes should end at home.
+  const bool unpacks =
+      packs && !(sizeof(Key) == 4 && needs_no_packing(home) && !is_signed_word(home));
+  const bool odd_passes = ceil_div(home.bits, 8) % 2 != 0;
+  if (packs && !unpacks) keys.selector = odd_passes;
+  if (lent_values(home) != nullptr && lent_values(home) != source.carried[0].data)
+    values.selector = odd_passes;
+
+  move(source, packs, false);
+  sort();
+  if (!unpacks) bring_home(keys);
   if (lent_values(home) != nullptr) bring_home(values);
-  repack(true);
+  move(home, unpacks, true);
 }
 
 template <class Backend>
-void packed_sort(const Backend& backend, const SortBuffer& home, int size, Arena& arena) {
-  if (home.bits > half_word_bits) {
-    return sort_with_cub<Word>(backend, home, size, false, arena);
-  }
-  // One dense column needs no packing if its low bits are the word, or would be but for a sign.
-  const Field& only = home.fields[0];
-  const bool plain =
-      home.field_count == 1 && home.invert == 0 && !only.type.is_real() && is_dense(only.column, 4);
-  if (plain && home.bits == half_word_bits && only.base == Word{1} << 31) {
-    return sort_with_cub<std::int32_t>(backend, home, size, true, arena);
-  }
-  sort_with_cub<HalfWord>(backend, home, size, plain && (only.base & only.mask) == 0, arena);
+void packed_sort(const Backend& backend, const SortBuffers& buffers, int size, Arena& arena) {
+  const SortBuffer &source = buffers.source(), &home = buffers.target();
+  if (home.bits > half_word_bits) return sort_with_cub<Word>(backend, buffers, size, true, arena);
+
+  // To sort from one place to another, CUB must take the values as they are too, and no column may
+  // stay.
+  const bool goes_across =
+      source.fields[0].column.data != home.fields[0].column.data &&
+      (home.carried_count == 0 || (lent_values(source) != nullptr && lent_values(home) != nullptr &&
+                                   lent_values(source) != lent_values(home)));
+  const bool packs = !needs_no_packing(source) || !needs_no_packing(home) ||
+                     (buffers.start != SortBuffers::home && !goes_across);
+  if (!packs && is_signed_word(home))
+    return sort_with_cub<std::int32_t>(backend, buffers, size, false, arena);
+  sort_with_cub<HalfWord>(backend, buffers, size, packs, arena);
 }
 
 }  // namespace ZIPSTRIDE_ABI

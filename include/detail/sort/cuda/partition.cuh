@@ -13,7 +13,7 @@ namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
 template <class Backend, class Columns>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks)
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, resident_tiles<Columns>)
     count_kernel(const __grid_constant__ SortBuffers buffers, const WorkLists work) {
   using W = typename Columns::Word;
   __shared__ unsigned counts[max_digits];
@@ -119,86 +119,132 @@ struct Parts {
   }
 };
 
-template <class Backend, class Columns>
-ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, Columns::blocks)
-    scatter_kernel(const __grid_constant__ SortBuffers buffers, const WorkLists work) {
+// What a block does with one stripe.
+template <class Columns>
+class StripeScatter {
+ public:
   using W = typename Columns::Word;
   using Offset = typename Columns::Offset;
-  __shared__ union {
-    alignas(16) WarpCounts counts;
-    W words[tile_items];
-    Word carried[tile_items];
-    Parts<Offset> parts;
-  } shared;
-  __shared__ DigitScan<int>::TempStorage rank_scan;
-  __shared__ typename DigitScan<Offset>::TempStorage total_scan;
-  // A staged item goes to its digit's origin plus its place.
-  __shared__ alignas(16) Offset origins[max_digits];
-  __shared__ alignas(16) short ends[max_digits];  // Of each digit's places in the tile before.
 
-  const Digit digit = work.digit;
-  for (int s = blockIdx.x; s < work.stripe_count(); s += gridDim.x) {
-    const Bucket bucket = work.bucket_of(s);
-    const int number = s - bucket.first_stripe;
-    const SortBuffer& from = buffers.buffer[bucket.where.buffer];
-    const SortBuffer& to = buffers.buffer[buffers.after(bucket.where.buffer)];
-    Stripe<Offset> stripe(bucket, number);
+  struct Storage {
+    union {
+      alignas(16) WarpCounts counts;
+      W words[tile_items];
+      Word carried[tile_items];
+      Parts<Offset> parts;
+    };
+    DigitScan<int>::TempStorage rank_scan;
+    typename DigitScan<Offset>::TempStorage total_scan;
+    alignas(16) Offset origins[max_digits];  // An item goes to its digit's origin plus its place.
+    alignas(16) short ends[max_digits];      // Of each digit's places in the tile before.
+  };
 
-    DigitTotals<Offset> totals(work, bucket, number);
+  __device__ __forceinline__ StripeScatter(Storage& shared, const SortBuffers& buffers,
+                                           const WorkLists& work, int stripe)
+      : shared_(shared),
+        work_(work),
+        digit_(work.digit),
+        bucket_(work.bucket_of(stripe)),
+        number_(stripe - bucket_.first_stripe),
+        next_buffer_(buffers.after(bucket_.where.buffer)),
+        from_(buffers.buffer[bucket_.where.buffer]),
+        to_(buffers.buffer[next_buffer_]),
+        stripe_(bucket_, number_) {}
+
+  // Finds where this stripe's items of each digit begin. Returns false if all items of the bucket
+  // share their digit, and so stay where they are.
+  __device__ __forceinline__ bool find_origins() {
+    DigitTotals<Offset> totals(work_, bucket_, number_);
     bool holds_all = false;
-    for (const Offset total : totals.all.of) holds_all |= total == bucket.size;
-    const bool splits = __syncthreads_or(holds_all) == 0;  // Otherwise the items stay put.
-    if (splits) prefetch_words(from, bucket.first + stripe.tile, stripe.size);
+    for (const Offset total : totals.all.of) holds_all |= total == bucket_.size;
+    const bool splits = __syncthreads_or(holds_all) == 0;
+    if (splits) prefetch_words(from_, bucket_.first + stripe_.tile, stripe_.size);
+
     PerDigit<Offset> positions;
-    DigitScan<Offset>(total_scan).ExclusiveSum(totals.all.of, positions.of);
-    if (number == bucket.stripes - 1) {
-      if (digit.has_own()) PerDigit<Offset>::own(shared.parts.bounds) = positions;
-      if (thread_index() == 0)
-        shared.parts.bounds[digit.count()] = static_cast<Offset>(bucket.size);
-      shared.parts.pass_on(work, bucket, splits ? &to - buffers.buffer : bucket.where.buffer);
-    }
+    DigitScan<Offset>(shared_.total_scan).ExclusiveSum(totals.all.of, positions.of);
+    if (number_ == bucket_.stripes - 1)
+      pass_on_parts(positions, splits ? next_buffer_ : bucket_.where.buffer);
     positions.add(totals.before);
-    if (digit.has_own()) {
-      PerDigit<Offset>::own(origins) = positions;
-      PerDigit<short>::own(ends) = {};
+    if (digit_.has_own()) {
+      PerDigit<Offset>::own(shared_.origins) = positions;
+      PerDigit<short>::own(shared_.ends) = {};
     }
+    return splits;
+  }
 
-    while (splits && stripe.size > 0) {
-      const Index tile = bucket.first + stripe.tile;
-      const TileShare share(stripe.size);
-      W words[thread_items] = {};
-      load_words<Columns>(from, tile, share, words);
-      prefetch_carried(from, tile, stripe.size);
-      stripe.next();
-      prefetch_words(from, tile + share.size(), stripe.size);
-      __syncthreads();
+  __device__ bool has_tile() const { return stripe_.size > 0; }
 
-      int ranks[thread_items] = {};
-      rank_by_digit(words, digit, to.carried_count != 0, share, ranks, shared.counts, rank_scan,
-                    [&](const PerDigit<int>& begins, const PerDigit<int>& sizes) {
-                      PerDigit<Offset> origin = PerDigit<Offset>::own(origins);
-                      PerDigit<short> end = PerDigit<short>::own(ends);
-                      for (int i = 0; i < thread_digits; ++i) {
-                        origin.of[i] += end.of[i] - begins.of[i];
-                        end.of[i] =
-                            static_cast<short>(min_of(begins.of[i] + sizes.of[i], share.size()));
-                      }
-                      PerDigit<Offset>::own(origins) = origin;
-                      PerDigit<short>::own(ends) = end;
-                    });
-      __syncthreads();
-      share.for_items([&](int k) { shared.words[ranks[k]] = words[k]; });
+  __device__ __forceinline__ void scatter_tile() {
+    // Load the words, and ask for what will be needed next.
+    const Index tile = bucket_.first + stripe_.tile;
+    const TileShare share(stripe_.size);
+    W words[thread_items] = {};
+    load_words<Columns>(from_, tile, share, words);
+    prefetch_carried(from_, tile, stripe_.size);
+    stripe_.next();
+    prefetch_words(from_, tile + share.size(), stripe_.size);
+    __syncthreads();
 
-      Offset targets[thread_items] = {};
-      const auto find_targets = [&] {
-        share.for_items([&](int k) {
-          const int place = share.place(k);
-          targets[k] = origins[digit.of(shared.words[place])] + place;
-        });
-      };
-      move_tile<Columns>(from, tile, to, bucket.first, share, ranks, shared.words, 0, find_targets,
-                         [&](int k) { return opaque(targets[k]); });
+    // Rank them by digit, and stage them in that order.
+    int ranks[thread_items] = {};
+    rank_by_digit(words, digit_, to_.carried_count != 0, share, ranks, shared_.counts,
+                  shared_.rank_scan, [&](const PerDigit<int>& begins, const PerDigit<int>& sizes) {
+                    advance_origins(begins, sizes, share.size());
+                  });
+    __syncthreads();
+    share.for_items([&](int k) { shared_.words[ranks[k]] = words[k]; });
+
+    // Write each digit's items to their part of the bucket.
+    Offset targets[thread_items] = {};
+    const auto find_targets = [&] {
+      share.for_items([&](int k) {
+        const int place = share.place(k);
+        targets[k] = shared_.origins[digit_.of(shared_.words[place])] + place;
+      });
+    };
+    move_tile<Columns>(from_, tile, to_, bucket_.first, share, ranks, shared_.words, 0,
+                       find_targets, [&](int k) { return opaque(targets[k]); });
+  }
+
+ private:
+  __device__ __forceinline__ void pass_on_parts(const PerDigit<Offset>& positions, short buffer) {
+    if (digit_.has_own()) PerDigit<Offset>::own(shared_.parts.bounds) = positions;
+    if (thread_index() == 0)
+      shared_.parts.bounds[digit_.count()] = static_cast<Offset>(bucket_.size);
+    shared_.parts.pass_on(work_, bucket_, buffer);
+  }
+
+  // Each digit's items of this tile follow those of the tile before.
+  __device__ __forceinline__ void advance_origins(const PerDigit<int>& begins,
+                                                  const PerDigit<int>& sizes, int tile_size) {
+    PerDigit<Offset> origin = PerDigit<Offset>::own(shared_.origins);
+    PerDigit<short> end = PerDigit<short>::own(shared_.ends);
+    for (int i = 0; i < thread_digits; ++i) {
+      origin.of[i] += end.of[i] - begins.of[i];
+      end.of[i] = static_cast<short>(min_of(begins.of[i] + sizes.of[i], tile_size));
     }
+    PerDigit<Offset>::own(shared_.origins) = origin;
+    PerDigit<short>::own(shared_.ends) = end;
+  }
+
+  Storage& shared_;
+  const WorkLists& work_;
+  const Digit digit_;
+  const Bucket bucket_;
+  const int number_;  // Of the stripe within its bucket.
+  const int next_buffer_;
+  const SortBuffer &from_, &to_;
+  Stripe<Offset> stripe_;
+};
+
+template <class Backend, class Columns>
+ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(tile_threads, resident_tiles<Columns>)
+    scatter_kernel(const __grid_constant__ SortBuffers buffers, const WorkLists work) {
+  __shared__ typename StripeScatter<Columns>::Storage shared;
+  for (int s = blockIdx.x; s < work.stripe_count(); s += gridDim.x) {
+    StripeScatter<Columns> stripe(shared, buffers, work, s);
+    const bool splits = stripe.find_origins();
+    while (splits && stripe.has_tile()) stripe.scatter_tile();
   }
 }
 

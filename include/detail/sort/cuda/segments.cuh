@@ -104,12 +104,12 @@ struct SharedTileRank {
                    own = thread_index() / warp_threads * thread_items;
     if (thread_index() < tile_items / warp_threads) heads[thread_index()] = 0;
     __syncthreads();
-#pragma unroll 1
-    for (Index s = tile.segment + 1 + thread_index(); s < tile.end; s += tile_threads) {
-      const auto place = static_cast<int>(segments.begin(s) - tile.first);
-      if (place > 0 && place < tile.size)
-        atomicOr(&heads[place / warp_threads], 1U << place % warp_threads);
-    }
+    segments.for_starts(tile.segment + 1, tile.end, tile.first, tile.size, thread_index(),
+                        tile_threads, [&](Index segment) {
+                          const auto place = static_cast<int>(segments.begin(segment) - tile.first);
+                          if (place > 0 && place < tile.size)
+                            atomicOr(&heads[place / warp_threads], 1U << place % warp_threads);
+                        });
     __syncthreads();
     unsigned before = 0;
     for (unsigned i = lane; i < own; i += warp_threads) before += __popc(heads[i]);
@@ -192,8 +192,9 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Rank::threads, Rank::blocks)
 }
 
 template <class Backend, IfCuda<Backend> = 0>
-void radix_passes(const Backend& backend, const SortBuffer& home, Index size,
+void radix_passes(const Backend& backend, SortBuffers& buffers, Index size,
                   const Segments& segments, Arena& arena) {
+  const SortBuffer& home = buffers.target();
   const Index windows = ceil_div(size, ListSegments::window), tiles = size / tile_items;
   const Index longest = min_of(segments.longest, size),
               one_pass = one_pass_length(backend, home.bits);
@@ -209,7 +210,7 @@ void radix_passes(const Backend& backend, const SortBuffer& home, Index size,
     list.work = work;
     list.shared.count += 1;
     list.wide.count += 2;
-    backend.check(cudaMemsetAsync(counts, 0, 3 * sizeof *counts, backend.context.stream));
+    backend.fill_bytes(counts, 0, 3 * sizeof *counts);
     if (segments.offsets && !backend.context.checked)
       backend.for_each(segments.count + 1, NoteBadOffset{{segments.offsets, size}, counts});
     backend.for_each(windows, list, ListSegments::window);
@@ -220,7 +221,7 @@ void radix_passes(const Backend& backend, const SortBuffer& home, Index size,
                    WideTileRank::threads, home, segments, list.wide);
   };
   if (longest > one_pass)
-    return partition_sort(backend, home, size, arena, segments.count, sort_tiles);
+    return partition_sort(backend, buffers, size, arena, segments.count, sort_tiles);
   if (!arena.measures()) sort_tiles({});
 }
 

@@ -43,6 +43,9 @@ struct SortTuning {
   // to be worth its larger traffic. The documented bound on scratch rules out a higher value.
   Index partition_from = 1 << 20;
 
+  // Up to so many tiles are sorted apart and then joined, in two launches.
+  int few_tiles = 8;
+
   // CUB sorts a full tile of such words in three passes, which cost no more than our finish.
   int short_word_bits = 18;
 
@@ -57,6 +60,10 @@ struct SortTuning {
   int pack_items = 16;
 
   int inspect_threads = 128;
+
+  // From here up, the inspection counts the first digit too. Below, the keys are still in L2 when
+  // the sort counts it.
+  Index count_early_from = 1 << 22;
 };
 
 constexpr SortTuning chosen_tuning() {

@@ -32,6 +32,12 @@ struct alignas(16) Bucket {
   // sectors. The first is therefore this many items short.
   ZIPSTRIDE_HOST_DEVICE int skew() const { return static_cast<int>(first) & (warp_threads - 1); }
 
+  // The stripe that has tile number `tile` of a bucket without skew.
+  __device__ int stripe_of(int tile) const {
+    const int longer = tile / (stripe_tiles + 1);
+    return longer < longer_stripes ? longer : (tile - longer_stripes) / stripe_tiles;
+  }
+
   // Only a bucket of many stripes sums their counts in groups.
   ZIPSTRIDE_HOST_DEVICE int groups() const {
     return stripes > tuning.group_stripes ? (stripes - 1) / tuning.group_stripes + 1 : 0;

@@ -45,18 +45,19 @@ class BucketSorter {
   static constexpr Index least_capacity = 1024;
 
   // No bucket has more than `longest` items.
-  BucketSorter(const SortBuffer& home, Index size, Index longest, int threads, bool low_memory,
-               Arena& arena) {
+  BucketSorter(SortBuffers& buffers, Index size, Index longest, int threads, Passes passes,
+               Arena& arena)
+      : buffers_(buffers) {
     // The threads' cache buffers add up to a twentieth of the smallest edge list's size, if that
     // leaves them large enough to be of use.
     capacity_ = std::clamp(size / (Index{60} * threads), least_capacity, CacheSort::most_items);
-    if (threads == 1 && !low_memory && size <= CacheSort::most_items) capacity_ = size;
+    if (threads == 1 && passes == Passes::fastest && size <= CacheSort::most_items)
+      capacity_ = size;
     capacity_ = min_of(min_of(capacity_, size), max_of(longest, least_capacity));
-    buffers_.buffer[SortBuffers::home] = home;
     if (min_of(longest, size) > capacity_) {
       // A spare place need not store the first digit, which the bucket implies.
-      buffers_ = carve_buffers(home, size, arena,
-                               home.bits - bits_for(longest == size ? size : 1, home.bits));
+      const int bits = home().bits;
+      carve_spares(buffers, size, arena, bits - bits_for(longest == size ? size : 1, bits));
       waiting_ = arena.take<Waiting>(size / capacity_);
     }
     caches_ = arena.take<Word>(3 * capacity_ * threads);
@@ -68,7 +69,7 @@ class BucketSorter {
   const SortBuffer& home() const { return buffer(SortBuffers::home); }
 
   HostBucket root(Index first, Index size) const {
-    return {first, size, 0, home().bits, SortBuffers::home, false};
+    return {first, size, 0, home().bits, buffers_.start, false};
   }
 
   HostParts plan(const HostBucket& bucket) const {
@@ -209,8 +210,8 @@ class BucketSorter {
     return bits <= digit_bits ? bits : std::clamp(wanted, least_bits, digit_bits);
   }
 
+  const SortBuffers& buffers_;
   Index capacity_;
-  SortBuffers buffers_;
   Waiting* waiting_ = nullptr;
   Word* caches_;
 };

@@ -1,7 +1,9 @@
 // Sorts so few items that planning and allocating would take longer than the sort.
 #pragma once
 
-#include "../job.hpp"
+#include <algorithm>
+
+#include "../rounds.hpp"
 #include "columns.hpp"
 #include "inspect_keys.hpp"
 
@@ -14,17 +16,23 @@ class FewItems {
   static constexpr int position_bits = 5;
   static constexpr Index most = 1 << position_bits;
 
-  // Returns false, with nothing written, for a job that needs the engine: wide keys or payloads,
-  // or an id that must be reported.
-  static bool sort(const SortJob& job) {
+  // Whether the items are few, and their keys and payloads narrow.
+  static bool suit(const SortJob& job) {
+    if (job.keys.size > most) return false;
+    int bits = position_bits;
+    for (int k = 0; k < job.keys.ordering_count; ++k) bits += job.keys.columns[k].bits();
+    const auto narrow = [](const Column& column) {
+      return column.cells == 1 && column.width != 0 && Index{sizeof(Word)} % column.width == 0;
+    };
+    return bits <= 64 && std::all_of(job.payloads.begin(), job.payloads.end(), narrow) &&
+           std::all_of(job.payloads_out.begin(), job.payloads_out.end(), narrow);
+  }
+
+  // Returns false, with nothing written, if it `checks` and finds an id outside its shape.
+  static bool sort(const SortJob& job, bool checks) {
     const Index size = job.keys.size;
-    if (size > most) return false;
-    for (const Column& payload : job.payloads) {
-      if (payload.cells != 1 || payload.width == 0 || Index{sizeof(Word)} % payload.width != 0)
-        return false;
-    }
     Word words[most];
-    if (!pack(job.keys, words)) return false;
+    if (!pack(job.keys, words) && checks) return false;
 
     Index ranks[most];
     for (Index i = 0; i < size; i += 4) {
@@ -39,15 +47,13 @@ class FewItems {
     }
 
     const auto rank = [&ranks](Index i) { return ranks[i]; };
-    const auto move = [&](const Column& column) {
-      const NarrowColumn narrow = narrow_column(column);
-      read_block(narrow, 0, size, [&words](Index i, Word value) { words[i] = value; });
-      write_block(narrow, 0, size, rank, [&words](Index i) { return words[i]; });
-    };
-    for (int k = 0; k < job.keys.columns.count && !job.keep_keys; ++k) {
-      move(job.keys.columns[k].column);
+    const SortRange all{job, 0, size};
+    for (int c = 0; c + 1 < all.column_count(); ++c) {
+      read_block(narrow_column(all.input(c)), 0, size,
+                 [&words](Index i, Word value) { words[i] = value; });
+      write_block(narrow_column(all.output(c)), 0, size, rank,
+                  [&words](Index i) { return words[i]; });
     }
-    for (const Column& payload : job.payloads) move(payload);
     if (job.permutation) {
       write_block(narrow_column(job.permutation.column()), 0, size, rank,
                   [](Index i) { return i; });
@@ -64,7 +70,6 @@ class FewItems {
     for (int k = keys.columns.count - 1; k >= 0; --k) {
       const Key& key = keys.columns[k];
       const int bits = k < keys.ordering_count ? key.bits() : 0;
-      if (used + bits > 64) return false;
       const Word mask = low_mask(bits), invert = keys.descending ? mask : 0;
       const auto add = [&, range = key.range, shift = used % 64](Index i, Word ordinal) {
         outside |= !contains(range, ordinal);

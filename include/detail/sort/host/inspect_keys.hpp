@@ -3,11 +3,10 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <mutex>
 #include <numeric>
 
 #include "../../runtime/host/backend.hpp"
-#include "../job.hpp"
+#include "../key_scan.hpp"
 #include "columns.hpp"
 
 namespace zipstride::detail {
@@ -69,9 +68,9 @@ inline constexpr Index inspect_block = 1024;
 
 // Whether each of the items (first, first + count] follows the one before it. Keys are taken from
 // the least significant, without a branch, so that the loops vectorise.
-inline bool block_in_order(const KeySet& keys, Index first, Index count) {
+inline bool block_in_order(const KeySet& keys, bool strict, Index first, Index count) {
   unsigned descents[inspect_block];
-  std::fill_n(descents, count, 0);
+  std::fill_n(descents, count, strict ? 1 : 0);
   for (int k = keys.ordering_count - 1; k >= 0; --k) {
     with_ordinals(keys.columns[k], keys.descending, first, [&](const auto value) {
       const Index low = keys.descending ? 1 : 0, high = 1 - low;
@@ -84,37 +83,36 @@ inline bool block_in_order(const KeySet& keys, Index first, Index count) {
   return std::accumulate(descents, descents + count, 0U) == 0;
 }
 
-inline std::size_t inspection_bytes(const HostBackend& /*backend*/, const KeySet& /*keys*/) {
-  return 0;
-}
+// The host needs no scratch for a scan, and counts no digits in it.
+inline void take_for_scan(const HostBackend& /*backend*/, Arena& /*arena*/, KeyScan& /*scan*/,
+                          bool /*counts_digits*/) {}
 
-inline KeyStats inspect_keys(const HostBackend& backend, const KeySet& keys) {
-  KeyStats found;
-  std::mutex merging;
-  for (Key& key : keys.columns) key.range = {~Word{0}, 0};
+inline void run(const HostBackend& backend, const KeyScan& scan, const Plan& /*plan*/,
+                Arena& /*arena*/) {
+  const KeySet& keys = scan.keys;
+  if (scan.only_if != nullptr && *scan.only_if == not_found) return;
   backend.for_ranges(keys.size, [&](Index begin, Index end) {
     // Both steps read one stretch, so the second finds it in the cache.
     bool sorted = true;
     for (Index first = begin, count = 0; first < end; first += count) {
       count = min_of(end - first, 32 * inspect_block);
       const Index last = min_of(first + count, keys.size - 1);
-      for (Index at = first; sorted && at < last; at += inspect_block) {
-        sorted = block_in_order(keys, at, min_of(last - at, inspect_block));
-      }
-      for (Key& key : keys.columns) {
+      for (Index at = first; sorted && at < last; at += inspect_block)
+        sorted = block_in_order(keys, scan.strict, at, min_of(last - at, inspect_block));
+      for (int k = 0; k < keys.columns.count; ++k) {
+        const Key& key = keys.columns[k];
         const KeyRange range = range_of(key, keys.descending, first, count);
-        const std::lock_guard<std::mutex> lock(merging);
-        key.range = {min_of(key.range.min, range.min), max_of(key.range.max, range.max)};
-        if (!sorted) found.sorted = 0;
+        lower_to(scan.range_of(k), range.min);
+        lower_to(scan.range_of(k) + 1, ~range.max);
         if (contains(key.allowed, range.min) && contains(key.allowed, range.max)) continue;
         read_ordinals(key, keys.descending, first, count, [&](Index i, Word value) {
-          if (contains(key.allowed, value)) return;
-          found.first_outside = min_of<Word>(found.first_outside, first + i);
+          if (!contains(key.allowed, value))
+            lower_to(scan.slots + KeyScan::first_outside, first + i);
         });
       }
     }
+    if (!sorted) lower_to(scan.slots + KeyScan::out_of_order, 0);
   });
-  return found;
 }
 
 }  // namespace ZIPSTRIDE_ABI

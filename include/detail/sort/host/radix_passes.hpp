@@ -14,14 +14,14 @@ inline namespace ZIPSTRIDE_ABI {
 
 class HostRadix {
  public:
-  HostRadix(const HostBackend& backend, const SortBuffer& home, Index size, Index longest,
-            bool low_memory, Arena& arena)
+  HostRadix(const HostBackend& backend, SortBuffers& buffers, Index size, Index longest,
+            Passes passes, Arena& arena)
       : backend_(backend),
         size_(size),
         // Beyond this, the threads' own tables would break the documented bound on scratch.
         threads_(static_cast<int>(
             min_of<Index>(backend.threads_for(size), max_of<Index>(size >> 17, 8)))),
-        sorter_(home, size, longest, threads_, low_memory, arena) {
+        sorter_(buffers, size, longest, threads_, passes, arena) {
     if (min_of(longest, size) <= sorter_.capacity() || (threads_ == 1 && longest == size)) return;
     pending_ = arena.take<HostBucket>(size / sorter_.capacity());
     if (threads_ == 1) return;
@@ -115,7 +115,8 @@ class HostRadix {
     for_stretches(
         [&](const HostParts& parts, Index begin, Index end, Index* counts, int /*thread*/) {
           sorter_.count(parts, begin, end, counts);
-          if (parts.whole.buffer == SortBuffers::home && parts.whole.bits == sorter_.home().bits)
+          if (parts.whole.buffer == sorter_.root(0, 0).buffer &&
+              parts.whole.bits == sorter_.home().bits)
             touch_pages(begin, end);
         });
     for_buckets([&](int b) {
@@ -145,52 +146,77 @@ class HostRadix {
     std::for_each(spare.carried, spare.carried + spare.carried_count, touch);
   }
 
+  // Parts that do not fit the cache. They lie at the end of the pending list, in order.
+  struct LargeParts {
+    HostBucket *first, *last;
+
+    HostBucket* begin() const { return first; }
+    HostBucket* end() const { return last; }
+  };
+
+  // A part that is larger than the capacity covers a position that far from the end of the one
+  // before, so only those positions are looked up.
+  template <class Parts>
+  LargeParts find_large_parts(const Span<Parts> lists) const {
+    const Index capacity = sorter_.capacity();
+    LargeParts found{pending_ + waiting_, pending_ + waiting_};
+    if (pending_ == nullptr) return found;
+    for (const Parts& parts : lists) {
+      for (Index at = parts.whole.first + capacity; at < parts.whole.end();) {
+        const HostBucket part = parts[parts.from(at + 1) - 1];
+        if (part.size > capacity) *found.last++ = part;
+        at = part.end() + capacity;
+      }
+    }
+    return found;
+  }
+
+  // Sorts one thread's share of the parts that lie between the large ones.
+  template <class Parts>
+  void finish_small_parts(const Span<Parts> lists, LargeParts large, Share share,
+                          int thread) const {
+    for (const Parts& parts : lists) {
+      for (Index at = parts.whole.first; at < parts.whole.end();) {
+        const bool meets_large = large.first != large.last && large.first->first >= at &&
+                                 large.first->first < parts.whole.end();
+        const Index stop = meets_large ? large.first->first : parts.whole.end();
+        share.of(at, stop - at, [&](Index begin, Index end) {
+          sorter_.finish(parts, parts.from(begin), parts.from(end), thread);
+        });
+        at = meets_large ? large.first++->end() : stop;
+      }
+    }
+  }
+
+  // Sorts each large part of up to `most` items whose middle lies in the thread's share.
+  void sort_large_parts(const LargeParts& large, Index most, Share share, int thread) const {
+    for (const HostBucket& part : large) {
+      if (part.size > most) continue;
+      share.of(0, part.size, [&](Index begin, Index end) {
+        if (begin <= part.size / 2 && part.size / 2 < end) sorter_.sort_alone(part, thread);
+      });
+    }
+  }
+
   // Sorts the parts of `lists`, which have `items` items, or leaves them for a later wave if one
   // would keep its thread busy after the others have finished. Those that fit the cache cost less
   // for each item than the others, so the two kinds are shared out separately.
   template <class Parts>
   void finish_parts(const Span<Parts> lists, Index items) {
     const int threads = threads_for(items);
-    const Index capacity = sorter_.capacity();
-    const Index large = threads == 1 ? items : max_of(items / (16 * threads), HostBackend::grain);
-    HostBucket* const found = pending_ + waiting_;
-    HostBucket* last = found;
-    Index small_items = items, medium_items = 0;
-    for (const Parts& parts : lists) {
-      for (Index at = parts.whole.first + capacity;
-           pending_ != nullptr && at < parts.whole.end();) {
-        const HostBucket part = parts[parts.from(at + 1) - 1];
-        at = part.end() + capacity;
-        if (part.size <= capacity) continue;
-        *last++ = part;
-        small_items -= part.size;
-        if (part.size <= large) medium_items += part.size;
-      }
+    const Index most = threads == 1 ? items : max_of(items / (16 * threads), HostBackend::grain);
+    const LargeParts large = find_large_parts(lists);
+    Index small_items = items, large_items = 0;
+    for (const HostBucket& part : large) {
+      small_items -= part.size;
+      if (part.size <= most) large_items += part.size;
     }
     HostBackend::parallel(threads, [&](int t) {
-      Share small(small_items, t, threads), medium(medium_items, t, threads);
-      const HostBucket* hole = found;
-      for (const Parts& parts : lists) {
-        for (Index at = parts.whole.first; at < parts.whole.end();) {
-          const bool ends_at_hole =
-              hole != last && hole->first >= at && hole->first < parts.whole.end();
-          const Index stop = ends_at_hole ? hole->first : parts.whole.end();
-          small.of(at, stop - at, [&](Index begin, Index end) {
-            sorter_.finish(parts, parts.from(begin), parts.from(end), t);
-          });
-          at = ends_at_hole ? hole++->end() : stop;
-        }
-      }
-      for (hole = found; hole != last; ++hole) {
-        if (hole->size > large) continue;
-        medium.of(0, hole->size, [&](Index begin, Index end) {
-          if (begin <= hole->size / 2 && hole->size / 2 < end) sorter_.sort_alone(*hole, t);
-        });
-      }
+      finish_small_parts(lists, large, Share(small_items, t, threads), t);
+      sort_large_parts(large, most, Share(large_items, t, threads), t);
     });
-    waiting_ =
-        std::remove_if(found, last, [&](const HostBucket& part) { return part.size <= large; }) -
-        pending_;
+    const auto is_sorted = [&](const HostBucket& part) { return part.size <= most; };
+    waiting_ = std::remove_if(large.first, large.last, is_sorted) - pending_;
   }
 
   const HostBackend& backend_;
@@ -204,17 +230,19 @@ class HostRadix {
   Index* rows_ = nullptr;
 };
 
-inline void radix_passes(const HostBackend& backend, const SortBuffer& home, Index size,
-                         bool low_memory, Arena& arena) {
-  HostRadix radix(backend, home, size, size, low_memory, arena);
+inline void radix_passes(const HostBackend& backend, SortBuffers& buffers, Index size,
+                         Passes passes, Arena& arena) {
+  HostRadix radix(backend, buffers, size, size, passes, arena);
   if (!arena.measures()) radix.sort();
 }
 
-// A segment may be as long as all items, but is no root that spares its first digit.
-inline void radix_passes(const HostBackend& backend, const SortBuffer& home, Index size,
+inline void radix_passes(const HostBackend& backend, SortBuffers& buffers, Index size,
                          const Segments& segments, Arena& arena) {
-  HostRadix radix(backend, home, size, segments.longest < size ? segments.longest : size + 1, false,
-                  arena);
+  // A longest bucket of exactly `size` tells the sorter that there is only one, whose wide first
+  // digit the spare words can leave out. Segments may be shorter, with narrower first digits, so
+  // they must never give that length.
+  const Index longest = segments.longest < size ? segments.longest : size + 1;
+  HostRadix radix(backend, buffers, size, longest, Passes::fastest, arena);
   if (!arena.measures()) radix.sort(segments);
 }
 

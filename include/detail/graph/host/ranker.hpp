@@ -1,5 +1,5 @@
-// One thread, with the scores of some entries in its cache. cuda/team.cuh has the same classes for
-// a warp.
+// One thread, with the scores of some entries in its cache. cuda/ranker.cuh has the same classes
+// for a warp.
 #pragma once
 
 #include <algorithm>
@@ -8,13 +8,13 @@
 #include "../../primitives/copy.hpp"
 #include "../../runtime/host/tasks.hpp"
 #include "../../sort/host/inspect_keys.hpp"
-#include "../team.hpp"
+#include "../ranker.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
 template <>
-struct Team<HostBackend> {
+struct Ranker<HostBackend> {
   static constexpr Index capacity = 1 << 13;
 
   Word *scores, *spare;
@@ -81,6 +81,16 @@ struct Team<HostBackend> {
     for (Index rank = 0; rank < kept; ++rank) f(static_cast<Index>(spare[rank]), rank);
   }
 
+  // Has `top.take_row` take each of the rows.
+  template <class Top>
+  void take_rows(const Top& top, const StretchRows& rows) const {
+    for (Index row = rows.first_row; row <= rows.last_row;) {
+      const RowSpan span = rows.spans(row);
+      if (rows.has(span)) top.take_row(*this, row, span);
+      row = span.size() == 0 ? rows.skip_empty(row, span.begin) : row + 1;
+    }
+  }
+
  private:
   static constexpr Index few = 32;
 
@@ -116,17 +126,17 @@ struct Team<HostBackend> {
 };
 
 template <>
-class Teams<HostBackend> {
+class Rankers<HostBackend> {
  public:
-  Teams(const HostBackend& backend, Arena& arena, Index tasks, Index items)
-      : size_(std::clamp<Index>(items, 256, Team<HostBackend>::capacity)),
+  Rankers(const HostBackend& backend, Arena& arena, Index tasks, Index items)
+      : size_(std::clamp<Index>(items, 256, Ranker<HostBackend>::capacity)),
         spaces_(backend, arena, tasks, items, 2 * size_ + 1) {}
 
-  // Calls f(task, team) for each task.
+  // Calls f(task, ranker) for each task.
   template <class F>
   void run(const F& f) const {
     spaces_.run_by_turns(
-        [&](Index task, Word* space) { f(task, Team<HostBackend>{space, space + size_}); });
+        [&](Index task, Word* space) { f(task, Ranker<HostBackend>{space, space + size_}); });
   }
 
  private:

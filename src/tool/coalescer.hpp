@@ -9,12 +9,12 @@
 
 namespace zipstride::tool {
 
-class Merger {
+class Coalescer {
  public:
   using Visit = std::function<void(io::Graph&)>;
 
   // Gives `outline` the headings of the result.
-  Merger(const Options& options, io::Graph& outline, Console& console);
+  Coalescer(const Options& options, io::Graph& outline, Console& console);
 
   // Gives a graph the result's kind of values.
   void convert_values(io::Graph& graph) const;
@@ -32,10 +32,10 @@ class Merger {
   void close(Values& values, Index slot);
   Index append_text(io::Column<char>& text);
 
-  Merge merge_;
+  Reducer reducer_;
   bool takes_last_text_;
   const io::Graph& outline_;
-  WeightAccumulator weight_{Merge::first};
+  WeightAccumulator weight_{Reducer::first};
   std::vector<CellAccumulator> cells_;
 
   // The edge that is being merged.

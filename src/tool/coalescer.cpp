@@ -1,4 +1,4 @@
-#include "merger.hpp"
+#include "coalescer.hpp"
 
 #include <algorithm>
 
@@ -29,9 +29,9 @@ std::size_t column_named(const std::vector<io::Heading>& headings, const std::st
 
 }  // namespace
 
-Merger::Merger(const Options& options, io::Graph& outline, Console& console)
-    : merge_(options.merge.value_or(Merge::first)),
-      takes_last_text_(merge_ == Merge::last),
+Coalescer::Coalescer(const Options& options, io::Graph& outline, Console& console)
+    : reducer_(options.coalesce.value_or(Reducer::first)),
+      takes_last_text_(reducer_ == Reducer::last),
       outline_(outline) {
   const bool complex = std::holds_alternative<io::Column<std::complex<double>>>(outline.values);
   const std::size_t numbers = complex ? 4 : outline.values.index() != 0 ? 3 : 2;
@@ -41,33 +41,33 @@ Merger::Merger(const Options& options, io::Graph& outline, Console& console)
   for (const ColumnReducer& reducer : options.reducers) {
     const std::size_t column = column_named(headings, reducer.column);
     if (column >= numbers) {
-      cells_.emplace_back(column - numbers, headings[column].name, reducer.merge);
-    } else if (merge_ < Merge::first && merge_ != reducer.merge) {
+      cells_.emplace_back(column - numbers, headings[column].name, reducer.reducer);
+    } else if (reducer_ < Reducer::first && reducer_ != reducer.reducer) {
       stop("--coalesce gives the weight, ", files::excerpt(headings[column].name),
            ", two reducers");
     } else {
-      merge_ = reducer.merge;
+      reducer_ = reducer.reducer;
     }
   }
-  if (complex && (merge_ == Merge::min || merge_ == Merge::max)) {
+  if (complex && (reducer_ == Reducer::min || reducer_ == Reducer::max)) {
     stop("complex values have no minimum or maximum; --coalesce takes sum, mean, first or last");
   }
-  if (numbers == 2 && merge_ < Merge::first && options.format != io::Format::npy) {
+  if (numbers == 2 && reducer_ < Reducer::first && options.format != io::Format::npy) {
     console.warn(
         "there are no weights to reduce, so duplicates were only dropped; --coalesce count counts "
         "them");
   }
-  if (merge_ == Merge::count) {  // It takes the place of any values.
+  if (reducer_ == Reducer::count) {  // It takes the place of any values.
     const Index place = files::headings_of(outline, headings.size() + 1).back().place;
     headings.erase(headings.begin() + 2, headings.begin() + static_cast<Index>(numbers));
     headings.insert(headings.begin() + 2, {"count", place});
   }
-  weight_ = WeightAccumulator(merge_);
+  weight_ = WeightAccumulator(reducer_);
 }
 
-void Merger::convert_values(io::Graph& graph) const {
-  if (merge_ == Merge::count) graph.values = io::Column<Index>(graph.rows.size());
-  if (merge_ != Merge::mean) return;
+void Coalescer::convert_values(io::Graph& graph) const {
+  if (reducer_ == Reducer::count) graph.values = io::Column<Index>(graph.rows.size());
+  if (reducer_ != Reducer::mean) return;
   std::optional<io::Column<double>> reals;
   files::visit_values(graph.values, [&](const auto& values) {
     if constexpr (std::is_integral_v<typename std::decay_t<decltype(values)>::value_type>)
@@ -77,8 +77,8 @@ void Merger::convert_values(io::Graph& graph) const {
 }
 
 template <class Values>
-void Merger::absorb(const io::Graph& batch, [[maybe_unused]] const Values& values, Index begin,
-                    Index end, bool outlives_batch) {
+void Coalescer::absorb(const io::Graph& batch, [[maybe_unused]] const Values& values, Index begin,
+                       Index end, bool outlives_batch) {
   if (begin == end) return;
   const auto text = [&](Index i) {
     return batch.text.empty() ? "" : files::text_at(batch.text, batch.text_offsets[i]);
@@ -93,7 +93,7 @@ void Merger::absorb(const io::Graph& batch, [[maybe_unused]] const Values& value
     text_ = text(takes_last_text_ ? end - 1 : begin);
   count_ += end - begin;
   if constexpr (is_column<Values>) {
-    for (Index i = begin; i < end && merge_ != Merge::count; ++i) weight_.add(values[i]);
+    for (Index i = begin; i < end && reducer_ != Reducer::count; ++i) weight_.add(values[i]);
   }
   for (Index i = begin; i < end && !cells_.empty(); ++i) {
     files::split_fields(text(i), " ", fields_);
@@ -104,9 +104,9 @@ void Merger::absorb(const io::Graph& batch, [[maybe_unused]] const Values& value
 }
 
 template <class Values>
-void Merger::close([[maybe_unused]] Values& values, [[maybe_unused]] Index slot) {
+void Coalescer::close([[maybe_unused]] Values& values, [[maybe_unused]] Index slot) {
   if constexpr (is_column<Values>) {
-    if (merge_ == Merge::count) {
+    if (reducer_ == Reducer::count) {
       values[slot] = static_cast<typename Values::value_type>(count_);
     } else if (!weight_.result(values[slot])) {
       stop("the values at (", row_ + outline_.id_base, ", ", col_ + outline_.id_base,
@@ -118,7 +118,7 @@ void Merger::close([[maybe_unused]] Values& values, [[maybe_unused]] Index slot)
 }
 
 // Returns where the merged edge's further columns start.
-Index Merger::append_text(io::Column<char>& text) {
+Index Coalescer::append_text(io::Column<char>& text) {
   if (!cells_.empty()) {
     files::split_fields(text_, " ", fields_);
     for (CellAccumulator& cell : cells_) {
@@ -140,7 +140,7 @@ Index Merger::append_text(io::Column<char>& text) {
 }
 
 template <class Values>
-void Merger::merge(io::Graph& batch, Values& values, bool last, const Visit& visit) {
+void Coalescer::merge(io::Graph& batch, Values& values, bool last, const Visit& visit) {
   const Index size = length_of(batch.rows);
   Index *const rows = batch.rows.data(), *const cols = batch.cols.data(),
                *const offsets = batch.text_offsets.data();
@@ -162,7 +162,7 @@ void Merger::merge(io::Graph& batch, Values& values, bool last, const Visit& vis
   }
 
   const bool has_text = !batch.text.empty(), rewrites = has_text && !cells_.empty();
-  const bool copies_singles = merge_ != Merge::count && !rewrites;
+  const bool copies_singles = reducer_ != Reducer::count && !rewrites;
   io::Column<char> text;
   if (rewrites) text.reserve(batch.text.size() + 1);
   Index kept = 0;
@@ -188,7 +188,7 @@ void Merger::merge(io::Graph& batch, Values& values, bool last, const Visit& vis
   visit(batch);
 }
 
-void Merger::add(io::Graph& batch, bool last, const Visit& visit) {
+void Coalescer::add(io::Graph& batch, bool last, const Visit& visit) {
   convert_values(batch);
   if (!cells_.empty() &&
       batch.text.empty()) {  // A count is written even for cells that are all empty.

@@ -43,7 +43,7 @@ struct Splitter {
 };
 
 // One digit of the select.
-struct SelectPass {
+struct SplitterDigit {
   static constexpr int digit_bits = 10;
   static constexpr Index digits = 1 << digit_bits;
 
@@ -67,34 +67,34 @@ struct SelectPass {
 };
 
 struct CountDigit {
-  SelectPass pass;
+  SplitterDigit pass;
   EntryKeys keys;
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
-    const Word known = pass.part > 0 ? ~Word{0} : ~low_mask(pass.shift + SelectPass::digit_bits);
+    const Word known = pass.part > 0 ? ~Word{0} : ~low_mask(pass.shift + SplitterDigit::digit_bits);
     if (!pass.has_major(keys.id(0, i) & known)) return;
     EntryKey prefix = keys(i);
     Word digit = 0;
     for (int p = 0; p < EntryKey::parts; ++p) {
       if (p == pass.part) {
-        digit = prefix.part[p] >> pass.shift & (SelectPass::digits - 1);
-        prefix.part[p] &= ~low_mask(pass.shift + SelectPass::digit_bits);
+        digit = prefix.part[p] >> pass.shift & (SplitterDigit::digits - 1);
+        prefix.part[p] &= ~low_mask(pass.shift + SplitterDigit::digit_bits);
       } else if (p > pass.part) {
         prefix.part[p] = 0;
       }
     }
     const int s = pass.first_not_below(prefix);
     if (s == pass.count || prefix < pass.splitters[s].key) return;
-    add_atomically(&pass.histograms[s * SelectPass::digits + digit], 1ULL);
+    add_atomically(&pass.histograms[s * SplitterDigit::digits + digit], 1ULL);
   }
 };
 
 struct ChooseDigit {
-  SelectPass pass;
+  SplitterDigit pass;
   Splitter* narrowed;
   ZIPSTRIDE_HOST_DEVICE void operator()(Index s) const {
     Splitter splitter = pass.splitters[s];
     const auto* const histogram =
-        pass.histograms + pass.first_not_below(splitter.key) * SelectPass::digits;
+        pass.histograms + pass.first_not_below(splitter.key) * SplitterDigit::digits;
     Word digit = 0;
     for (; splitter.rank >= static_cast<Index>(histogram[digit]); ++digit) {
       splitter.rank -= static_cast<Index>(histogram[digit]);
@@ -119,12 +119,12 @@ const Splitter* find_splitters(const Backend& backend, const EntryKeys& keys, In
                                Index batch_size, int count, Splitter* space,
                                unsigned long long* histograms) {
   Splitter *current = space, *next = space + count;
-  const Ids counters{reinterpret_cast<char*>(histograms), sizeof *histograms, sizeof *histograms};
   backend.for_each(count, StartSplitter{current, batch_size});
   for (int part = 0; part < EntryKey::parts; ++part) {
-    for (auto d = static_cast<int>(ceil_div(keys.bits[part], SelectPass::digit_bits)); d-- > 0;) {
-      const SelectPass pass{current, count, histograms, part, d * SelectPass::digit_bits};
-      backend.for_each(count * SelectPass::digits, ClearId{counters});
+    for (auto d = static_cast<int>(ceil_div(keys.bits[part], SplitterDigit::digit_bits));
+         d-- > 0;) {
+      const SplitterDigit pass{current, count, histograms, part, d * SplitterDigit::digit_bits};
+      backend.fill_bytes(histograms, 0, count * SplitterDigit::digits * sizeof *histograms);
       backend.for_each(size, CountDigit{pass, keys});
       backend.for_each(count, ChooseDigit{pass, next});
       std::swap(current, next);
