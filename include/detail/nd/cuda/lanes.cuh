@@ -4,6 +4,7 @@
 
 #include "../reduce_jobs.hpp"
 #include "boxes.cuh"
+#include "dense_lanes.cuh"
 
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
@@ -59,9 +60,8 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads,
     if (inside == 0) return;
     P totals[LaneShare<P>::count] = {};
     pass.rule.with_operator([&](const auto& op) {
-      // Rounding errors grow with the length of a chain, so a long lane is added in groups. A box
-      // has so few long lanes that a thread has at most one.
-      constexpr unsigned group = 8;
+      // A box has so few long lanes that a thread has at most one.
+      constexpr unsigned group = lane_group;
       const unsigned head = (plan.length - 1) % group + 1;
       lanes.for_some(inside, [&](int k) { totals[k] = value(k, 0); });
 #pragma unroll 1
@@ -90,30 +90,24 @@ void reduce_lanes(const CudaBackend& backend, const RuleStage<Rule>& pass, const
   const Axis& along = plan.reduced[0];
   Lanes lanes{{along.extent, along.source, 0}};
   for (const Axis& axis : plan.kept) lanes.add(axis, axis.target);
-  const LanePlan boxes = plan_lanes<typename Rule::Partial>(lanes);
+  using P = typename Rule::Partial;
+  if (try_dense_lanes<false>(backend, pass, LaneTask<P>{plan.from, nullptr, plan.to}, lanes))
+    return;
+  const LanePlan boxes = plan_lanes<P>(lanes);
   backend.launch(reduce_lanes_kernel<Rule>, blocks_for(boxes.tiles.boxes.size()), block_threads,
                  pass, LaneTotals{plan.from, plan.to, plan.position, along.target, plan.count},
                  boxes);
 }
 
-template <class P>
-struct LaneScans {
-  const char* from;
-  char* to;
-  const char* carries;
-  P initial;
-  bool carried, exclusive;
-};
-
 template <class Rule, class P = typename Rule::Partial>
 ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads, (resident_blocks<P, 2>))
-    scan_lanes_kernel(const __grid_constant__ RuleStage<Rule> pass, const LaneScans<P> task,
+    scan_lanes_kernel(const __grid_constant__ RuleStage<Rule> pass, const LaneTask<P> task,
                       const __grid_constant__ LanePlan plan) {
   __shared__ StagedBox<P, box_capacity<P>> staged;
   const LaneShare<P> lanes(plan.starts, Padding{});
   const BoxShare<box_capacity<P> / block_threads> writes(plan.tiles.writing, plan.tiles.padding);
   const auto scan_lane = [&](const auto& op, const char* carry, unsigned first) {
-    P total = task.carries != nullptr ? load_as<P>(carry) : task.initial;
+    P total = task.own != nullptr ? load_as<P>(carry) : task.initial;
     if (!task.carried) total = staged[plan.tiles.padding(first)];
 #pragma unroll 1
     for (unsigned i = task.carried ? 0 : 1; i < plan.length; ++i) {
@@ -126,9 +120,8 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads, (resident_bloc
   for_lane_boxes(pass, task.from, plan, staged, [&](const Box& box) {
     const unsigned own = lanes.inside(box), inside = writes.inside(box);
     pass.rule.with_operator([&](const auto& op) {
-      lanes.for_some(own, [&](int k) {
-        scan_lane(op, task.carries + box.own + lanes.offsets[k], lanes.slot(k));
-      });
+      lanes.for_some(
+          own, [&](int k) { scan_lane(op, task.own + box.own + lanes.offsets[k], lanes.slot(k)); });
     });
     __syncthreads();
     char* const first = task.to + box.at.target;
@@ -141,20 +134,21 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(block_threads, (resident_bloc
 
 // The longest lanes that `scan_lanes` should be given. Longer ones are cut into such pieces.
 inline Index scan_piece(const CudaBackend& /*backend*/, const Axes& /*kept*/, const Axis& along) {
-  return along.extent <= 64 ? 64 : 32;
+  return along.extent <= 64 ? 64 : dense_length;
 }
 
 template <class Rule, class P>
 void scan_lanes(const CudaBackend& backend, const RuleStage<Rule>& pass, const ScanPlan<P>& plan,
                 Arena& arena) {
   if (arena.measures()) return;
+  const LaneTask<P> task{plan.from,
+                         plan.to,
+                         const_cast<char*>(plan.carries),
+                         plan.initial != nullptr ? *plan.initial : P{},
+                         plan.carries != nullptr || plan.initial != nullptr,
+                         plan.exclusive};
+  if (try_dense_lanes<true>(backend, pass, task, plan.lanes)) return;
   const LanePlan boxes = plan_lanes<P>(plan.lanes);
-  const LaneScans<P> task{plan.from,
-                          plan.to,
-                          plan.carries,
-                          plan.initial != nullptr ? *plan.initial : P{},
-                          plan.carries != nullptr || plan.initial != nullptr,
-                          plan.exclusive};
   backend.launch(scan_lanes_kernel<Rule>, blocks_for(boxes.tiles.boxes.size()), block_threads, pass,
                  task, boxes);
 }
