@@ -3,6 +3,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
+#include <array>
 #include <bench/cuda.hpp>
 #include <cstdio>
 #include <cstdlib>
@@ -39,7 +41,24 @@ void count([[maybe_unused]] benchmark::State& state, [[maybe_unused]] zipstride:
 #endif
 }
 
-// Runs `reset` and then `run` on the default stream, and measures only `run`.
+// Runs `reset` and then `run` on the default stream, and times only `run`.
+template <class Reset, class Run>
+double seconds_of(const Reset& reset, const Run& run) {
+  cudaEvent_t start = nullptr, stop = nullptr;
+  cuda_ok(cudaEventCreate(&start));
+  cuda_ok(cudaEventCreate(&stop));
+  reset();
+  cuda_ok(cudaEventRecord(start));
+  run();
+  cuda_ok(cudaEventRecord(stop));
+  cuda_ok(cudaEventSynchronize(stop));
+  float milliseconds = 0;
+  cuda_ok(cudaEventElapsedTime(&milliseconds, start, stop));
+  cuda_ok(cudaEventDestroy(start));
+  cuda_ok(cudaEventDestroy(stop));
+  return milliseconds / 1000;
+}
+
 template <class Reset, class Run>
 void measure(benchmark::State& state, zipstride::Index items, const Reset& reset, const Run& run) {
   if (simulated()) {
@@ -49,23 +68,35 @@ void measure(benchmark::State& state, zipstride::Index items, const Reset& reset
     }
     return;
   }
-  cudaEvent_t start = nullptr, stop = nullptr;
-  cuda_ok(cudaEventCreate(&start));
-  cuda_ok(cudaEventCreate(&stop));
-  reset();
-  run();  // Loads the kernels and grows the memory pool.
-  for ([[maybe_unused]] auto iteration : state) {
+  seconds_of(reset, run);  // Loads the kernels and grows the memory pool.
+  for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(seconds_of(reset, run));
+}
+
+// What a call costs. On a GPU only the time is known, and is the median of nine.
+struct Cost {
+  double microseconds = 0;  // Under the simulator, the model's.
+  double dram_bytes = 0, instructions = 0, launches = 0, waits = 0;
+};
+
+template <class Reset, class Run>
+Cost cost_of(const Reset& reset, const Run& run) {
+#if defined(ZIPSTRIDE_BENCH_COUNTERS)
+  if (simulated()) {
     reset();
-    cuda_ok(cudaEventRecord(start));
+    cuda_ok(cudaDeviceSynchronize());
+    ptxsim_reset();
     run();
-    cuda_ok(cudaEventRecord(stop));
-    cuda_ok(cudaEventSynchronize(stop));
-    float milliseconds = 0;
-    cuda_ok(cudaEventElapsedTime(&milliseconds, start, stop));
-    state.SetIterationTime(milliseconds / 1000);
+    cuda_ok(cudaDeviceSynchronize());
+    ptxsim_counters c;
+    ptxsim_read(&c);
+    return {double(c.modelled_ns) / 1e3, double(c.dram_bytes), double(c.machine_instructions),
+            double(c.launches), double(c.host_syncs - 1)};
   }
-  cuda_ok(cudaEventDestroy(start));
-  cuda_ok(cudaEventDestroy(stop));
+#endif
+  std::array<double, 9> times{};
+  for (double& time : times) time = 1e6 * seconds_of(reset, run);
+  std::sort(times.begin(), times.end());
+  return {times[4]};
 }
 
 // Calls f(space, bytes) twice, as CUB's algorithms ask.
