@@ -113,6 +113,10 @@ struct NarrowColumn {
   ZIPSTRIDE_HOST_DEVICE char* at(Index i) const { return data + i * stride; }
 };
 
+inline bool is_narrow(const Column& column) {
+  return column.cells == 1 && column.width <= 8 && popcount(static_cast<Word>(column.width)) == 1;
+}
+
 ZIPSTRIDE_HOST_DEVICE inline NarrowColumn narrow_column(const Column& column) {
   return {column.data, column.stride, static_cast<int>(column.width),
           column.alignment() >= column.width};

@@ -39,6 +39,12 @@ struct Ids {
   ZIPSTRIDE_HOST_DEVICE Index count_up_to(Index value, Index count) const {
     Index found = 0;
     if (value < 0) return found;
+    if (stride == 4 && width == 4 && static_cast<Word>(count | value) <= INT32_MAX) {
+      // A GPU takes a third of the instructions for 32-bit arithmetic.
+      return partition_point(static_cast<unsigned>(count), [&](unsigned i) {
+        return load_as<unsigned>(data + Word{i} * 4) <= static_cast<unsigned>(value);
+      });
+    }
     visit_width(width, [&](auto type) {
       found = partition_point(count, [&](Index i) {
         return load_as<typename decltype(type)::type>(data + i * stride) <= Word(value);

@@ -54,11 +54,11 @@ const Index* run(const Backend& backend, const CompressDistinctJob& job, const C
   compressor.write_entries();
   const Selection& heads = duplicates.heads();
   Ids rows = compressor.rows();
-  Key keys[] = {key_between(compress.indices, 0, 0), key_between(rows, 0, 0)};
+  Key keys[] = {key_between(rows, 0, 0), key_between(compress.indices, 0, 0)};
   if (rows) {
     duplicates.merge(StartsRun(KeySet{{keys, 2}}), compress.edge_ids);
   } else {
-    select(backend, heads, StartsRun(KeySet{{keys, 1}}));
+    select(backend, heads, StartsRun(KeySet{{keys + 1, 1}}));
     backend.for_each(extent, SelectRowStart{compress.offsets, heads});
     duplicates.merge(IsSelected{heads.words}, compress.edge_ids);
   }

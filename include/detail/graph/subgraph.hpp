@@ -11,8 +11,16 @@ inline namespace ZIPSTRIDE_ABI {
 struct JoinsMembers {
   VertexSet set;
   Ids row, col;
+  // If given, it notes the first entry outside the shape, which spares the device a pass.
+  Word* outside = nullptr;
+  Word rows = 0, cols = 0;
+
+  ZIPSTRIDE_HOST_DEVICE void check(Index i, Word u, Word v) const {
+    if (outside != nullptr && (u >= rows || v >= cols)) lower_to(outside, i);
+  }
 
   ZIPSTRIDE_HOST_DEVICE bool operator()(Index i) const {
+    check(i, row[i], col[i]);
     return set.has(row[i]) && set.has(col[i]);
   }
 };
@@ -47,6 +55,11 @@ __device__ inline unsigned test_share(const JoinsMembers& test, Index first,
   Word rows[Tiling::thread_items], cols[Tiling::thread_items];
   load_ids(test.row, first, share, rows);
   load_ids(test.col, first, share, cols);
+  bool is_inside = true;
+  share.for_slots(
+      [&](int k) { is_inside = is_inside && rows[k] < test.rows && cols[k] < test.cols; });
+  if (!is_inside)
+    share.for_items_slowly([&](int k) { test.check(first + share.place(k), rows[k], cols[k]); });
   const auto* const halves = reinterpret_cast<const unsigned*>(test.set.members.words);
   const auto members_among = [&](const Word(&ids)[Tiling::thread_items], unsigned asked) {
     unsigned found[Tiling::thread_items] = {}, flags = 0;
@@ -64,13 +77,16 @@ __device__ inline unsigned test_share(const JoinsMembers& test, Index first,
 struct KeepEdge {
   JoinsMembers edges;
   Ids row, col, edge_ids;
+  NarrowColumn payload{}, payload_out{};  // If given.
 
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i, Index rank) const {
     const Index u = edges.row[i], v = edges.col[i];
+    const Word value = payload.width != 0 ? read_item(payload, i) : 0;
     const Index from = edges.set.label(u), to = edges.set.label(v);
     row.set(rank, from);
     col.set(rank, to);
     if (edge_ids) edge_ids.set(rank, i);
+    if (payload.width != 0) write_item(payload_out, rank, value);
   }
 };
 
@@ -161,12 +177,22 @@ class SubgraphTaker {
 
   // Returns the count.
   const Index* run() {
-    const GraphCheck graph(findings_, "the graph", graph_, Demand::valid);
+    const bool checks_on_the_way =
+        Backend::has_own_memory && backend_.context.checked && !graph_.offsets;
+    std::optional<GraphCheck<Backend>> graph;
+    if (checks_on_the_way) {
+      outside_ = findings_.take();
+    } else {
+      graph.emplace(findings_, "the graph", graph_, Demand::valid);
+    }
     vertices_.fill(findings_);
     by_rows_ ? select_in_rows() : select_among_all();
     const RoomCheck room(findings_, job_.out, kept_.total, graph_.size);
     if (backend_.context.waits) findings_.read();
-    graph.raise();
+    if (graph) graph->raise();
+    for (const Key* id : {&graph_.row, &graph_.col}) {
+      if (findings_.has(outside_)) require_inside(backend_, *id, findings_[outside_]);
+    }
     vertices_.raise(findings_);
     room.raise();
     by_rows_ ? keep_in_rows() : keep_among_all();
@@ -175,7 +201,10 @@ class SubgraphTaker {
 
  private:
   SortJob sort_job() { return {{{&key_, 1}, 1, given_}, {}, {}, {&sorted_, 1}}; }
-  JoinsMembers edges() const { return {vertices_.set, rows_, ids_of(graph_.col)}; }
+  JoinsMembers edges() const {
+    return {vertices_.set,          rows_, ids_of(graph_.col), outside_, Word(graph_.row.extent),
+            Word(graph_.col.extent)};
+  }
   Candidates candidates() const {
     return {{graph_.offsets, graph_.size}, rows_, ids_of(graph_.col), starts_, vertices_.set};
   }
@@ -187,9 +216,15 @@ class SubgraphTaker {
 
   void keep_among_all() const {
     const EntriesOut& out = job_.out;
-    for_selected(backend_, kept_,
-                 KeepEdge{edges(), ids_of(out.row), ids_of(out.col), out.edge_ids});
-    compact(backend_, kept_, {graph_.payloads, out.payloads});
+    KeepEdge keep{edges(), ids_of(out.row), ids_of(out.col), out.edge_ids};
+    Compaction others{graph_.payloads, out.payloads};
+    if (others.from.count == 1 && is_narrow(others.from[0]) && is_narrow(others.to[0])) {
+      keep.payload = narrow_column(others.from[0]);
+      keep.payload_out = narrow_column(others.to[0]);
+      others = {};
+    }
+    for_selected(backend_, kept_, keep);
+    compact(backend_, kept_, others);
   }
 
   // The rows are sorted, so that the entries keep their order.
@@ -218,6 +253,7 @@ class SubgraphTaker {
   Selection kept_;
   Ids rows_;  // Of each entry or, by rows, the sorted vertices.
   Ids positions_;
+  Word* outside_ = nullptr;
   Key key_;
   Column sorted_;
   PrefixSums starts_;

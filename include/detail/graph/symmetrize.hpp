@@ -12,46 +12,71 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-// Writes entry i and its mirror image, with the payloads of one narrow value.
-struct WriteBothWays {
-  static constexpr int capacity = 4;
-  Ids row, col, row_out, col_out;
-  NarrowColumn from[capacity], to[capacity];
-  int payloads;
-  Index first;
+template <class T>
+struct alignas(2 * sizeof(T)) Twins {
+  T first, second;
+};
+
+// Writes (a, b) to `forward` and, if that is given, (b, a) to `backward`.
+template <class T>
+struct WriteTwins {
+  const char *a, *b;
+  char *forward, *backward;
 
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
-    i += first;
-    const Index u = row[i], v = col[i];
-    Word values[capacity] = {};
-    for (int p = 0; p < capacity && p < payloads; ++p) values[p] = read_item(from[p], i);
-    row_out.set(2 * i, u), row_out.set(2 * i + 1, v);
-    col_out.set(2 * i, v), col_out.set(2 * i + 1, u);
-    for (int p = 0; p < capacity && p < payloads; ++p)
-      write_item(to[p], 2 * i, values[p]), write_item(to[p], 2 * i + 1, values[p]);
+    const T x = load_as<T>(a + i * sizeof(T)), y = load_as<T>(b + i * sizeof(T));
+    store_as(forward + 2 * i * sizeof(T), Twins<T>{x, y});
+    if (backward != nullptr) store_as(backward + 2 * i * sizeof(T), Twins<T>{y, x});
   }
 };
 
+// Sets items 2i and 2i + 1 of `to[0]` to items i of `from[0]` and `from[1]`, and those of `to[1]`
+// the other way round, in one pass. Returns false, and does nothing, unless all are dense.
+template <class Backend>
+bool try_interleave(const Backend& backend, const Column (&from)[2], const Column (&to)[2],
+                    Index size) {
+  const Index width = from[0].width;
+  for (int k = 0; k < 2; ++k) {
+    if (!from[k].is_dense() || !to[k].is_dense() || from[k].width != width ||
+        to[k].width != width || from[k].alignment() < width ||
+        reinterpret_cast<std::uintptr_t>(to[k].data) % (2 * width) != 0)
+      return false;
+  }
+  const auto write = [&](auto type) {
+    using T = typename decltype(type)::type;
+    backend.for_each(size, WriteTwins<T>{from[0].data, from[1].data, to[0].data,
+                                         to[1].data != to[0].data ? to[1].data : nullptr});
+    return true;
+  };
+  return width == 4 ? write(TypeTag<std::uint32_t>{}) : width == 8 && write(TypeTag<Word>{});
+}
+
 template <class Backend>
 void mirror_entries(const Backend& backend, const SymmetrizeJob& job, Index first, Index size) {
-  const auto ids = [](const KeySet& keys, int k) { return ids_of(keys.columns[k]); };
-  WriteBothWays write{
-      ids(job.ids, 0), ids(job.ids, 1), ids(job.ids_out, 0), ids(job.ids_out, 1), {}, {}, 0, first};
-  for (int p = 0; p < job.payloads.count; ++p) {
-    const Column &from = job.payloads[p], &to = job.payloads_out[p];
-    if (write.payloads < write.capacity && from.cells == 1 && to.cells == 1 && from.width <= 8) {
-      write.from[write.payloads] = narrow_column(from);
-      write.to[write.payloads++] = narrow_column(to);
-      continue;
-    }
-    for (const int side : {1, 0}) {
-      Column every_other = to.from(2 * first + side);
-      every_other.stride *= 2;
-      if (every_other.data != from.at(first))
-        copy_items(backend, from.from(first), every_other, size);
-    }
+  // Calls copy(source, target) to fill the even items of `to`, and the odd ones.
+  const auto one_by_one = [&](const Column& even, const Column& odd, Column to, const auto& copy) {
+    const Index stride = std::exchange(to.stride, 2 * to.stride);
+    if (to.data != even.data) copy(even, to);
+    to.data += stride;
+    copy(odd, to);
+  };
+  const Column ids[] = {job.ids.columns[0].column.from(first),
+                        job.ids.columns[1].column.from(first)};
+  const Column ids_out[] = {job.ids_out.columns[0].column.from(2 * first),
+                            job.ids_out.columns[1].column.from(2 * first)};
+  if (!try_interleave(backend, ids, ids_out, size)) {
+    for (int k = 0; k < 2; ++k)
+      one_by_one(ids[k], ids[1 - k], ids_out[k], [&](const Column& from, const Column& to) {
+        copy_column(backend, from, to, size);
+      });
   }
-  backend.for_each(size, write);
+  for (int p = 0; p < job.payloads.count; ++p) {
+    const Column values = job.payloads[p].from(first), both = job.payloads_out[p].from(2 * first);
+    if (values.item_bytes() != 0 && !try_interleave(backend, {values, values}, {both, both}, size))
+      one_by_one(values, values, both, [&](const Column& from, const Column& to) {
+        copy_items(backend, from, to, size);
+      });
+  }
 }
 
 // An input that is the front of the output is spread from the back, each half into free space.

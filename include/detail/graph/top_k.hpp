@@ -35,7 +35,7 @@ struct KeptInRow {
 
 template <class Ranker>
 struct TopK {
-  enum class Step { start, count_digits, choose_digit, count_kept, write };
+  enum class Step { count_digits, choose_digit, count_kept, write };
   static constexpr Index stretch = Ranker::capacity;
 
   RowSpans spans;
@@ -48,7 +48,7 @@ struct TopK {
   // For each part, the entries above the cut. Then, for each part, those at it.
   Index* counts;
   Ids rows, positions;
-  Step step = Step::start;
+  Step step = Step::write;
   int shift = 0;
 
   ZIPSTRIDE_HOST_DEVICE RowSpan stretch_number(Index s) const {
@@ -69,6 +69,9 @@ struct TopK {
                      is_part ? RowSpan{max_of(own.begin, span.begin), min_of(own.end, span.end)}
                              : RowSpan{0, 0}};
     counts[number] = counts[2 * stretches + number] = 0;
+    if (!is_part || leaves == 0) return;
+    long_rows[s].cut = {0, min_of(k, span.size())};
+    for (auto& count : long_rows[s].histogram) count = 0;
   }
 
   ZIPSTRIDE_EXEC_CHECK_DISABLE
@@ -99,8 +102,8 @@ struct TopK {
   ZIPSTRIDE_HOST_DEVICE void take_part(const Ranker& ranker, Index number) const {
     const auto [row, whole, part] = parts[number];
     LongRow& state = long_rows[whole.begin / stretch];
-    if (step == Step::start || step == Step::choose_digit) {
-      if (part.begin == whole.begin) next_digit(ranker, state, whole.size());
+    if (step == Step::choose_digit) {
+      if (part.begin == whole.begin) next_digit(ranker, state);
       return;
     }
 
@@ -125,19 +128,16 @@ struct TopK {
     }
   }
 
-  // Takes the digit that holds the k-th score, unless this is the start, and clears the histogram.
+  // Takes the digit that holds the k-th score, and clears the histogram.
   ZIPSTRIDE_EXEC_CHECK_DISABLE
-  ZIPSTRIDE_HOST_DEVICE void next_digit(const Ranker& ranker, LongRow& state, Index size) const {
-    Cut cut{0, min_of(k, size)};
-    if (step == Step::choose_digit) {
-      const Word* const histogram = ranker.load(state.histogram, LongRow::digits);
-      cut = state.cut;
-      Word digit = LongRow::digits - 1;
-      for (; digit > 0 && static_cast<Index>(histogram[digit]) < cut.ties; --digit)
-        cut.ties -= static_cast<Index>(histogram[digit]);
-      cut.score |= digit << shift;
-    }
-    ranker.for_each(LongRow::digits, [&](Index digit) { state.histogram[digit] = 0; });
+  ZIPSTRIDE_HOST_DEVICE void next_digit(const Ranker& ranker, LongRow& state) const {
+    const Word* const histogram = ranker.load(state.histogram, LongRow::digits);
+    Cut cut = state.cut;
+    Word digit = LongRow::digits - 1;
+    for (; digit > 0 && static_cast<Index>(histogram[digit]) < cut.ties; --digit)
+      cut.ties -= static_cast<Index>(histogram[digit]);
+    cut.score |= digit << shift;
+    ranker.for_each(LongRow::digits, [&](Index i) { state.histogram[i] = 0; });
     if (ranker.leads()) state.cut = cut;
   }
 
@@ -183,7 +183,6 @@ void cut_long_rows(const Backend& backend, const Rankers<Backend>& rankers, Sele
     select.step = step;
     rankers.run(select);
   };
-  run(Step::start);
   for (select.shift = 8 * select.scores.type.width; select.shift > 0;) {
     select.shift -= LongRow::digit_bits;
     run(Step::count_digits);
@@ -235,7 +234,6 @@ const Index* run(const Backend& backend, const TopKJob& job, const Plan& /*plan*
   backend.for_each(2 * stretches, select, Select::stretch);
   if (stretches > 1 && (long_row == nullptr || findings.has(long_row)))
     cut_long_rows(backend, rankers, select, counts);
-  select.step = Select::Step::write;
   if (stretches != 0) rankers.run(select);
   take_entries(backend, matrix, select.positions, {starts.total, room}, job.out);
   return confined(backend, starts.total, room);

@@ -29,13 +29,14 @@ void scan_planned(const Backend& backend, const RuleStage<Rule>& pass, ScanPlan<
 
   // The totals lie in the order of the source. The last piece needs none.
   const Index totals = (along.extent - 1) / piece;
-  char* const carries = arena.take(totals * kept.size() * Index{sizeof(P)});
+  const Index slots = totals < 32 ? totals : ceil_div(totals, 4) * 4;  // Keeps vectors aligned.
+  char* const carries = arena.take(slots * kept.size() * Index{sizeof(P)});
   Axes to_totals, among_totals;
   Index stride = sizeof(P), step = 0;
   const auto add_pieces = [&] {
     to_totals.add({totals, piece * along.source, stride});
     step = stride;
-    stride *= totals;
+    stride *= slots;
   };
   for (const Axis& axis : kept) {
     if (step == 0 && stride_order(axis.source) > stride_order(along.source)) add_pieces();

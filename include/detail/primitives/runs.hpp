@@ -46,6 +46,12 @@ struct StartsRun {
 };
 
 #if defined(__CUDACC__)
+inline void find_held_ids(const StartsRun& test, const char** columns) {
+  const auto suits = [&](int k) { return is_dense(test.keys[k]) && test.keys[k].width == 4; };
+  if (test.count != 2 || test.reals != 0 || !suits(0) || !suits(1)) return;
+  for (int k = 0; k < 2; ++k) columns[k] = test.keys[k].data;
+}
+
 __device__ inline unsigned test_share(const StartsRun& test, Index first,
                                       const ThreadShare& share) {
   unsigned flags = first + share.first == 0 ? 1 : 0;

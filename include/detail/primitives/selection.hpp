@@ -27,7 +27,8 @@ struct Selection {
   ZIPSTRIDE_HOST_DEVICE Index rank(Index i) const {
     const Index word = i >> 6;
     Index count = before[word / tile_words] + popcount(words[word] & low_mask(i & 63));
-    for (Index w = word / tile_words * tile_words; w < word; ++w) count += popcount(words[w]);
+    for (int back = 1; back < tile_words; ++back)
+      count += back <= (word & (tile_words - 1)) ? popcount(words[word - back]) : 0;
     return count;
   }
 

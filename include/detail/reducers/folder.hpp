@@ -31,6 +31,13 @@ struct Folder {
   Rule rule;
   FoldScratch scratch;
 
+  // Whether the input, and the output by run number, are plain arrays of P.
+  bool reads_dense = std::is_arithmetic_v<P> && rule.reads_bits() &&
+                     plan.from_stride == sizeof(P) && !plan.sources && plan.weights.width == 0;
+  bool writes_dense = std::is_arithmetic_v<P> && sizeof(P) <= 8 && rule.writes_bits() &&
+                      plan.to_stride == sizeof(P) && plan.place == FoldPlan::Place::number &&
+                      !plan.joins_output;
+
   template <class Backend>
   Folder(const Backend& backend, const FoldJob<Rule>& job, Arena arena)
       : plan(job.plan),

@@ -29,16 +29,18 @@ struct Ranker<CudaBackend> {
   __device__ void load(const Key& key, Index first, int count) const {
     constexpr int batch = 4;
     __syncwarp();
+    if (key.type.is_real() && key.type.width == 4 && key.column.stride == 4) {
+      const auto* const floats = reinterpret_cast<const HalfWord*>(key.column.data) + first;
+#pragma unroll batch
+      for (int i = lane; i < count; i += warp_threads)
+        scores[i] = float_ordinal(floats[i], true, DType::of<float>());
+      return __syncwarp();
+    }
     for (int done = 0; done < count; done += batch * warp_threads) {
       const Share<batch> share(lane, count - done);
       Word values[batch] = {};
       load_column<AnyColumns>(narrow_column(key.column), first + done, share, values);
-      if (key.type.is_real() && key.type.width == 4) {
-        for (Word& value : values)
-          value = float_ordinal(static_cast<HalfWord>(value), true, DType::of<float>());
-      } else {
-        for (Word& value : values) value = key.ordinal(value, true);
-      }
+      for (Word& value : values) value = key.ordinal(value, true);
       share.for_items_slowly([&](int k) { scores[done + share.place(k)] = values[k]; });
     }
     __syncwarp();
@@ -70,9 +72,49 @@ struct Ranker<CudaBackend> {
     });
   }
 
+  // There are more scores than lanes. The k-th best of the lanes' best scores is at most the row's
+  // k-th, and usually so few lie above it that each can have a lane.
+  __device__ Cut cut(int size, Index k) const {
+    if (k > warp_threads) return cut_by_bits(size, k);
+    Word* const listed = reinterpret_cast<Word*>(spare);
+    Word best = 0;
+    for (int i = lane; i < size; i += warp_threads) best = max_of(best, scores[i]);
+    listed[lane] = best;
+    const Word floor = cut_among(listed, warp_threads, k).score;
+    int above = 0;
+    for (int i = lane; i - lane < size; i += warp_threads) {
+      const bool is_above = i < size && scores[i] > floor;
+      const unsigned lanes = __ballot_sync(all_lanes, is_above);
+      if (const int at = above + count_before(lanes); is_above && at < warp_threads)
+        listed[at] = scores[i];
+      above += __popc(lanes);
+    }
+    if (above < k) return {floor, k - above};
+    return above <= warp_threads ? cut_among(listed, above, k) : cut_by_bits(size, k);
+  }
+
+  // For no more scores than lanes, and at least k.
+  __device__ Cut cut_among(const Word* listed, int size, Index k) const {
+    __syncwarp();
+    const Word own = listed[min_of(lane, size - 1)];
+    __syncwarp();
+    const auto reaching = [&](Word score) {
+      return __popc(__ballot_sync(all_lanes, lane < size && own >= score));
+    };
+    // A quickselect: each round tries the first score that is still in question.
+    Word kth = own;
+    for (unsigned open = static_cast<unsigned>(low_mask(size)); open != 0;) {
+      const Word pivot = __shfl_sync(all_lanes, own, countr_zero(open));
+      const bool is_low_enough = reaching(pivot) >= k;
+      if (is_low_enough) kth = pivot;
+      open &= __ballot_sync(all_lanes, is_low_enough ? own > pivot : own < pivot);
+    }
+    return {kth, k - __popc(__ballot_sync(all_lanes, lane < size && own > kth))};
+  }
+
   // The k-th score is found bit by bit, until a value parts k from the rest. Ties would make that
   // go through every bit, so it skips those in which all scores that are still in question agree.
-  __device__ Cut cut(int size, Index k) const {
+  __device__ Cut cut_by_bits(int size, Index k) const {
     constexpr int rounds = 12;
     Word kth = 0;
     for (int bits = 64; bits > 0;) {
@@ -176,10 +218,16 @@ struct Ranker<CudaBackend> {
       int better = 0;
       if (i < entries && length > k) {
         const Word* const others = scores + start;
-        const Word own = others[index];
+        const auto count_better = [&](auto own) {
+          using Score = decltype(own);
 #pragma unroll 4
-        for (int j = 0; j < length; ++j)
-          better += others[j] > own || (others[j] == own && j < index);
+          for (int j = 0; j < length; ++j) {
+            const auto other = static_cast<Score>(others[j]);
+            better += other > own || (other == own && j < index);
+          }
+        };
+        top.scores.type.width <= 4 ? count_better(static_cast<HalfWord>(others[index]))
+                                   : count_better(others[index]);
       }
       const bool keeps = i < entries && better < k;
       const unsigned keepers = __ballot_sync(all_lanes, keeps);
@@ -195,7 +243,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Ranker<CudaBackend>::warps* w
     ranker_kernel(Index tasks, const __grid_constant__ F f) {
   using Warp = Ranker<CudaBackend>;
   __shared__ Word scores[Warp::warps][Warp::capacity + Warp::short_row];
-  __shared__ unsigned spare[Warp::warps][Warp::counters];
+  __shared__ alignas(Word) unsigned spare[Warp::warps][Warp::counters];
   const int warp = static_cast<int>(threadIdx.x / warp_threads);
   const Warp ranker{scores[warp], spare[warp], static_cast<int>(threadIdx.x % warp_threads)};
   for (Index task = Index{blockIdx.x} * Warp::warps + warp; task < tasks;

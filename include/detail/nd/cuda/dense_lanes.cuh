@@ -2,6 +2,8 @@
 // a dense scan can. The order of combining is that of lanes.cuh, which takes all other layouts.
 #pragma once
 
+#include <numeric>
+
 #include "../../primitives/cuda/tile.cuh"
 #include "../reduce_jobs.hpp"
 
@@ -153,7 +155,12 @@ bool try_dense_lanes(const CudaBackend& backend, const RuleStage<Rule>& pass,
     Index bits = address(task.from) | address(task.to);
     if (!contiguous) bits |= address(task.own) | lanes.along.source | lanes.along.target;
     DenseLanes dense{{}, {}, lanes.along};
-    for (int i = 0; i < lanes.count; ++i) {
+    Index order[Axes::capacity];
+    std::iota(order, order + lanes.count, 0);
+    if (contiguous)
+      order_by_stride(order, lanes.count, [&](Index i) { return lanes.across[i].source; });
+    for (int k = 0; k < lanes.count; ++k) {
+      const Index i = order[k];
       const Index together = !contiguous && i == 0 ? 16 / size : 1;
       const Axis axis{lanes.across[i].extent / together, lanes.across[i].source * together,
                       Scans ? lanes.across[i].target * together : 0};

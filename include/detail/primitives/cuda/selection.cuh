@@ -39,14 +39,32 @@ struct RankedShare {
   unsigned half_word = 0;  // Lane k has the warp's bits for slot k.
 
   __device__ __forceinline__ RankedShare(unsigned tested, const ThreadShare& share) {
+    const int items =
+        min_of(max_of(share.left + warp_threads - 1, 0) / warp_threads, int{Tiling::thread_items});
+    flags = tested & ((1U << items) - 1);
+    share.for_slots([&](int k) { add(k, __ballot_sync(all_lanes, (flags >> k & 1) != 0)); });
+  }
+
+  // Of a selection that has been made, for the tile from item `first`.
+  __device__ __forceinline__ RankedShare(const Selection& selection, Index first,
+                                         const ThreadShare& share) {
+    using Halves = Cells<unsigned, 4>;
+    const auto* const own =
+        reinterpret_cast<const Halves*>(selection.words + first / Selection::word_items) +
+        2 * warp_index();
+    Halves halves[2] = {};
+    if (share.left + lane_index() > 0) halves[0] = own[0], halves[1] = own[1];
     share.for_slots([&](int k) {
-      const bool selected = share.has(k) && (tested >> k & 1) != 0;
-      const unsigned lanes = __ballot_sync(all_lanes, selected);
-      flags |= unsigned{selected} << k;
-      ranks[k] = warp_count + count_before(lanes);
-      warp_count += __popc(lanes);
-      if (lane_index() == k) half_word = lanes;
+      const unsigned lanes = halves[k / 4].of[k % 4];
+      flags |= (lanes >> lane_index() & 1) << k;
+      add(k, lanes);
     });
+  }
+
+  __device__ __forceinline__ void add(int k, unsigned lanes) {
+    ranks[k] = warp_count + count_before(lanes);
+    warp_count += __popc(lanes);
+    if (lane_index() == k) half_word = lanes;
   }
 
   template <class F>
@@ -57,12 +75,40 @@ struct RankedShare {
   }
 };
 
+// The two dense 32-bit ids of a thread's items, in a full tile that is not the first. Where they
+// decide what is selected, they stay in registers until they are moved.
+struct HeldIds {
+  HalfWord ids[2][Tiling::thread_items];
+
+  // Returns a bit for each item whose ids differ from those before.
+  __device__ __forceinline__ unsigned load(const char* const* columns, Index first) {
+    HalfWord changes[Tiling::thread_items] = {};
+    for (int c = 0; c < 2; ++c) {
+      const HalfWord* const items = reinterpret_cast<const HalfWord*>(columns[c]) + first;
+      ThreadShare::for_slots([&](int k) {
+        ids[c][k] = items[k * warp_threads];
+        changes[k] |= ids[c][k] ^ items[k * warp_threads - 1];
+      });
+    }
+    unsigned flags = 0;
+    ThreadShare::for_slots([&](int k) { flags |= unsigned{changes[k] != 0} << k; });
+    return flags;
+  }
+};
+
+// Gives the two columns, if `test` selects the items at which they change, and they suit HeldIds.
+template <class Test>
+void find_held_ids(const Test& /*test*/, const char** /*columns*/) {}
+
 // Columns of 1, 2, 4 or 8 aligned bytes, which move while their items are selected.
 struct MovedColumns {
   static constexpr int capacity = 8;
   NarrowColumn from[capacity], to[capacity];
   int count = 0;
   bool in_place = false;
+  const char* ids[2] = {};         // The columns for HeldIds, if any.
+  int held = 0;                    // How many of those, from the last, are the first to move.
+  int dense_width[capacity] = {};  // 4 or 8, where both sides are dense.
 
   // Returns false for a column that must move on its own.
   bool add(const Column& source, const Column& target) {
@@ -71,32 +117,56 @@ struct MovedColumns {
         min_of(source.alignment(), target.alignment()) != width)
       return false;
     from[count] = narrow_column(source);
-    to[count++] = narrow_column(target);
+    to[count] = narrow_column(target);
+    if (is_dense(from[count]) && is_dense(to[count])) dense_width[count] = from[count].width;
+    ++count;
     return true;
   }
 
   // `first_rank` is that of the warp's first selected item.
   __device__ __forceinline__ void move(const TileChain& chain, Index tile, const ThreadShare& share,
-                                       const RankedShare& ranked, Index first_rank) const {
+                                       const RankedShare& ranked, Index first_rank, bool is_held,
+                                       const HeldIds& own) const {
     // The warp's items land in at most two tiles, whose own items must have been read by then.
     const Index overwritten =
         (first_rank + (lane_index() == 0 ? 0 : ranked.warp_count - 1)) / Tiling::items;
     const bool awaits =
         in_place && lane_index() < 2 && ranked.warp_count != 0 && overwritten != tile;
+    const auto meet = [&](int columns_read) {
+      if (in_place) chain.mark_read(tile, columns_read);
+      if (awaits) chain.await_read(overwritten, columns_read);
+      __syncwarp();
+    };
+    const auto store = [&](int c, const auto& values, Index stride) {
+      char* const target = opaque(to[c].data + first_rank * stride);
+      __builtin_assume(__isGlobal(target));
+      ranked.for_selected(
+          [&](int k) { store_as(target + unsigned(ranked.ranks[k]) * stride, values[k]); });
+    };
+    if (is_held) {
+      meet(held);
+      if (held == 2) store(0, own.ids[0], sizeof(HalfWord));
+      store(held - 1, own.ids[1], sizeof(HalfWord));
+    }
 #pragma unroll 1
-    for (int c = 0; c < count; ++c) {
-      const char* const source = from[c].at(tile * Tiling::items + share.first);
-      char* const target = to[c].at(first_rank);
-      const Index step = from[c].stride * warp_threads, stride = to[c].stride;
-      visit_width(from[c].width, [&](auto type) {
+    for (int c = is_held ? held : 0; c < count; ++c) {
+      const auto move_as = [&](auto type, Index from_stride, Index to_stride) {
         using T = typename decltype(type)::type;
+        const char* const source =
+            from[c].data + (tile * Tiling::items + share.first) * from_stride;
         T values[Tiling::thread_items] = {};
-        ranked.for_selected([&](int k) { values[k] = load_as<T>(source + k * step); });
-        if (in_place) chain.mark_read(tile, c + 1);
-        if (awaits) chain.await_read(overwritten, c + 1);
-        __syncwarp();
-        ranked.for_selected([&](int k) { store_as(target + ranked.ranks[k] * stride, values[k]); });
-      });
+        ranked.for_selected(
+            [&](int k) { values[k] = load_as<T>(source + k * warp_threads * from_stride); });
+        meet(c + 1);
+        store(c, values, to_stride);
+      };
+      if (dense_width[c] == 4) {
+        move_as(TypeTag<HalfWord>{}, 4, 4);
+      } else if (dense_width[c] == 8) {
+        move_as(TypeTag<Word>{}, 8, 8);
+      } else {
+        visit_width(from[c].width, [&](auto type) { move_as(type, from[c].stride, to[c].stride); });
+      }
     }
   }
 };
@@ -115,7 +185,14 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Tiling::threads, 4)
     // Flag and rank the items of each warp.
     const Index tile = chain.next_tile(turn), first = tile * Tiling::items;
     const ThreadShare share(Tiling::size_from(first, size));
-    const RankedShare ranked(test_share(test, first, share), share);
+    HeldIds held;
+    bool is_held = false;
+    unsigned flags = 0;
+    if constexpr (!std::is_same_v<Columns, NoColumns>) {
+      is_held = columns.held != 0 && tile != 0 && tile != last;
+      if (is_held) flags = held.load(columns.ids, first + share.first);
+    }
+    const RankedShare ranked(is_held ? flags : test_share(test, first, share), share);
     if (lane == 0) warp_counts[warp] = ranked.warp_count;
     __syncthreads();
 
@@ -138,7 +215,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Tiling::threads, 4)
       if (count == 0 || (columns.in_place && before + count == first + share.size())) {
         chain.mark_read(tile, Columns::capacity);
       } else {
-        columns.move(chain, tile, share, ranked, first_rank);
+        columns.move(chain, tile, share, ranked, first_rank, is_held, held);
       }
     }
   }
@@ -192,6 +269,11 @@ void select_and_compact(const CudaBackend& backend, const Selection& selection, 
   };
   MovedColumns narrow{{}, {}, 0, columns.in_place()}, again = narrow;
   for_others(narrow, [](const Column& /*from*/, const Column& /*to*/) {});
+  find_held_ids(test, narrow.ids);
+  const auto is_id = [&](int c, int k) {
+    return narrow.dense_width[c] == 4 && narrow.from[c].data == narrow.ids[k];
+  };
+  narrow.held = is_id(0, 0) && is_id(1, 1) ? 2 : is_id(0, 1) ? 1 : 0;
   launch_select(backend, selection, test, narrow);
   for_others(again, [&](const Column& from, const Column& to) {
     const UnitTiles tiles(from, to, {nullptr, selection.size});
@@ -215,7 +297,7 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Tiling::threads)
   for (Index tile = blockIdx.x; tile * Tiling::items < selection.size; tile += gridDim.x) {
     const Index first = tile * Tiling::items;
     const ThreadShare share(Tiling::size_from(first, selection.size));
-    const RankedShare ranked(test_share(IsSelected{selection.words}, first, share), share);
+    const RankedShare ranked(selection, first, share);
     if (ranked.warp_count == 0) continue;
     ranked.for_selected([&](int k) { list[ranked.ranks[k]] = share.place(k); });
     __syncwarp();

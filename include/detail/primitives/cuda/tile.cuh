@@ -30,7 +30,7 @@ struct AnyColumns {
   using Offset = Index;
 };
 
-inline bool is_dense(const NarrowColumn& column) {
+ZIPSTRIDE_HOST_DEVICE inline bool is_dense(const NarrowColumn& column) {
   return column.aligned && column.width >= 4 && column.stride == column.width;
 }
 
@@ -44,6 +44,13 @@ __device__ __forceinline__ T opaque(T value) {
     asm volatile("" : "+l"(value));
   }
   return value;
+}
+
+// The same for an address in shared memory, which it would compute anew for each access.
+template <class T>
+__device__ __forceinline__ T* opaque_shared(T* address) {
+  return static_cast<T*>(
+      __cvta_shared_to_generic(opaque(static_cast<unsigned>(__cvta_generic_to_shared(address)))));
 }
 
 __device__ __forceinline__ unsigned thread_index() { return opaque(threadIdx.x); }
@@ -181,6 +188,15 @@ template <int Items, class F>
 __device__ __forceinline__ void for_neighbours(const NarrowColumn& column, Index tile,
                                                const Share<Items>& share, const F& f) {
   const int lane = lane_index();
+  if (is_dense(column) && __all_sync(all_lanes, share.full() && tile + share.first != 0)) {
+    const auto load_both = [&](const auto* items) {
+      share.for_slots(
+          [&](int k) { f(k, Word{items[k * warp_threads - 1]}, Word{items[k * warp_threads]}); });
+    };
+    const char* const at = column.at(tile + share.first);
+    return column.width == 4 ? load_both(reinterpret_cast<const HalfWord*>(at))
+                             : load_both(reinterpret_cast<const Word*>(at));
+  }
   Word values[Items] = {};
   Word carried = 0;
   if (lane == 0 && share.has(0))
@@ -197,6 +213,10 @@ __device__ __forceinline__ void for_neighbours(const NarrowColumn& column, Index
 template <int Items>
 __device__ __forceinline__ void load_ids(const Ids& ids, Index tile, const Share<Items>& share,
                                          Word (&values)[Items]) {
+  if (share.full() && ids.stride == 4 && ids.sign == Word{1} << 31) {
+    const auto* const usual = reinterpret_cast<const std::int32_t*>(ids.data) + tile + share.first;
+    return share.for_slots([&](int k) { values[k] = Index{usual[k * warp_threads]}; });
+  }
   share.for_slots([&](int k) { values[k] = 0; });
   load_column<AnyColumns>(ids.narrow(), tile, share, values);
   share.for_slots([&](int k) { values[k] = (values[k] ^ ids.sign) - ids.sign; });

@@ -52,11 +52,37 @@ struct StagedValues {
 
   __device__ P& operator[](unsigned place) { return values[place + place / warp_threads]; }
 
+  // Of every `step`-th of `size` values.
+  template <class Op>
+  __device__ __forceinline__ P fold(const Op& op, unsigned place, unsigned size, unsigned step) {
+    P total = (*this)[place];
+    const unsigned end = place + size;
+    place += step;
+    if (step == 1 && size > RunTile::short_group) {  // Between two gaps, addresses are constants.
+#pragma unroll 1
+      for (; place % 8 != 0; ++place) total = op(total, (*this)[place]);
+#pragma unroll 1
+      for (; place + 8 <= end; place += 8) {
+        const P* const eight = &(*this)[place];
+        for (int i = 0; i < 8; ++i) total = op(total, eight[i]);
+      }
+    }
+#pragma unroll 1
+    for (; place < end; place += step) total = op(total, (*this)[place]);
+    return total;
+  }
+
   template <class Rule>
   __device__ __forceinline__ void load(const Folder<Rule>& folder, const RunTile& tile,
                                        const char* from) {
     const ReachShare share(tile.reach());
     if (!share.has(0)) return;
+    P* const slots = &(*this)[share.first];  // A thread's places are a warp, and a gap, apart.
+    if (folder.reads_dense) {
+      const P* const dense = reinterpret_cast<const P*>(from) + tile.first + share.first;
+      return share.for_items(
+          [&](int k) { slots[k * (warp_threads + 1)] = dense[k * warp_threads]; });
+    }
     Index offsets[fold_reach / Tiling::threads];
     P loaded[fold_reach / Tiling::threads] = {};
     find_sources(folder.plan, tile.first, share, [&](int k, Index offset) { offsets[k] = offset; });
@@ -66,7 +92,7 @@ struct StagedValues {
     find_weights(folder, tile.first, share,
                  [&](int k, const P& weight) { loaded[k] = folder.weighed(loaded[k], weight); });
     share.for_slots([&](int k) {
-      (*this)[share.place(k)] = folder.placed(loaded[k], tile.first + share.place(k));
+      slots[k * (warp_threads + 1)] = folder.placed(loaded[k], tile.first + share.place(k));
     });
   }
 };
@@ -76,6 +102,35 @@ __device__ inline void await_readers(const TileChain& chain, Index first, Index 
   for (Index tile = max_of<Index>(first - fold_group, 0) / Tiling::items;
        tile <= last / Tiling::items; ++tile)
     chain.await_read(tile, 1);
+}
+
+// Most runs are short, and most results go to their run's row as they are. Those take few steps.
+template <class Rule, class P>
+__device__ __forceinline__ void fold_short_runs(const Folder<Rule>& folder, const RunTile& tile,
+                                                StagedValues<P>& values, char* to) {
+  const FoldPlan& plan = folder.plan;
+  StagedValues<P>& staged = *opaque_shared(&values);
+  P* const results = opaque(reinterpret_cast<P*>(to) + tile.first_run);
+  __builtin_assume(__isGlobal(results));
+  const bool has_loops = static_cast<bool>(plan.loop_rows);
+  folder.rule.with_operator([&](const auto& op) {
+    const auto single = [&](unsigned j, int place) { results[j] = staged[place]; };
+    tile.for_short_runs(single, [&](unsigned j, int place, int size) {
+      if (size <= 0) {
+        if (plan.if_empty.width != 0) results[j] = load_as<P>(plan.if_empty.bytes);
+        return;
+      }
+      P total = staged[place];
+      const P second = staged[place + 1];
+      // A run that holds each item twice begins with two equal values, which few others do.
+      const bool may_be_loop = has_loops && !(total < second || second < total);
+      const int step = may_be_loop ? plan.step_in({tile.first_run + j, 0, size}) : 1;
+      if (step == 1) total = op(total, second);
+#pragma unroll 1
+      for (int i = place + 2; i < place + size; i += step) total = op(total, staged[i]);
+      results[j] = total;
+    });
+  });
 }
 
 // With a chain, the results replace the first items of the input.
@@ -90,8 +145,13 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Tiling::threads,
   const FoldPlan& plan = folder.plan;
   for (Index turn = blockIdx.x; turn < tiles * plan.cells.size(); turn += gridDim.x) {
     // Find the tile's runs, and stage their values.
-    const Index cell = per_cell(turn), number = chain.next_tile(turn - cell * tiles);
-    const OffsetPair at = plan.cells.place(cell);
+    Index cell = 0, number = turn;
+    OffsetPair at;
+    if (turn >= tiles) {
+      cell = per_cell(turn), number -= cell * tiles;
+      at = plan.cells.place(cell);
+    }
+    number = chain.next_tile(number);
     const RunTile tile(listing, plan.runs, number, Tiling::items);
     __syncthreads();
     const bool stays = chain && tile.first_run == tile.first && tile.runs == tile.reach();
@@ -103,15 +163,16 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Tiling::threads,
     __syncthreads();
 
     // Fold each group, and write its result or pass it up.
-    tile.for_groups(0, [&](const Run& run, int place, int size) {
+    const bool is_plain = folder.writes_dense && tile.first_run + tile.runs <= plan.output_rows;
+    if constexpr (std::is_arithmetic_v<P> && sizeof(P) <= 8) {
+      if (is_plain) fold_short_runs(folder, tile, staged, plan.to + at.target);
+    }
+    const auto fold_group_of = [&](const Run& run, int place, int size) {
       const int step = plan.step_in(run);
       P total = staged[place];
-      if (size > 1) {
-        folder.rule.with_operator([&](const auto& op) {
-#pragma unroll 4
-          for (int i = place + step; i < place + size; i += step) total = op(total, staged[i]);
-        });
-      }
+      if (size > 1)
+        folder.rule.with_operator(
+            [&](const auto& op) { total = staged.fold(op, place, size, step); });
       if (run.size() > fold_group) {
         folder.partials_of(run, tile.first + place)[cell] = total;
         if (!folder.pass_up(run, tile.first + place, cell, 1)) return;
@@ -122,7 +183,8 @@ ZIPSTRIDE_HIDDEN __global__ void __launch_bounds__(Tiling::threads,
       if (to == nullptr) return;
       if (size <= 0) return plan.if_empty.write(to + at.target);
       folder.write(to + at.target, total, folder.count_of(run, step));
-    });
+    };
+    tile.for_groups(0, fold_group_of, !is_plain);
   }
 }
 

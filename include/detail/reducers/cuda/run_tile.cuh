@@ -55,26 +55,37 @@ class RunTile {
             j + 1 == runs ? shared_.end : first + shared_.starts[j + 1]};
   }
 
-  // Teams of `1 << team_bits` threads call f(run, place, size) for each group, which may be empty.
-  // The whole block calls this.
+  // Calls single(j, place) for each run j of one item, and other(j, place, size) for each other
+  // that is short or empty. It lists the groups of the rest.
+  template <class Single, class Other>
+  __device__ __forceinline__ void for_short_runs(const Single& single, const Other& other) const {
+    const std::uint16_t* start = opaque_shared(shared_.starts + threadIdx.x);
+#pragma unroll 1
+    for (int j = threadIdx.x; j < runs; j += Tiling::threads, start += Tiling::threads) {
+      const int place = start[0], size = start[1] - place;
+      if (size == 1) {
+        single(j, place);
+      } else {
+        size <= short_group ? other(j, place, size) : list_run(0, j, place);
+      }
+    }
+  }
+
+  // Teams call f(run, place, size) for each group, or for those that `for_short_runs` has left. The
+  // whole block calls this.
   template <class F>
-  __device__ __forceinline__ void for_groups(int team_bits, const F& f) const {
+  __device__ __forceinline__ void for_groups(int team_bits, const F& f,
+                                             bool has_short_runs = true) const {
     const int team = threadIdx.x >> team_bits, teams = Tiling::threads >> team_bits;
-    const bool leads = threadIdx.x == team << team_bits;
     if (threadIdx.x == 0) list_later_groups(-1);
 #pragma unroll 1
-    for (int round = 0, count = runs; round < 2; ++round) {
+    for (int round = 0, count = has_short_runs ? runs : 0; round < 2; ++round) {
 #pragma unroll 1
       for (int i = team; i < count; i += teams) {
         const int j = round == 0 ? i : shared_.listed[i].run;
         const int place = round == 0 ? shared_.starts[j] : shared_.listed[i].place;
         const int size = min_of(shared_.starts[j + 1] - place, int{fold_group});
-        if (round == 1 || size <= short_group) {
-          f(run(j), place, size);
-        } else if (leads) {
-          list_group(j, place);
-          list_later_groups(j);
-        }
+        round == 1 || size <= short_group ? f(run(j), place, size) : list_run(team_bits, j, place);
       }
       __syncthreads();
       count = min_of(shared_.listed_count, int{capacity});
@@ -108,9 +119,10 @@ class RunTile {
     runs = static_cast<int>(
         (after == heads.size ? *heads.total : before[items / Selection::tile_items]) - first_run);
     const ThreadShare share(items);
-    const RankedShare ranked(test_share(IsSelected{heads.words}, first, share), share);
+    const RankedShare ranked(heads, first, share);
     const auto skipped = static_cast<int>(share.has(0) ? before[warp_index()] - first_run : 0);
-    ranked.for_selected([&](int k) { shared_.starts[skipped + ranked.ranks[k]] = share.place(k); });
+    std::uint16_t* const own = opaque_shared(shared_.starts + skipped);
+    ranked.for_selected([&](int k) { own[ranked.ranks[k]] = share.place(k); });
     if (threadIdx.x == 0) shared_.head = heads.previous(first);
     if (threadIdx.x == warp_threads)
       shared_.starts[runs] = place_of(shared_.end = heads.next(after));
@@ -126,6 +138,13 @@ class RunTile {
   __device__ void list_group(int j, int place) const {
     if (const int at = atomicAdd(&shared_.listed_count, 1); at < capacity)
       shared_.listed[at] = {static_cast<short>(j), static_cast<short>(place)};
+  }
+
+  // One thread of a team does it.
+  __device__ void list_run(int team_bits, int j, int place) const {
+    if (threadIdx.x % (1 << team_bits) != 0) return;
+    list_group(j, place);
+    list_later_groups(j);
   }
 
   __device__ void list_later_groups(int j) const {
