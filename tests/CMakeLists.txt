@@ -19,6 +19,16 @@ function(zipstride_test name)
   set_tests_properties(${name} PROPERTIES LABELS unit)
 endfunction()
 
+# Runs pytest with the given arguments, from the project's root.
+if(NOT Python_EXECUTABLE)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+endif()
+function(zipstride_pytest name label environment)
+  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m pytest -q ${ARGN}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT "${environment}")
+endfunction()
+
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 list(REMOVE_ITEM entries support)
 if(NOT ZIPSTRIDE_BUILD_TOOL)

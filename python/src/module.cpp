@@ -47,12 +47,13 @@ void require_separate(const Executor& executor, const Arguments& read, const Arg
 void bind_types(nb::module_& module) {
   nb::class_<Argument>(module, "Argument")
       .def(nb::init<nb::object, nb::handle, std::string, bool>())
-      .def_ro("owner", &Argument::owner)
+      .def_ro("owner", &Argument::owner, nb::sig("def owner(self) -> typing.Any"))
       .def_ro("name", &Argument::name)
       .def_ro("device", &Argument::device)
-      .def_prop_ro("dtype",
-                   [](const Argument& a) { return nb::getattr(a.owner, "dtype", nb::none()); })
-      .def_prop_ro("shape", shape_of)
+      .def_prop_ro(
+          "dtype", [](const Argument& a) { return nb::getattr(a.owner, "dtype", nb::none()); },
+          nb::sig("def dtype(self) -> typing.Any"))
+      .def_prop_ro("shape", shape_of, nb::sig("def shape(self) -> tuple[int, ...]"))
       .def_prop_ro("largest", &Argument::largest)
       .def_prop_ro("holds_bools",
                    [](const Argument& a) { return a.holds(ElementType::Kind::boolean); })

@@ -118,14 +118,10 @@ TYPED_TEST(EdgeSets, MergeAndDifferenceAgreeWithAMap) {
 }
 
 #if defined(ZIPSTRIDE_DETAIL_VECTORS)
-TEST(EdgeSetsOnHost, MergeAndDifferenceAgreeAtEveryNarrowerVectorWidth) {
-  const int widest = zs::detail::vector_lanes;
-  for (int lanes = 0; lanes < widest; lanes += 8) {
-    zs::detail::vector_lanes = lanes;
-    check_merge_and_difference(zs::Host{3}, 30'000);
-  }
-  zs::detail::vector_lanes = widest;
-}
+using MergeVectorsOnHost = VectorTest;
+INSTANTIATE_TEST_SUITE_P(Lanes, MergeVectorsOnHost, testing::Values(0, 8, 16));
+
+TEST_P(MergeVectorsOnHost, AgreeWithAMap) { check_merge_and_difference(zs::Host{3}, 30'000); }
 #endif
 
 TYPED_TEST(EdgeSets, EqualGraphsAndIdsAbove32Bits) {

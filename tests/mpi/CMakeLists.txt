@@ -3,7 +3,7 @@ if(NOT ZIPSTRIDE_ENABLE_MPI)
 endif()
 set(launch ${PROJECT_SOURCE_DIR}/scripts/mpirun-local)
 
-zipstride_program(test_mpi main.cpp ranks_test.cpp)
+zipstride_program(test_mpi main.cpp ranks.cpp)
 target_link_libraries(test_mpi PRIVATE zipstride::mpi GTest::gtest)
 target_include_directories(test_mpi PRIVATE ..)
 target_compile_options(test_mpi PRIVATE -O0)
@@ -13,9 +13,8 @@ foreach(ranks 1 2 3 5)
 endforeach()
 
 if(TARGET zipstride_mpi_tool)
-  find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  add_test(NAME mpi.tool COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tool_test.py
-           $<TARGET_FILE:zipstride_tool> ${launch} $<TARGET_FILE:zipstride_mpi_tool>)
-  set_tests_properties(mpi.tool PROPERTIES LABELS mpi PROCESSORS 3
-                       ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tool)
+  zipstride_pytest(mpi.tool mpi
+    "ZIPSTRIDE_TOOL=$<TARGET_FILE:zipstride_tool>;ZIPSTRIDE_MPI_TOOL=$<TARGET_FILE:zipstride_mpi_tool>"
+    tests/mpi/tool_test.py)
+  set_tests_properties(mpi.tool PROPERTIES PROCESSORS 3)
 endif()

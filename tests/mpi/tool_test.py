@@ -1,16 +1,17 @@
 """zipstride-mpi writes the bytes that zipstride writes, and fails as it does.
 
-Arguments: zipstride, the script that starts ranks, and zipstride-mpi.
+ZIPSTRIDE_MPI_TOOL has its path.
 """
 
 import gzip
 import itertools
-import sys
+import os
 from pathlib import Path
 
-from harness import ToolTest, as_text, main, random_edges
+from harness import ToolTest, as_text, random_edges
 
-LAUNCH, MPI_TOOL = (str(Path(argument).resolve()) for argument in sys.argv[2:])
+LAUNCH = str(Path(__file__).parents[2] / "scripts/mpirun-local")
+MPI_TOOL = os.environ["ZIPSTRIDE_MPI_TOOL"]
 RANKS = itertools.cycle([3, 2, 5, 3, 1])
 EDGES = random_edges(400, 30)
 MATRIX = "%%MatrixMarket matrix coordinate real {}\n% A comment.\n90 {} 400\n"
@@ -81,6 +82,3 @@ class Ranks(ToolTest):
             errors = self.run_ranks(f"sort in -o in {options}", status=1).stderr
             self.assertEqual((errors.count(message), errors.count("zipstride-mpi: ")), (1, 1))
             self.assertEqual((self.files(), self.load("in")), (["in"], as_text(EDGES) + last_line))
-
-
-main()

@@ -4,10 +4,10 @@ if(NOT TARGET zipstride_python)
 endif()
 
 function(python_test name label)
-  add_test(NAME ${name} COMMAND ${Python_EXECUTABLE} -B -m pytest -q ${ARGN}
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} COST 60 ENVIRONMENT
-    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;HYPOTHESIS_STORAGE_DIRECTORY=${CMAKE_CURRENT_BINARY_DIR}")
+  zipstride_pytest(${name} ${label}
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;HYPOTHESIS_STORAGE_DIRECTORY=${CMAKE_CURRENT_BINARY_DIR}"
+    ${ARGN})
+  set_tests_properties(${name} PROPERTIES COST 60)
 endfunction()
 
 python_test(python python)

@@ -1,16 +1,13 @@
-"""Chooses the array libraries and devices to test on, and closes with a count.
+"""Chooses the array libraries and devices to test on.
 
 With --spaces, only the tests that take a `space` run, on those named; spaces.py lists them.
-ZIPSTRIDE_REQUIRE_PACKAGES makes a missing package a failure, and ZIPSTRIDE_REQUIRE_GPU any skip.
 """
 
-import collections
 import functools
-import os
 
 import pytest
 import spaces
-from spaces import need
+from packages import need
 
 HOST_SPACES = ["numpy", "torch", "jax"]
 
@@ -65,25 +62,3 @@ def theirs(torch):
     for name in ("_coalesce", "_sort_edge_index"):
         getattr(utils, name).index_sort = functools.partial(utils.index_sort, stable=True)
     return utils
-
-
-def skips(config):
-    """How many tests were skipped for each reason."""
-    reports = config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped", [])
-    return collections.Counter(report.longrepr[2].removeprefix("Skipped: ") for report in reports)
-
-
-def pytest_sessionfinish(session):
-    if "ZIPSTRIDE_REQUIRE_GPU" in os.environ and skips(session.config):
-        session.exitstatus = pytest.ExitCode.TESTS_FAILED
-
-
-def pytest_terminal_summary(terminalreporter, config):
-    def count(*outcomes):
-        return sum(len(terminalreporter.stats.get(outcome, [])) for outcome in outcomes)
-
-    for reason, number in skips(config).items():
-        terminalreporter.write_line(f"{number} Python tests were skipped {reason}.")
-    terminalreporter.write_line(
-        f"{count('passed')} passed, {count('failed', 'error')} failed, {count('skipped')} skipped"
-    )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from spaces import need
+from packages import need
 
 import zipstride as zs
 

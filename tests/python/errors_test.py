@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pytest
 import scipy.sparse
-from spaces import assert_same, need
+from packages import need
+from spaces import assert_same
 
 import zipstride as zs
 

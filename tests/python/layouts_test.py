@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 import samples
+from packages import need
 from samples import one_of, order_of
-from spaces import assert_same, for_examples, need, run_property
+from spaces import assert_same, for_examples, run_property
 
 import zipstride as zs
 

@@ -1,9 +1,6 @@
 """A space is an array library on a device. Tests move NumPy arrays there and back."""
 
 import functools
-import importlib
-import importlib.util
-import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,15 +10,9 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from packages import need
 
 import zipstride as zs
-
-
-def need(module):
-    package = module.partition(".")[0]
-    if "ZIPSTRIDE_REQUIRE_PACKAGES" not in os.environ and not importlib.util.find_spec(package):
-        pytest.skip(f"for want of {package}")
-    return importlib.import_module(module)
 
 
 @dataclass

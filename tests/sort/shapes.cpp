@@ -38,7 +38,10 @@ TYPED_TEST(Shapes, SegmentsOfEveryKindShareOneCall) {
 }
 
 #if defined(ZIPSTRIDE_DETAIL_VECTORS)
-TEST(ShapesOnHost, EveryVectorWidthSortsEveryDistribution) {
+using SortVectorsOnHost = VectorTest;
+INSTANTIATE_TEST_SUITE_P(Lanes, SortVectorsOnHost, testing::Values(0, 8, 16));
+
+TEST_P(SortVectorsOnHost, SortEveryDistribution) {
   using Value = Index (*)(Index, std::uint64_t);
   const Value values[] = {
       [](Index, std::uint64_t bits) { return Index(bits >> 24); },
@@ -52,21 +55,17 @@ TEST(ShapesOnHost, EveryVectorWidthSortsEveryDistribution) {
       },  // Nearly sorted.
       [](Index, std::uint64_t bits) { return bits % 10 == 0 ? Index(bits) : 0; },
       [](Index, std::uint64_t bits) { return Index(bits % 20 << 32 | bits >> 44); }};  // Hubs.
-  const int widest = zs::detail::vector_lanes;
+  const int lanes = GetParam();
   for (const Index size : {250, 150'000}) {
     for (const Value& value : values) {
       const auto input = generate<Index>(size, 1, value);
       const Positions expected = stable_order(size, {by(input)});
-      for (int lanes = 0; lanes <= widest; lanes += 8) {
-        SCOPED_TRACE(testing::Message()
-                     << size << " of kind " << &value - values << ", " << lanes << " lanes");
-        zs::detail::vector_lanes = lanes;
-        const TestBuffer<Index, zs::Host> alone(input), keys(input), ids(numbers(size));
-        zs::sort(zs::Host{1 + lanes / 4}, alone.view());
-        zs::sort_by_key(zs::Host{5 - lanes / 4}, keys.view(), ids.view());
-        EXPECT_TRUE(is_permuted(alone, input, expected));
-        EXPECT_TRUE(ids.download() == expected);
-      }
+      SCOPED_TRACE(testing::Message() << size << " of kind " << &value - values);
+      const TestBuffer<Index, zs::Host> alone(input), keys(input), ids(numbers(size));
+      zs::sort(zs::Host{1 + lanes / 4}, alone.view());
+      zs::sort_by_key(zs::Host{5 - lanes / 4}, keys.view(), ids.view());
+      EXPECT_TRUE(is_permuted(alone, input, expected));
+      EXPECT_TRUE(ids.download() == expected);
     }
   }
 }

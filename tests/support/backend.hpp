@@ -13,6 +13,7 @@
 
 #include <cstring>
 #include <detail/runtime/host/backend.hpp>
+#include <detail/runtime/host/vectors.hpp>
 #include <memory>
 #include <new>
 #include <string>
@@ -150,6 +151,21 @@ class BackendTest : public ::testing::Test {
 
 #if defined(ZIPSTRIDE_WITH_CUDA)
 using CudaTest = BackendTest<zs::Cuda>;  // For tests of Cuda alone.
+#endif
+
+#if defined(ZIPSTRIDE_DETAIL_VECTORS)
+// Runs a test with the host's code for vectors of 0, 8 and 16 lanes.
+class VectorTest : public ::testing::TestWithParam<int> {
+ protected:
+  void SetUp() override {
+    if (GetParam() > widest_) GTEST_SKIP() << "this CPU has no such vectors";
+    zs::detail::vector_lanes = GetParam();
+  }
+  void TearDown() override { zs::detail::vector_lanes = widest_; }
+
+ private:
+  int widest_ = zs::detail::vector_lanes;
+};
 #endif
 
 struct BackendName {

@@ -1,20 +1,10 @@
 # The tool as users run it. It picks its own back end, so with a GPU these tests run on CUDA.
-find_package(Python3 COMPONENTS Interpreter)
-if(NOT TARGET zipstride_tool OR NOT Python3_FOUND)
+if(NOT TARGET zipstride_tool)
   return()
 endif()
 
-set(scripts sort info safety bench tables dialects archives spill)
-execute_process(COMMAND ${Python3_EXECUTABLE} -c "import numpy, pandas, scipy"
-                RESULT_VARIABLE lacks_scipy OUTPUT_QUIET ERROR_QUIET)
-if(lacks_scipy)
-  message(STATUS "${Python3_EXECUTABLE} lacks SciPy or pandas, so the tool is not checked against them")
-else()
-  list(APPEND scripts scipy)
-endif()
-
+file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
 foreach(script IN LISTS scripts)
-  add_test(NAME tool.${script} COMMAND ${Python3_EXECUTABLE} -B
-           ${CMAKE_CURRENT_SOURCE_DIR}/${script}_test.py $<TARGET_FILE:zipstride_tool>)
-  set_tests_properties(tool.${script} PROPERTIES LABELS tool)
+  string(REGEX REPLACE ".*/(.*)_test.py" "tool.\\1" name ${script})
+  zipstride_pytest(${name} tool ZIPSTRIDE_TOOL=$<TARGET_FILE:zipstride_tool> ${script})
 endforeach()

@@ -8,7 +8,7 @@ import tarfile
 import zipfile
 import zlib
 
-from harness import TOOL, ToolTest, as_text, by_ids, main, random_edges
+from harness import TOOL, ToolTest, as_text, by_ids, random_edges
 
 EDGES = random_edges(40_000, 10**6)
 TEXT = as_text(EDGES).encode()
@@ -88,6 +88,3 @@ class Archives(ToolTest):
             self.assertEqual(self.sort(data, "--member out.g"), "1 2\n2 1\n")
             self.assertIn("lose", self.run_tool("sort in --member out.g -o in", status=1).stderr)
         self.assertIn("spreadsheet", self.refusal(as_zip({"xl/workbook.xml": b""})))
-
-
-main()

@@ -3,7 +3,7 @@
 import json
 import os
 
-from harness import ToolTest, main
+from harness import ToolTest
 
 
 class Bench(ToolTest):
@@ -25,6 +25,3 @@ class Bench(ToolTest):
         self.assertRegex(
             lines[4], r"^rmat +4096 +2\^20 +int32 +none +[\d.]+ +[\d.]+ +[\d.]+x  same$"
         )
-
-
-main()

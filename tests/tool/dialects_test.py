@@ -2,7 +2,7 @@
 
 import json
 
-from harness import ToolTest, main
+from harness import ToolTest
 
 
 class Dialects(ToolTest):
@@ -89,6 +89,3 @@ class Dialects(ToolTest):
         self.assertEqual(
             dialect, {"separator": ";", "header": True, "columns": [3, 2, 1], "ids": "text"}
         )
-
-
-main()

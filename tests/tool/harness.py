@@ -1,13 +1,13 @@
-"""Runs the tool in a scratch folder. Each script takes the tool's path as its first argument."""
+"""Runs the tool in a scratch folder. ZIPSTRIDE_TOOL has its path."""
 
+import os
 import random
 import subprocess
-import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-TOOL = str(Path(sys.argv[1]).resolve())
+TOOL = str(Path(os.environ["ZIPSTRIDE_TOOL"]).resolve())
 
 
 def random_edges(count, vertices, seed=1):
@@ -76,11 +76,3 @@ class ToolTest(unittest.TestCase):
         result = self.run_tool(f"sort in -o out {options}", status=1)
         self.assertEqual(self.files(), ["in"])
         return result.stderr
-
-
-def main():
-    result = unittest.main(argv=sys.argv[:1], exit=False).result
-    tests = (test for test, _ in result.failures + result.errors)
-    failed = len({getattr(test, "test_case", test).id() for test in tests})
-    print(f"{result.testsRun - failed} passed, {failed} failed, 0 skipped")
-    sys.exit(1 if failed or not result.testsRun else 0)

@@ -4,7 +4,7 @@ import json
 import statistics
 from collections import Counter
 
-from harness import ToolTest, as_text, by_ids, main, random_edges
+from harness import ToolTest, as_text, by_ids, random_edges
 
 
 class Info(ToolTest):
@@ -45,6 +45,3 @@ class Info(ToolTest):
         text = self.run_tool("info in").stdout
         self.assertRegex(text, r"shape +3 x 3\nentries +3\n")
         self.assertIn("+---+\n|@  |\n|  @|\n| @ |\n+---+\n", text)
-
-
-main()

@@ -9,7 +9,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import TOOL, ToolTest, as_text, by_ids, main, random_edges
+from harness import TOOL, ToolTest, as_text, by_ids, random_edges
 
 BANNER = "%%MatrixMarket matrix coordinate pattern general\n"
 
@@ -135,6 +135,3 @@ class Safety(ToolTest):
         self.addCleanup(os.close, terminal)
         slow_run(terminal)
         self.assertIn(b"zipstride: reading", os.read(screen, 4096))
-
-
-main()

@@ -3,11 +3,10 @@
 import itertools
 import zipfile
 
-import numpy as np
-import pandas as pd
-from harness import ToolTest, main
-from scipy import io, sparse
+from harness import ToolTest
+from packages import need
 
+np, pd, io, sparse = map(need, ["numpy", "pandas", "scipy.io", "scipy.sparse"])
 RANDOM = np.random.default_rng(1)
 IDS = RANDOM.integers(0, 100, (2, 300))
 SORTED = IDS[:, np.lexsort(IDS[::-1])]
@@ -104,6 +103,3 @@ class WithSciPy(ToolTest):
         expected.sort_indices()
         for part in ("indptr", "indices", "data"):
             np.testing.assert_array_equal(getattr(result, part), getattr(expected, part))
-
-
-main()

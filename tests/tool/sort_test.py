@@ -3,7 +3,7 @@
 import gzip
 import re
 
-from harness import ToolTest, as_text, by_ids, main, random_edges, runs_of
+from harness import ToolTest, as_text, by_ids, random_edges, runs_of
 
 EDGES = random_edges(600, 20)
 TEXT = as_text(EDGES)
@@ -121,6 +121,3 @@ class Sort(ToolTest):
         self.assertIn("zipstride sort graph.mtx", self.run_tool("--help").stdout)
         for options in ["--to pdf", "--map m", "--by col --to csr", "--renumber --map in"]:
             self.assertIn("zipstride: ", self.run_tool(f"sort in {options}", status=2).stderr)
-
-
-main()

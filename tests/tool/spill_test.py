@@ -11,7 +11,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import TOOL, ToolTest, main
+from harness import TOOL, ToolTest
 
 LIMIT = "--max-memory 64M --backend host --temp-dir ."
 SANITIZED = "LSAN_OPTIONS" in os.environ  # A sanitizer has memory of its own.
@@ -137,6 +137,3 @@ class Spill(ToolTest):
         self.assertEqual(self.load("out"), "0 1\n1 2\n")
         if not SANITIZED:
             self.assertLess(peak, 64 << 20)
-
-
-main()

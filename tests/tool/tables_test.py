@@ -4,7 +4,7 @@ import csv
 import io
 import random
 
-from harness import ToolTest, as_text, main, random_edges, runs_of
+from harness import ToolTest, as_text, random_edges, runs_of
 
 AWKWARD = [
     "",
@@ -179,6 +179,3 @@ class Tables(ToolTest):
         (self.folder / "m").unlink()
         self.assertIn("(1, 0) has an id below", self.refusal("1 0\n", "--first-id 1"))
         self.assertIn("(1, 4) lies outside", self.refusal("1 4\n", "--shape 9,4"))
-
-
-main()

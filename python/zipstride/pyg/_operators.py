@@ -145,7 +145,9 @@ def merge_edges(
 def drop_loops(edge_index: Tensor, attrs: list[Tensor]) -> list[Tensor]:
     call = _call("remove_self_loops", edge_index, attrs)
     index, *values = call.copies(call.arguments)
-    return _fronts(call, index, values, _core.remove_edges(call.executor, _ids(index) + values, None))
+    return _fronts(
+        call, index, values, _core.remove_edges(call.executor, _ids(index) + values, None)
+    )
 
 
 @_operator(_fake_some_edges)

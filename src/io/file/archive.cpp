@@ -1,19 +1,16 @@
 #include "archive.hpp"
 
+#include <archive.h>
+#include <archive_entry.h>
+
 #include <cstdio>
 #include <exception>
 #include <optional>
 
 #include "strings.hpp"
 
-#if defined(ZIPSTRIDE_WITH_LIBARCHIVE)
-#include <archive.h>
-#include <archive_entry.h>
-#endif
-
 namespace zipstride::detail::files {
 
-#if defined(ZIPSTRIDE_WITH_LIBARCHIVE)
 namespace {
 
 class ArchiveReader {
@@ -158,18 +155,5 @@ std::vector<std::string> list_members(const SourcePtr& source, Packing packing) 
 SourcePtr open_member(SourcePtr source, Packing packing, Index index) {
   return std::make_shared<Member>(std::move(source), packing, index);
 }
-
-#else
-
-std::vector<std::string> list_members(const SourcePtr& /*source*/, Packing /*packing*/) {
-  refuse("it is compressed or an archive, and this zipstride was built without libarchive");
-}
-
-SourcePtr open_member(SourcePtr source, Packing packing, Index /*index*/) {
-  list_members(source, packing);
-  return source;
-}
-
-#endif
 
 }  // namespace zipstride::detail::files
