@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 zipstride_sources(sources ${CMAKE_CURRENT_SOURCE_DIR}/src)
-nanobind_add_module(zipstride_python NB_SUPPRESS_WARNINGS ${sources})
+nanobind_add_module(zipstride_python NOSTRIP NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 zipstride_warn(zipstride_python)
 target_link_libraries(zipstride_python PRIVATE zipstride::compiled)
 if(ZIPSTRIDE_ENABLE_CUDA)

@@ -140,10 +140,15 @@ class Call:
         return [self.copy(source) for source in sources]
 
     def front(self, result: Argument, count: int) -> Any:
-        """The first `count` items of an array of ours. It never keeps twice their memory alive."""
+        """The first `count` items of our array. They keep at most twice their memory alive.
+
+        `result` must not be used again.
+        """
         if count == len(result):
             return result.owner
-        if 2 * count > len(result):
+        if self._library.shrink(result.owner, count):
+            return result.owner
+        if 2 * count >= len(result):
             return result.owner[:count]
         return self.copy(result.first(count, 0)).owner
 

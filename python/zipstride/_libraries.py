@@ -60,6 +60,10 @@ class Library:
     def empty(self, shape: tuple[int, ...], dtype: Any, like: Any) -> Any:
         return self.namespace(like).empty(shape, dtype=dtype, device=like.device)
 
+    def shrink(self, array: Any, count: int) -> bool:
+        """Frees all but the first `count` items of a new array, if the library can."""
+        return False
+
     def position_type(self, like: Any) -> Any:
         return self.namespace(like).int64
 
@@ -91,6 +95,10 @@ class NumPy(Library):
 
     def empty(self, shape: tuple[int, ...], dtype: Any, like: Any) -> Any:
         return np.empty(shape, dtype)
+
+    def shrink(self, array: Any, count: int) -> bool:
+        array.resize((count, *array.shape[1:]), refcheck=False)
+        return True
 
     def require_writable(self, array: Any, name: str) -> None:
         if not array.flags.writeable:

@@ -2,7 +2,6 @@
 // are compacted, and then fold each payload's runs.
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "../data/overlap.hpp"
@@ -63,7 +62,8 @@ class Duplicates {
   // Carves the scratch for `size` entries. `keys` are the columns that are only compacted.
   Duplicates(const Backend& backend, Arena& arena, Index size, Span<const Column> keys,
              Span<const Column> payloads, const Merging& merging)
-      : backend_(backend), payloads_(payloads), merging_(merging) {
+      : backend_(backend), payloads_(payloads), merging_(merging), size_(size) {
+    for (const Reduction& reduction : merging.reductions) may_throw_ |= reduction.may_throw;
     // The columns that need no reducing come first, and those that are reduced into their heads
     // last.
     columns_.reserve(keys.count + payloads.count);
@@ -98,10 +98,7 @@ class Duplicates {
     const Span<const Column> all = span_of(columns_);
     // If a reducer may throw, no entry is dropped before it has run. Loops are looked up by their
     // new places, but only in an output.
-    const auto may_throw = [](const Reduction& reduction) { return reduction.may_throw; };
-    const bool waits = !loop_rows && std::any_of(merging_.reductions.begin(),
-                                                 merging_.reductions.end(), may_throw);
-    const int early = waits ? 0 : unreduced_;
+    const int early = may_throw_ && !loop_rows ? 0 : unreduced_;
     select_and_compact(backend_, heads_, starts_run, compaction_.of({all.first, early}));
     if (merging_.counts) for_selected(backend_, heads_, WriteRunLength{heads_, merging_.counts});
     if (merging_.entry_map)
@@ -121,11 +118,14 @@ class Duplicates {
  private:
   Column values_of(int i) const { return values_in(payloads_[i], merging_.reductions[i]); }
 
-  // The device folds a single narrow value straight to its new place.
+  // A single narrow value is folded straight to its new place, unless the host's threads would
+  // overwrite what others have yet to read, or an exception could leave the work half done.
   bool folds_to_front(int i) const {
     const Reduction& reduction = merging_.reductions[i];
-    return Backend::has_own_memory && reduction.folds() && values_of(i).cells == 1 &&
-           reduction.partial_bytes <= widest_staged;
+    if constexpr (!Backend::has_own_memory) {
+      if (backend_.threads_for(size_ + Selection::word_items) > 1 || may_throw_) return false;
+    }
+    return reduction.folds() && values_of(i).cells == 1 && reduction.partial_bytes <= widest_staged;
   }
 
   void fold(int i, const Ids& loop_rows, const Ids& loop_cols) const {
@@ -142,6 +142,8 @@ class Duplicates {
   const Backend& backend_;
   Span<const Column> payloads_;
   const Merging& merging_;
+  Index size_;
+  bool may_throw_ = false;
   std::vector<Column> columns_;
   int unreduced_ = 0;
   Selection heads_;

@@ -51,7 +51,7 @@ struct Runs {
 struct FoldPlan {
   // The row of the output that a run's result goes to.
   enum class Place {
-    number,  // In place, this is only for the device, and for one narrow value in each row.
+    number,  // In place, this is for one narrow value in each row, and not for several threads.
     head,    // That of its first item, in place. A run of one item stays as it is.
     target,  // targets[i], for its first item i.
   };

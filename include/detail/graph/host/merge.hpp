@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 
 #include "../../primitives/host/selection.hpp"
 #include "../../runtime/scratch.hpp"
@@ -195,13 +196,26 @@ class Merger<HostBackend, Packed> {
     return {static_cast<std::uint16_t>(bits_a), static_cast<std::uint16_t>(bits_b)};
   }
 
+  // Lists a whole record's positions from `first`, if the list is wanted. It lies in scratch.
+  static void count_up(const Ids& list, Index rank, Index first) {
+    const auto fill = [&](auto* items) {
+      std::iota(items + rank, items + rank + MergeSteps::most, first);
+    };
+    if (list.width == 4) fill(reinterpret_cast<std::uint32_t*>(list.data));
+    if (list.width == 8) fill(reinterpret_cast<Index*>(list.data));
+  }
+
   static void note_matches(const MergePlan plan, const MergeShare& share) {
     Index i = share.start.a, j = share.start.b, k = share.first;
     for (const MergeSteps* steps = share.begin; steps != share.end; ++steps) {
       const unsigned a = steps->a, b = steps->b, kept = plan.unites ? a | b : a & ~b;
       const bool all_match = (a & b) == MergeSteps::all;
-      for (int step = 0; all_match && step < MergeSteps::most; ++step)
-        plan.note_match(i + step, j + step, plan.unites ? k + step : k);
+      if (all_match) {
+        const Index rank = plan.unites ? i + j - k : i - k;
+        count_up(plan.matches.in_a, rank, i);
+        count_up(plan.matches.in_b, rank, j);
+        count_up(plan.matches.in_out, rank, k);
+      }
       for (unsigned both = all_match ? 0 : a & b; both != 0; both &= both - 1) {
         const unsigned before = ~both & (both - 1);
         plan.note_match(i + popcount(a & before), j + popcount(b & before),

@@ -91,6 +91,88 @@ class OwnedEntries {
   std::uint8_t picks_[capacity];
 };
 
+// The usual job, in one loop with its types known: dense ids of one type, and at most one dense
+// payload. It suits places that stay in the cache.
+template <class Id, class Value>
+class DensePlacer {
+ public:
+  explicit DensePlacer(const CompressJob& job) : job_(job) {}
+
+  void count(Index low, Index high) const {
+    walk(low, high, [](const auto& place, Index size) {
+      for (Index i = 0; i < size; ++i) place(i, [](Index /*to*/) {});
+    });
+  }
+
+  void place(Index low, Index high) const {
+    constexpr bool has_value = !std::is_void_v<Value>;
+    const char* const values = has_value ? job_.payloads[0].data : nullptr;
+    char *const indices = job_.indices.data, *const values_out =
+                                                 has_value ? job_.payloads_out[0].data : nullptr;
+    const auto move = [=](Index from, Id minor) {
+      return [=](Index to) {
+        // The rows that are being filled move forward through the output.
+        prefetch(indices, (to + 512) * sizeof(Id));
+        if constexpr (has_value) prefetch(values_out, (to + 512) * sizeof(Value));
+        store_as(indices + to * sizeof(Id), minor);
+        if constexpr (has_value)
+          store_as(values_out + to * sizeof(Value), load_as<Value>(values + from * sizeof(Value)));
+      };
+    };
+    walk(low, high, [&, source = job_.source](const auto& place, Index size) {
+      if (!source) {
+        const char* const minors = job_.keys.columns[1].column.data;
+        for (Index i = 0; i < size; ++i) place(i, move(i, load_as<Id>(minors + i * sizeof(Id))));
+      }
+      for (Index row = 0, i = 0; source && i < size; ++row) {
+        for (const Index end = source[row + 1]; i < end; ++i)
+          place(i, move(i, static_cast<Id>(row)));
+      }
+    });
+  }
+
+ private:
+  // Gives `loop` a function place(i, write), which calls write(to) if entry i's row is in [low,
+  // high).
+  template <class Loop>
+  void walk(Index low, Index high, const Loop& loop) const {
+    loop(
+        [=, majors = job_.keys.columns[0].column.data, cursors = job_.offsets.from(1).data](
+            Index i, const auto& write) {
+          const Word row = load_as<Id>(majors + i * sizeof(Id));
+          if (row - low >= static_cast<Word>(high - low)) return;
+          const Id to = load_as<Id>(cursors + row * sizeof(Id));
+          store_as(cursors + row * sizeof(Id), static_cast<Id>(to + 1));
+          write(to);
+        },
+        job_.keys.size);
+  }
+
+  const CompressJob& job_;
+};
+
+// Calls f(placer) and returns true, if the job suits a DensePlacer.
+template <class F>
+bool with_dense_placer(const CompressJob& job, const F& f) {
+  const Index width = job.indices.width;
+  const auto is_dense = [](const Column& column, Index bytes) {
+    return column.is_dense() && column.width == bytes;
+  };
+  bool suits = (width == 4 || width == 8) && !job.edge_ids && job.payloads.count <= 1 &&
+               is_dense(job.indices.column(), width) && is_dense(job.offsets.column(), width);
+  for (const Key& key : job.keys.columns) suits = suits && is_dense(key.column, width);
+  const auto has_values_of = [&](Index bytes) {
+    return is_dense(job.payloads[0], bytes) && is_dense(job.payloads_out[0], bytes);
+  };
+  const auto with_ids = [&](auto id) {
+    using Id = decltype(id);
+    if (job.payloads.count == 0) return f(DensePlacer<Id, void>(job)), true;
+    if (has_values_of(4)) return f(DensePlacer<Id, std::uint32_t>(job)), true;
+    return has_values_of(8) && (f(DensePlacer<Id, Word>(job)), true);
+  };
+  return suits && (width == 4 ? with_ids(std::uint32_t{}) : with_ids(Word{}));
+}
+
 class RowPlacer {
  public:
   RowPlacer(const HostBackend& backend, const CompressJob& job)
@@ -103,8 +185,11 @@ class RowPlacer {
 
   void count() const {
     HostBackend::parallel(threads_, [&](int t) {
-      for_batches(share_begin(extent_, t, threads_), share_begin(extent_, t + 1, threads_),
-                  [](OwnedEntries&) {});
+      const Index low = share_begin(extent_, t, threads_),
+                  high = share_begin(extent_, t + 1, threads_);
+      if (scattered_ ||
+          !with_dense_placer(job_, [&](const auto& dense) { dense.count(low, high); }))
+        for_batches(low, high, [](OwnedEntries&) {});
     });
     for (Index row = 0, sum = 0; row < extent_; ++row)
       cursors_.set(row, std::exchange(sum, sum + cursors_[row]));
@@ -116,6 +201,8 @@ class RowPlacer {
     for (int t = 0; t <= threads_; ++t)
       bounds[t] = cursors_.count_up_to(share_begin(size_, t, threads_) - 1, extent_);
     HostBackend::parallel(threads_, [&](int t) {
+      const auto place = [&](const auto& dense) { dense.place(bounds[t], bounds[t + 1]); };
+      if (!scattered_ && with_dense_placer(job_, place)) return;
       Index source_row = 0;
       for_batches(bounds[t], bounds[t + 1],
                   [&](OwnedEntries& entries) { copy(entries, source_row); });

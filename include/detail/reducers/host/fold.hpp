@@ -55,7 +55,10 @@ class CellFolder {
         return total;
       });
     };
-    if (plain && !plan_.sources) {
+    if (plain && plan_.runs.kind == Runs::Kind::singles && plan_.sources && plan_.targets &&
+        plan_.joins_output && folder_.rule.writes_bits()) {
+      join_singles(op, share);
+    } else if (plain && !plan_.sources) {
       fold_reading([from = from_, stride = plan_.from_stride](Index i) {
         return load_as<P>(from + i * stride);
       });
@@ -75,11 +78,34 @@ class CellFolder {
  private:
   static constexpr Index batch = 4096 / max_of<Index>(sizeof(P), 16), side_by_side = 8;
 
+  // Each source joins its target, as the matches of a merge do.
+  template <class Operator>
+  void join_singles(const Operator& op, const RunShare& share) const {
+    const char* const from = from_;
+    char* const to = plan_.to + to_offset_;
+    const Index from_stride = plan_.from_stride, to_stride = plan_.to_stride;
+    const Word source_rows = plan_.source_rows, output_rows = plan_.output_rows;
+    Index sources[batch], targets[batch];
+    for (Index first = share.from.entry; first < share.to.entry; first += batch) {
+      const Index count = min_of(share.to.entry - first, batch);
+      read_ids(plan_.sources, first, count, sources);
+      read_ids(plan_.targets, first, count, targets);
+      for (Index i = 0; i < count; ++i) {
+        if (static_cast<Word>(sources[i]) >= source_rows ||
+            static_cast<Word>(targets[i]) >= output_rows)
+          continue;
+        char* const at = to + targets[i] * to_stride;
+        store_as(at, op(load_as<P>(at), load_as<P>(from + sources[i] * from_stride)));
+      }
+    }
+  }
+
   template <class Operator, class FoldGroup>
   void fold(const Operator& op, const RunShare& share, const FoldGroup& fold_one) const {
     const bool plain = folder_.rule.writes_bits();
     // Copies, since the compiler must assume that writing bytes changes the plan.
     const bool numbered = plan_.place == FoldPlan::Place::number, joins = plan_.joins_output;
+    const bool at_head = plan_.place == FoldPlan::Place::head;
     char* const first_output = plan_.to + to_offset_;
     const Index stride = plan_.to_stride, rows = plan_.output_rows;
     share.for_each(
@@ -87,6 +113,8 @@ class CellFolder {
           char* to = first_output;
           if (numbered && run.number < rows) {
             to += run.number * stride;
+          } else if (at_head) {
+            to += run.begin * stride;
           } else if (to = plan_.output_of(run); to != nullptr) {
             to += to_offset_;
           } else {
