@@ -54,6 +54,15 @@ inline constexpr Op op_of = std::is_same_v<Reducer, Sum>       ? Op::sum
                             : std::is_same_v<Reducer, ArgMax>  ? Op::argmax
                                                                : Op::user;
 
+struct Reduction;
+
+// What an AnyReducer holds. Only language bindings set more than the operator.
+struct ReducerChoice {
+  Op op;
+  bool exact = false;               // A sum or product of narrow integers throws rather than wraps.
+  Reduction (*make)(Op) = nullptr;  // For a kind of number that the library lacks.
+};
+
 }  // namespace detail
 
 /// One of the reducers above, chosen at run time. A `std::vector` of these has one for each
@@ -61,12 +70,15 @@ inline constexpr Op op_of = std::is_same_v<Reducer, Sum>       ? Op::sum
 class AnyReducer {
  public:
   template <class Reducer, std::enable_if_t<detail::op_of<Reducer> != detail::Op::user, int> = 0>
-  AnyReducer(Reducer /*reducer*/) : op_(detail::op_of<Reducer>) {}
+  AnyReducer(Reducer /*reducer*/) : choice_{detail::op_of<Reducer>} {}
 
-  friend detail::Op operator_of(AnyReducer reducer) { return reducer.op_; }
+  /// @cond
+  explicit AnyReducer(const detail::ReducerChoice& choice) : choice_(choice) {}
+  friend detail::ReducerChoice choice_of(const AnyReducer& reducer) { return reducer.choice_; }
+  /// @endcond
 
  private:
-  detail::Op op_;
+  detail::ReducerChoice choice_;
 };
 
 /// The result for no values at all. It is never combined with a value.

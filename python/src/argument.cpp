@@ -6,6 +6,10 @@
 
 #include "../../include/detail/data/describe_any.hpp"
 
+#if defined(ZIPSTRIDE_WITH_CUDA)
+#include "../../include/detail/runtime/cuda/runtime.hpp"
+#endif
+
 namespace zipstride::detail::python {
 namespace {
 
@@ -18,7 +22,10 @@ int device_of(const nb::ndarray<nb::ro>& memory, const std::string& name) {
   value_error(name, " is on a GPU, but zipstride was built without CUDA; reinstall it with nvcc ",
               "on the PATH");
 #else
-  return memory.device_id();
+  if (type == nb::device::cuda::value || memory.data() == nullptr) return memory.device_id();
+  cudaPointerAttributes pointer{};  // DLPack gives managed memory the number 0.
+  check_cuda(cudaPointerGetAttributes(&pointer, memory.data()), "from_dlpack");
+  return pointer.type == cudaMemoryTypeManaged ? pointer.device : memory.device_id();
 #endif
 }
 
@@ -26,12 +33,17 @@ int device_of(const nb::ndarray<nb::ro>& memory, const std::string& name) {
 
 using Kind = ElementType::Kind;
 
-Argument::Argument(nb::object array, nb::handle exported, std::string label, bool as_bytes)
+Argument::Argument(nb::object array, nb::handle exported, std::string label,
+                   std::optional<int> place, char bytes_of)
     : owner(std::move(array)), name(std::move(label)) {
   if (!nb::try_cast(exported, memory, /*convert=*/false))
     type_error(name, " has a dtype or strides that DLPack cannot describe");
-  device = device_of(memory, name);
+  device = place ? *place : device_of(memory, name);
+#if !defined(ZIPSTRIDE_WITH_CUDA)
+  if (device != host) device_of(memory, name);
+#endif
 
+  const bool as_bytes = bytes_of != ' ';
   const int rank = static_cast<int>(memory.ndim()) - (as_bytes ? 1 : 0);
   if (rank > max_rank) value_error(name, " has ", rank, " axes, but at most ", max_rank, " work");
   const Index unit = memory.dtype().bits * memory.dtype().lanes / 8;
@@ -45,6 +57,12 @@ Argument::Argument(nb::object array, nb::handle exported, std::string label, boo
     strides[axis] = extents[axis] > 1 ? memory.stride(axis) * unit : 0;
   }
   if (!as_bytes && memory.dtype().lanes == 1) describe_type(memory.dtype());
+  is_long_double = bytes_of == 'g' || bytes_of == 'G';
+  is_complex = is_complex || bytes_of == 'G';
+  if (holds(Kind::opaque) && (as_bytes || !is_complex)) {
+    opaque_dtype = as_bytes ? nb::str(nb::handle(owner.attr("dtype"))).c_str()
+                            : concat(+memory.dtype().code, 'x', memory.dtype().lanes);
+  }
 
   if (product(extents) == 0) return;
   if (data == nullptr) type_error(name, " has no memory of its own");
@@ -124,7 +142,7 @@ const Argument& Argument::as_long_as(const Argument& other) const {
 
 std::vector<Elements> Argument::numbers() const {
   if (!is_complex) return {*this};
-  const ElementType half{Kind::real, type.bytes / 2};
+  const ElementType half{is_long_double ? Kind::opaque : Kind::real, type.bytes / 2};
   const int rank = extents.rank();
   if (rank == max_rank)
     return {{data, half, extents, strides}, {data + half.bytes, half, extents, strides}};
@@ -137,7 +155,7 @@ std::vector<Elements> Argument::numbers() const {
 }
 
 void require_same_items(const Argument& a, const Argument& b) {
-  if (a.type != b.type || a.is_complex != b.is_complex)
+  if (a.type != b.type || a.opaque_dtype != b.opaque_dtype)
     type_error(b.name, " must have the dtype of ", a.name);
   if (with_rows(a.extents, 0) != with_rows(b.extents, 0))
     value_error(b.name, " has the shape ", b.extents, ", but ", a.name, " has ", a.extents,

@@ -43,12 +43,14 @@ struct Argument : Elements {
   nb::object owner;  // The caller's own object.
   nb::ndarray<nb::ro> memory;
   std::string name;
-  bool is_complex = false;
+  bool is_complex = false, is_long_double = false;
+  std::string opaque_dtype;  // Tells opaque types of one size apart.
   int device = host;
 
-  // `exported` is what DLPack can describe of `array`. If `as_bytes`, its last axis holds the bytes
-  // of one element.
-  Argument(nb::object array, nb::handle exported, std::string label, bool as_bytes);
+  // `exported` is what DLPack can describe of `array`. With `bytes_of`, a NumPy type code, its last
+  // axis holds the bytes of one element. `place` is the device, if the array's library knows it.
+  Argument(nb::object array, nb::handle exported, std::string label, std::optional<int> place,
+           char bytes_of);
 
   Index length() const;
   bool holds(ElementType::Kind kind) const { return type.kind == kind; }

@@ -82,13 +82,14 @@ Index top_k(const Executor& executor, const Arguments& matrix, const Argument& s
                         });
 }
 
-// A sample's size, so that its arrays need no more room than it fills.
+// A sample's size, so that its arrays need no more room than it fills. Counting takes less
+// scratch than drawing, so it is left to the draw to refuse a limit.
 Index count_sample(const Executor& executor, const Arguments& matrix, const Argument& rows,
                    Index fanout) {
   return executor.run({&rows}, {matrix.at(0)->length() - 1}, [&](const auto& exec) {
     const auto graph = csr(matrix[0]->ids().on(exec), matrix.at(1)->ids().on(exec));
     const Key drawing = id_key_of(rows.ids().on(exec), graph.num_rows(), "row");
-    return run_job(exec, "sample_neighbors",
+    return run_job(exec.scratch_limit(no_limit), "sample_neighbors",
                    CountSampleJob{entries_of(graph, INT64_MAX), drawing, fanout});
   });
 }

@@ -46,7 +46,9 @@ void require_separate(const Executor& executor, const Arguments& read, const Arg
 
 void bind_types(nb::module_& module) {
   nb::class_<Argument>(module, "Argument")
-      .def(nb::init<nb::object, nb::handle, std::string, bool>())
+      .def(nb::init<nb::object, nb::handle, std::string, std::optional<int>, char>(),
+           nb::arg("array"), nb::arg("exported"), nb::arg("name"), nb::arg("device") = nb::none(),
+           nb::arg("bytes_of") = ' ')
       .def_ro("owner", &Argument::owner, nb::sig("def owner(self) -> typing.Any"))
       .def_ro("name", &Argument::name)
       .def_ro("device", &Argument::device)
@@ -75,7 +77,9 @@ void bind_types(nb::module_& module) {
       .value("first", Reducer::first)
       .value("last", Reducer::last)
       .value("argmin", Reducer::argmin)
-      .value("argmax", Reducer::argmax);
+      .value("argmax", Reducer::argmax)
+      .value("wrapping_sum", Reducer::wrapping_sum)
+      .value("wrapping_prod", Reducer::wrapping_prod);
 }
 
 void bind_all(nb::module_& module) {
@@ -90,10 +94,11 @@ void bind_all(nb::module_& module) {
   bind_types(module);
   module.def("copy", copy);
   module.def("require_separate", require_separate);
-  // An export can be taken only once, so this is a second one.
-  module.def("is_writable", [](nb::handle exported) {
+  // An export can be taken only once, so this is a second one. A copy would lie elsewhere.
+  module.def("is_writable", [](const Argument& array, nb::handle exported) {
     nb::ndarray<> writable;
-    return nb::try_cast(exported, writable, /*convert=*/false);
+    return nb::try_cast(exported, writable, /*convert=*/false) &&
+           (writable.size() == 0 || writable.data() == array.memory.data());
   });
   bind_sorting(module);
   bind_graphs(module);

@@ -12,7 +12,7 @@ using Number = long double;
 // `number`, which an element of `out` must be able to hold.
 IfEmpty<Number> if_empty_for(nb::handle number, const Argument& out) {
   IfEmpty<Number> result{};
-  visit(dtype_of(out.numbers()[0].type), [&](auto tag) {
+  visit(out.is_long_double ? DType::of<double>() : dtype_of(out.numbers()[0].type), [&](auto tag) {
     using T = typename decltype(tag)::type;
     std::conditional_t<std::is_integral_v<T>, T, double> value{};
     const bool fits = nb::try_cast(number, value) && (!out.is_complex || value == 0) &&

@@ -7,7 +7,7 @@ with one row for each key or edge, which moves with it.
 Every call takes two keywords. `threads` is the most CPU threads to use: by default PyTorch's
 number, if that is imported, and otherwise OpenMP's. `scratch_limit` is the most bytes of temporary
 memory, beside the results. Bad input raises `TypeError`, `ValueError` or `IndexError`, and changes
-nothing.
+nothing. A sum or product that does not fit a dtype of under 64 bits raises `OverflowError`.
 
 >>> import numpy as np
 >>> import zipstride as zs

@@ -1,7 +1,8 @@
 """One public call: its arrays, which share a library and a device, and its results."""
 
+import contextlib
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from . import _core
@@ -29,10 +30,6 @@ def named_edges(row: object, col: object, payloads: Iterable[object]) -> dict[st
     return {"row": row, "col": col, **named("payloads", payloads)}
 
 
-def owners(arguments: Iterable[Argument]) -> tuple[Any, ...]:
-    return tuple([argument.owner for argument in arguments])
-
-
 def _place(device: int) -> str:
     return "the CPU" if device == _core.HOST else f"GPU {device}"
 
@@ -42,7 +39,10 @@ def _scratch(library: Library, like: Any, size: int) -> Argument:
 
 
 class Call:
-    """`arguments` are the given arrays, in order. The first decides the library and the device."""
+    """`arguments` are the given arrays, in order. The first decides the library and the device.
+
+    A call whose name ends in an underscore works in place.
+    """
 
     def __init__(
         self,
@@ -50,12 +50,16 @@ class Call:
         arrays: Mapping[str, object],
         threads: int | None = None,
         scratch_limit: int | None = None,
+        in_operator: bool = False,
     ) -> None:
         items = iter(arrays.items())
         label, first = next(items)
         self._like = first
         self._library = library = library_of(first, label)
-        self.arguments = arguments = [library.argument(first, label)]
+        self._in_place = name[-1] == "_"
+        if not in_operator:
+            library.require_eager(name)
+        self.arguments = arguments = [library.argument(first, label, self._in_place)]
         self._device = device = arguments[0].device
         for label, array in items:
             arguments.append(self.read(label, array))
@@ -76,7 +80,7 @@ class Call:
 
     def read(self, name: str, array: object) -> Argument:
         library = library_of(array, name)
-        argument = library.argument(array, name)
+        argument = library.argument(array, name, self._in_place)
         if argument.device != self._device:
             raise ValueError(
                 f"{name} is on {_place(argument.device)}, "
@@ -89,15 +93,21 @@ class Call:
             )
         return argument
 
-    def in_place(self, written: Sequence[Argument], read: Sequence[Argument] = ()) -> None:
-        """Checks that these arguments may be written. `note_writes` must follow the writing."""
+    @contextlib.contextmanager
+    def writing(self, written: Sequence[Argument], read: Sequence[Argument] = ()) -> Iterator[None]:
+        """Checks that these arguments may be written, and afterwards tells their library."""
         for argument in written:
-            self._library.require_writable(argument.owner, argument.name)
+            self._library.require_writable(argument)
         _core.require_separate(self.executor, read, written)
-
-    def note_writes(self, written: Iterable[Argument]) -> None:
-        for argument in written:
-            self._library.note_write(argument.owner)
+        changed = True
+        try:
+            yield
+        except (TypeError, ValueError, IndexError, MemoryError):
+            changed = False
+            raise
+        finally:
+            for argument in written if changed else ():
+                self._library.note_write(argument.owner)
 
     def extents(self, ids: Sequence[Argument], shape: Shape) -> list[int]:
         """`shape`, or else the least that holds the rows and columns."""
@@ -139,18 +149,20 @@ class Call:
     def copies(self, sources: Iterable[Argument]) -> list[Argument]:
         return [self.copy(source) for source in sources]
 
-    def front(self, result: Argument, count: int) -> Any:
-        """The first `count` items of our array. They keep at most twice their memory alive.
+    def finished(self, result: Argument) -> Any:
+        """The array for the caller. `result` must not be used again."""
+        return self._library.finished(result)
 
-        `result` must not be used again.
-        """
-        if count == len(result):
-            return result.owner
-        if self._library.shrink(result.owner, count):
-            return result.owner
+    def results(self, results: Iterable[Argument]) -> tuple[Any, ...]:
+        return tuple(map(self._library.finished, results))
+
+    def front(self, result: Argument, count: int) -> Any:
+        """The same for the first `count` items. They keep at most twice their memory alive."""
+        if count == len(result) or self._library.shrink(result, count):
+            return self.finished(result)
         if 2 * count >= len(result):
-            return result.owner[:count]
-        return self.copy(result.first(count, 0)).owner
+            return self.finished(result)[:count]
+        return self.finished(self.copy(result.first(count, 0)))
 
     def fronts(self, results: Iterable[Argument], count: int) -> tuple[Any, ...]:
         return tuple([self.front(result, count) for result in results])

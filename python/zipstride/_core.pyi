@@ -3,6 +3,7 @@ from collections.abc import Sequence
 import enum
 from typing import Any
 
+
 version: str = ...
 
 built_with_cuda: bool = ...
@@ -10,30 +11,39 @@ built_with_cuda: bool = ...
 HOST: int = ...
 
 class Argument:
-    def __init__(self, arg0: object, arg1: object, arg2: str, arg3: bool, /) -> None: ...
+    def __init__(self, array: object, exported: object, name: str, device: int | None = ..., bytes_of: str = ...) -> None: ...
+
     @property
     def owner(self) -> Any: ...
+
     @property
     def name(self) -> str: ...
+
     @property
     def device(self) -> int: ...
+
     @property
     def dtype(self) -> Any: ...
+
     @property
     def shape(self) -> tuple[int, ...]: ...
+
     @property
     def largest(self) -> int: ...
+
     @property
     def holds_bools(self) -> bool: ...
+
     def __len__(self) -> int: ...
+
     def select(self, arg: int, /) -> Argument: ...
+
     def first(self, arg0: int, arg1: int, /) -> Argument: ...
+
     def ask_for_huge_pages(self) -> None: ...
 
 class Executor:
-    def __init__(
-        self, arg0: str, arg1: int, arg2: int, arg3: int, arg4: int | None, arg5: object | None, /
-    ) -> None: ...
+    def __init__(self, arg0: str, arg1: int, arg2: int, arg3: int, arg4: int | None, arg5: object | None, /) -> None: ...
 
 class Reducer(enum.Enum):
     sum = 0
@@ -54,33 +64,30 @@ class Reducer(enum.Enum):
 
     argmax = 8
 
+    wrapping_sum = 9
+
+    wrapping_prod = 10
+
 def copy(arg0: Executor, arg1: Argument, arg2: Argument, /) -> None: ...
-def require_separate(
-    arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[Argument], /
-) -> None: ...
-def is_writable(arg: object, /) -> bool: ...
-def sort_by_key(
-    arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[Argument], arg3: bool, /
-) -> None: ...
+
+def require_separate(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[Argument], /) -> None: ...
+
+def is_writable(arg0: Argument, arg1: object, /) -> bool: ...
+
+def sort_by_key(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[Argument], arg3: bool, /) -> None: ...
+
 def argsort(arg0: Executor, arg1: Sequence[Argument], arg2: Argument, arg3: bool, /) -> None: ...
-def sort_with_positions(
-    arg0: Executor, arg1: Argument, arg2: Argument, arg3: Argument, /
-) -> None: ...
-def sort_lanes(
-    arg0: Executor, arg1: Argument, arg2: Argument | None, arg3: int, arg4: bool, /
-) -> None: ...
-def argsort_lanes(
-    arg0: Executor, arg1: Argument, arg2: Argument, arg3: int, arg4: bool, /
-) -> None: ...
-def segmented_sort(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: Sequence[Argument],
-    arg3: Argument,
-    arg4: bool,
-    /,
-) -> None: ...
+
+def sort_with_positions(arg0: Executor, arg1: Argument, arg2: Argument, arg3: Argument, /) -> None: ...
+
+def sort_lanes(arg0: Executor, arg1: Argument, arg2: Argument | None, arg3: int, arg4: bool, /) -> None: ...
+
+def argsort_lanes(arg0: Executor, arg1: Argument, arg2: Argument, arg3: int, arg4: bool, /) -> None: ...
+
+def segmented_sort(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[Argument], arg3: Argument, arg4: bool, /) -> None: ...
+
 def is_sorted(arg0: Executor, arg1: Sequence[Argument], arg2: bool, /) -> bool: ...
+
 def find_extents(arg0: Executor, arg1: Sequence[Argument], /) -> list[int]: ...
 
 class CooOrder(enum.Enum):
@@ -97,130 +104,46 @@ class SelfLoops(enum.Enum):
 
     remove = 2
 
-def sort_coo(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: Sequence[int],
-    arg3: CooOrder,
-    arg4: Sequence[Argument] | None,
-    /,
-) -> None: ...
-def coalesce_in_place(
-    arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[int], arg3: Sequence[Reducer], /
-) -> int: ...
-def coalesce(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: Sequence[int],
-    arg3: Sequence[Reducer],
-    arg4: Sequence[Argument],
-    arg5: Argument | None,
-    arg6: Argument | None,
-    /,
-) -> int: ...
-def symmetrize(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: int,
-    arg3: Sequence[Reducer],
-    arg4: SelfLoops,
-    arg5: Sequence[Argument],
-    arg6: Argument | None,
-    /,
-) -> int: ...
+def sort_coo(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[int], arg3: CooOrder, arg4: Sequence[Argument] | None, /) -> None: ...
+
+def coalesce_in_place(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[int], arg3: Sequence[Reducer], /) -> int: ...
+
+def coalesce(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[int], arg3: Sequence[Reducer], arg4: Sequence[Argument], arg5: Argument | None, arg6: Argument | None, /) -> int: ...
+
+def symmetrize(arg0: Executor, arg1: Sequence[Argument], arg2: int, arg3: Sequence[Reducer], arg4: SelfLoops, arg5: Sequence[Argument], arg6: Argument | None, /) -> int: ...
+
 def remove_edges(arg0: Executor, arg1: Sequence[Argument], arg2: Argument | None, /) -> int: ...
-def coo_to_csr(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: Sequence[int],
-    arg3: Sequence[Reducer] | None,
-    arg4: Sequence[Argument],
-    /,
-) -> int: ...
+
+def coo_to_csr(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[int], arg3: Sequence[Reducer] | None, arg4: Sequence[Argument], /) -> int: ...
+
 def transpose(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[Argument], /) -> None: ...
-def csr_to_coo(
-    arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[int], arg3: Sequence[Argument], /
-) -> None: ...
+
+def csr_to_coo(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[int], arg3: Sequence[Argument], /) -> None: ...
+
 def offsets_from_sorted(arg0: Executor, arg1: Argument, arg2: Argument, /) -> None: ...
+
 def degrees(arg0: Executor, arg1: Argument, arg2: Argument, /) -> None: ...
+
 def is_coalesced(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[int], /) -> bool: ...
-def renumber(
-    arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[Argument], arg3: Argument, /
-) -> int: ...
-def find_edges(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: Sequence[int],
-    arg3: Argument,
-    arg4: Argument,
-    arg5: Argument,
-    /,
-) -> None: ...
-def merge(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: Sequence[Argument],
-    arg3: Sequence[int],
-    arg4: Sequence[Reducer],
-    arg5: Sequence[Argument],
-    /,
-) -> int: ...
-def difference(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: Sequence[Argument],
-    arg3: Sequence[int],
-    arg4: Sequence[Argument],
-    /,
-) -> int: ...
-def subgraph(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: Sequence[int],
-    arg3: Argument,
-    arg4: bool,
-    arg5: Sequence[Argument],
-    arg6: Argument | None,
-    /,
-) -> int: ...
-def top_k(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: Argument,
-    arg3: int,
-    arg4: Sequence[Argument],
-    arg5: Argument | None,
-    /,
-) -> int: ...
+
+def renumber(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[Argument], arg3: Argument, /) -> int: ...
+
+def find_edges(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[int], arg3: Argument, arg4: Argument, arg5: Argument, /) -> None: ...
+
+def merge(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[Argument], arg3: Sequence[int], arg4: Sequence[Reducer], arg5: Sequence[Argument], /) -> int: ...
+
+def difference(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[Argument], arg3: Sequence[int], arg4: Sequence[Argument], /) -> int: ...
+
+def subgraph(arg0: Executor, arg1: Sequence[Argument], arg2: Sequence[int], arg3: Argument, arg4: bool, arg5: Sequence[Argument], arg6: Argument | None, /) -> int: ...
+
+def top_k(arg0: Executor, arg1: Sequence[Argument], arg2: Argument, arg3: int, arg4: Sequence[Argument], arg5: Argument | None, /) -> int: ...
+
 def count_sample(arg0: Executor, arg1: Sequence[Argument], arg2: Argument, arg3: int, /) -> int: ...
-def sample_neighbors(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: Argument,
-    arg3: int,
-    arg4: int,
-    arg5: Sequence[Argument],
-    arg6: Argument | None,
-    /,
-) -> None: ...
-def segmented_reduce(
-    arg0: Executor, arg1: Argument, arg2: Argument, arg3: Reducer, arg4: object, arg5: Argument, /
-) -> None: ...
-def reduce_by_key(
-    arg0: Executor,
-    arg1: Sequence[Argument],
-    arg2: Argument,
-    arg3: Reducer,
-    arg4: Sequence[Argument],
-    arg5: Argument,
-    /,
-) -> int: ...
-def scatter(
-    arg0: Executor,
-    arg1: Argument,
-    arg2: Argument,
-    arg3: Reducer,
-    arg4: object | None,
-    arg5: Argument,
-    /,
-) -> None: ...
+
+def sample_neighbors(arg0: Executor, arg1: Sequence[Argument], arg2: Argument, arg3: int, arg4: int, arg5: Sequence[Argument], arg6: Argument | None, /) -> None: ...
+
+def segmented_reduce(arg0: Executor, arg1: Argument, arg2: Argument, arg3: Reducer, arg4: object, arg5: Argument, /) -> None: ...
+
+def reduce_by_key(arg0: Executor, arg1: Sequence[Argument], arg2: Argument, arg3: Reducer, arg4: Sequence[Argument], arg5: Argument, /) -> int: ...
+
+def scatter(arg0: Executor, arg1: Argument, arg2: Argument, arg3: Reducer, arg4: object | None, arg5: Argument, /) -> None: ...

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from . import _core
-from ._call import Call, named, named_edges, owners
+from ._call import Call, named, named_edges
 from ._core import Argument
 from ._options import Array, Reduce, Shape, reducers, shape_pair
 
@@ -37,7 +37,7 @@ def _compress(call: Call, shape: Shape, reduce: Reduce | None) -> tuple[Any, ...
     indptr = call.ids_like("indptr", edges[1], extents[0] + 1, len(edges[1]))
     out = call.blanks(edges[1:])
     kept = _core.coo_to_csr(call.executor, edges, extents, rules, [indptr, *out])
-    return (indptr.owner, *call.fronts(out, kept))
+    return (call.finished(indptr), *call.fronts(out, kept))
 
 
 def coo_to_csr(
@@ -82,17 +82,16 @@ def coo_to_csr_(
     """
     call = Call("coo_to_csr_", named_edges(row, col, payloads), threads, scratch_limit)
     edges = call.arguments
-    call.in_place(edges)
-    extents, kept = call.extents(edges[:2], shape), len(edges[0])
-    indptr = call.ids_like("indptr", edges[1], extents[0] + 1, kept)
-    if reduce is None:
-        _core.sort_coo(call.executor, edges, extents, _core.CooOrder.row_col, None)
-    else:
-        rules = reducers(reduce, len(payloads))
-        kept = _core.coalesce_in_place(call.executor, edges, extents, rules)
-    call.note_writes(edges)
+    with call.writing(edges):
+        extents, kept = call.extents(edges[:2], shape), len(edges[0])
+        indptr = call.ids_like("indptr", edges[1], extents[0] + 1, kept)
+        if reduce is None:
+            _core.sort_coo(call.executor, edges, extents, _core.CooOrder.row_col, None)
+        else:
+            rules = reducers(reduce, len(payloads))
+            kept = _core.coalesce_in_place(call.executor, edges, extents, rules)
     _core.offsets_from_sorted(call.executor, edges[0].first(kept, 0), indptr)
-    return (indptr.owner, *(array[:kept] for array in owners(edges[1:])))
+    return (call.finished(indptr), *(edge.owner[:kept] for edge in edges[1:]))
 
 
 def csr_to_coo(
@@ -113,7 +112,7 @@ def csr_to_coo(
     extents = _csr_extents(call, offsets, cols, shape)
     out = [call.ids_like("row", cols, len(cols), extents[0] - 1), *call.blanks([cols, *values])]
     _core.csr_to_coo(call.executor, call.arguments, extents, out)
-    return owners(out)
+    return call.results(out)
 
 
 def transpose_csr(
@@ -136,7 +135,7 @@ def transpose_csr(
     ids = call.ids_like("the result's indices", cols, len(cols), rows - 1)
     out = [offsets, ids, *call.blanks(values)]
     _core.transpose(call.executor, call.arguments, out)
-    return owners(out)
+    return call.results(out)
 
 
 def offsets_from_sorted(
@@ -155,7 +154,7 @@ def offsets_from_sorted(
     (rows,) = call.arguments
     indptr = call.ids_like("indptr", rows, call.extent(rows, "size", size) + 1, len(rows))
     _core.offsets_from_sorted(call.executor, rows, indptr)
-    result: Array = indptr.owner
+    result: Array = call.finished(indptr)
     return result
 
 

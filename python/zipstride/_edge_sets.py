@@ -32,7 +32,7 @@ def find_edges(
     graph, (tails, heads) = call.arguments[:2], call.arguments[2:]
     positions = call.positions("the positions", len(tails))
     _core.find_edges(call.executor, graph, call.extents(graph, shape), tails, heads, positions)
-    result: Array = positions.owner
+    result: Array = call.finished(positions)
     return result
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from . import _core
-from ._call import Call, named, named_edges, owners
+from ._call import Call, named, named_edges
 from ._core import Argument
 from ._options import Array, Reduce, Shape, choice, reducers
 
@@ -35,7 +35,7 @@ def sort_coo(
     call = Call("sort_coo", named_edges(row, col, payloads), threads, scratch_limit)
     edges = call.blanks(call.arguments)
     _sort_coo(call, shape, order, edges)
-    return owners(edges)
+    return call.results(edges)
 
 
 def sort_coo_(
@@ -55,9 +55,8 @@ def sort_coo_(
     [[0, 1], [0, 2], [1, 0]]
     """
     call = Call("sort_coo_", named_edges(row, col, payloads), threads, scratch_limit)
-    call.in_place(call.arguments)
-    _sort_coo(call, shape, order, None)
-    call.note_writes(call.arguments)
+    with call.writing(call.arguments):
+        _sort_coo(call, shape, order, None)
 
 
 def coalesce(
@@ -87,7 +86,7 @@ def coalesce(
     kept = _core.coalesce(call.executor, call.arguments, extents, rules, edges, counts, inverse)
     results = call.fronts(edges, kept)
     if inverse is not None:
-        results += (inverse.owner,)
+        results += (call.finished(inverse),)
     if counts is not None:
         results += (call.front(counts, kept),)
     return results
@@ -109,11 +108,10 @@ def coalesce_(
     """
     call = Call("coalesce_", named_edges(row, col, payloads), threads, scratch_limit)
     edges = call.arguments
-    call.in_place(edges)
-    rules, extents = reducers(reduce, len(payloads)), call.extents(edges[:2], shape)
-    kept = _core.coalesce_in_place(call.executor, edges, extents, rules)
-    call.note_writes(edges)
-    return tuple(array[:kept] for array in owners(edges))
+    with call.writing(edges):
+        rules, extents = reducers(reduce, len(payloads)), call.extents(edges[:2], shape)
+        kept = _core.coalesce_in_place(call.executor, edges, extents, rules)
+    return tuple(edge.owner[:kept] for edge in edges)
 
 
 def symmetrize(
@@ -215,7 +213,7 @@ def degrees(
     call = Call("degrees", {"ids": ids}, threads, scratch_limit)
     counts = call.positions("the degrees", call.extent(call.arguments[0], "size", size))
     _core.degrees(call.executor, call.arguments[0], counts)
-    result: Array = counts.owner
+    result: Array = call.finished(counts)
     return result
 
 
@@ -238,4 +236,4 @@ def renumber(
     new_ids = [call.ids_like("the new ids", first, len(first), total - 1) for _ in ids]
     original = call.empty("the original ids", (total,), first.dtype)
     count = _core.renumber(call.executor, call.arguments, new_ids, original)
-    return (*owners(new_ids), call.front(original, count))
+    return (*call.results(new_ids), call.front(original, count))

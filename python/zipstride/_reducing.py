@@ -45,7 +45,7 @@ def segmented_reduce(
     reducer = choice("reduce", reduce, SEGMENTED)
     out = _results(call, rows, reduce, max(len(bounds) - 1, 0))
     _core.segmented_reduce(call.executor, rows, bounds, reducer, _if_empty(if_empty, reduce), out)
-    result: Array = out.owner
+    result: Array = call.finished(out)
     return result
 
 
@@ -97,7 +97,7 @@ def scatter(
     reducer = choice("reduce", reduce, ARITHMETIC)
     out = call.empty_like(rows, call.extent(targets, "size", size))
     _core.scatter(call.executor, rows, targets, reducer, _if_empty(if_empty, reduce), out)
-    result: Array = out.owner
+    result: Array = call.finished(out)
     return result
 
 
@@ -121,6 +121,5 @@ def scatter_(
     call = Call("scatter_", arrays, threads, scratch_limit)
     rows, targets, totals = call.arguments
     reducer = choice("reduce", reduce, COMBINING)
-    call.in_place([totals], [rows, targets])
-    _core.scatter(call.executor, rows, targets, reducer, None, totals)
-    call.note_writes([totals])
+    with call.writing([totals], [rows, targets]):
+        _core.scatter(call.executor, rows, targets, reducer, None, totals)

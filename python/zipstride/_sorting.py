@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from . import _core
-from ._call import Call, named, named_keys, owners
+from ._call import Call, named, named_keys
 from ._core import Argument
 from ._options import Array, integer
 
@@ -62,7 +62,7 @@ def sort(
     call = Call("sort", columns | named("payloads", payloads), threads, scratch_limit)
     results = call.copies(call.arguments)
     _sort(call, results, len(columns), axis, descending)
-    return _like_arguments(keys, owners(results))
+    return _like_arguments(keys, call.results(results))
 
 
 def sort_(
@@ -82,9 +82,8 @@ def sort_(
     """
     columns = named_keys(keys)
     call = Call("sort_", columns | named("payloads", payloads), threads, scratch_limit)
-    call.in_place(call.arguments)
-    _sort(call, call.arguments, len(columns), axis, descending)
-    call.note_writes(call.arguments)
+    with call.writing(call.arguments):
+        _sort(call, call.arguments, len(columns), axis, descending)
 
 
 def argsort(
@@ -110,7 +109,7 @@ def argsort(
         _core.argsort(call.executor, columns, order, bool(descending))
     else:
         _core.argsort_lanes(call.executor, columns[0], order, lane_axis, bool(descending))
-    result: Array = order.owner
+    result: Array = call.finished(order)
     return result
 
 
@@ -148,7 +147,7 @@ def segmented_sort(
     bounds, count = call.read("offsets", offsets), len(columns)
     results = call.copies(call.arguments)
     _core.segmented_sort(call.executor, results[:count], results[count:], bounds, bool(descending))
-    return _like_arguments(keys, owners(results))
+    return _like_arguments(keys, call.results(results))
 
 
 def segmented_sort_(
@@ -169,6 +168,7 @@ def segmented_sort_(
     columns = named_keys(keys)
     call = Call("segmented_sort_", columns | named("payloads", payloads), threads, scratch_limit)
     arrays, bounds, count = call.arguments, call.read("offsets", offsets), len(columns)
-    call.in_place(arrays, [bounds])
-    _core.segmented_sort(call.executor, arrays[:count], arrays[count:], bounds, bool(descending))
-    call.note_writes(arrays)
+    with call.writing(arrays, [bounds]):
+        _core.segmented_sort(
+            call.executor, arrays[:count], arrays[count:], bounds, bool(descending)
+        )

@@ -3,8 +3,6 @@
 With --spaces, only the tests that take a `space` run, on those named; spaces.py lists them.
 """
 
-import functools
-
 import pytest
 import spaces
 from packages import need
@@ -59,6 +57,10 @@ def ours(torch):
 def theirs(torch):
     """PyG, made to use its stable sort, since it leaves the order of ties open otherwise."""
     utils = need("torch_geometric.utils")
+
+    def index_sort(inputs: torch.Tensor, max_value: int | None = None):
+        return inputs.sort(stable=True)
+
     for name in ("_coalesce", "_sort_edge_index"):
-        getattr(utils, name).index_sort = functools.partial(utils.index_sort, stable=True)
+        getattr(utils, name).index_sort = index_sort
     return utils

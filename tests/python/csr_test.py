@@ -65,7 +65,7 @@ def test_expanding_and_transposing_a_csr(space, draw):
 def test_to_csr_matches_scipy(kind):
     def check(draw):
         row, col, shape = samples.edges(draw, dtype=one_of(draw, "int32", "int64"))
-        dtype = one_of(draw, "float32", "int8", "bool", "complex128", "uint64")
+        dtype = one_of(draw, "float32", "int16", "bool", "complex128", "uint64")
         data = samples.generator(draw).integers(0, 3, len(row)).astype(dtype)
         matrix = kind((data, (row, col)), shape=shape, copy=True)
         found, expected = zs.to_csr(matrix), matrix.tocsr()

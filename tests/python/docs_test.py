@@ -32,7 +32,7 @@ def test_docstrings():
     check_docstrings(zs, {"np": np, "zs": zs})
 
 
-def test_docstrings_of_pyg(torch, ours):
+def test_docstrings_of_pyg(torch, ours, theirs):
     check_docstrings(ours, {"torch": torch, "pyg": ours})
 
 

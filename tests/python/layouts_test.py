@@ -59,7 +59,7 @@ def test_read_only_and_broadcast_inputs():
     assert [array.tolist() for array in found] == [[0, 2], [5, 5], [[1, 2], [2, 4]]]
 
 
-@pytest.mark.parametrize("dtype", ["datetime64[s]", "U3", "S5", ">i4", "i1,f8", "longdouble"])
+@pytest.mark.parametrize("dtype", ["datetime64[s]", "U3", "S5", "i1,f8"])
 def test_numpy_dtypes_that_dlpack_lacks_are_moved(dtype):
     keys, values = np.array([2, 0, 2, 1]), np.arange(8).astype(dtype)[::2]
     assert np.array_equal(zs.sort(keys, values)[1], values[[1, 3, 0, 2]])

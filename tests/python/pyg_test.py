@@ -83,7 +83,7 @@ def test_signatures_are_pygs(ours, theirs):
             (p.name, p.kind, p.default) for p in inspect.signature(function).parameters.values()
         ]
 
-    for name in ours.__all__:
+    for name in set(ours.__all__) - {"install", "uninstall"}:
         assert parameters(getattr(ours, name)) == parameters(getattr(theirs, name)), name
 
 

@@ -50,12 +50,16 @@ def payloads(draw, length):
 
 
 def reducible(draw, length, reduce):
-    """Values whose reduction is exact in any order."""
+    """Values whose reduction is exact in any order, and fits their dtype."""
     if reduce in ("first", "last"):
         return payload(draw, length)
     values = payload(draw, length, PAYLOAD_TYPES if reduce == "sum" else NUMBER_TYPES)
     if values.dtype.kind == "f" and reduce == "prod":
         return np.where(values < 50, 1, -1).astype(values.dtype)
+    if values.dtype.kind in "iu" and values.itemsize < 8 and reduce in ("sum", "prod"):
+        values[20 if reduce == "sum" else 2 :] = reduce == "prod"
+        values[:20] %= 3
+        return -values if values.dtype.kind == "i" else values
     if values.dtype.kind == "i":
         return values - values.dtype.type(50)
     return values % 3 if values.dtype == np.float16 else values

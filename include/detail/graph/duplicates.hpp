@@ -105,12 +105,13 @@ class Duplicates {
       backend_.for_each(heads_.size, WriteEntryMap{heads_, permutation, merging_.entry_map});
     if (!Backend::has_own_memory && *heads_.total == heads_.size) return;
 
+    for (int i = 0; i < payloads_.count; ++i) apply(&Reduction::check, i, loop_rows, loop_cols);
     for (int i = 0; i < payloads_.count; ++i) {
       const Reduction& reduction = merging_.reductions[i];
       if (payloads_[i].item_bytes() == 0) continue;
       if (reduction.op == Op::last)
         for_selected(backend_, heads_, CopyLastToHead{heads_, payloads_[i]});
-      if (reduction.folds()) fold(i, loop_rows, loop_cols);
+      apply(&Reduction::fold, i, loop_rows, loop_cols);
     }
     compact(backend_, heads_, compaction_.of({all.first + early, all.count - early}));
   }
@@ -128,7 +129,11 @@ class Duplicates {
     return reduction.folds() && values_of(i).cells == 1 && reduction.partial_bytes <= widest_staged;
   }
 
-  void fold(int i, const Ids& loop_rows, const Ids& loop_cols) const {
+  // Runs one step of the reduction of payload i, if it has that step.
+  void apply(Reduction::Step Reduction::* step, int i, const Ids& loop_rows,
+             const Ids& loop_cols) const {
+    const Reduction& reduction = merging_.reductions[i];
+    if (reduction.*step == nullptr || payloads_[i].item_bytes() == 0) return;
     const Strided rows = strided_of(values_of(i), heads_.size);
     FoldPlan plan{Runs::from(heads_)};
     plan.set_rows(rows, rows);
@@ -136,7 +141,7 @@ class Duplicates {
     plan.loop_rows = loop_rows;
     plan.loop_cols = loop_cols;
     plan.scratch = fold_scratch_;
-    merging_.reductions[i].fold(backend_.context, plan, merging_.reductions[i]);
+    (reduction.*step)(backend_.context, plan, reduction);
   }
 
   const Backend& backend_;

@@ -76,6 +76,7 @@ class SetOperation {
                     [](const Reduction& r) { return r.op != Op::first; })) {
       plan_.matches.in_b = take_list();
       plan_.matches.in_out = take_list();
+      fold_scratch_ = take_fold_scratch(arena, 0, 0, {});
     }
   }
 
@@ -136,7 +137,8 @@ class SetOperation {
     fold.targets = matches.in_out;
     fold.joins_output = true;
     fold.held_count = 1;
-    reduction.fold(backend_.context, fold, reduction);
+    fold.scratch = fold_scratch_;
+    reduction.check_and_fold(backend_.context, fold);
   }
 
   const Backend& backend_;
@@ -144,6 +146,7 @@ class SetOperation {
   Merger<Backend, Packed> merger_;
   Findings<Backend> findings_;
   MergePlan plan_{};
+  char* fold_scratch_ = nullptr;
 };
 
 // Stops after carving if the arena only measures.

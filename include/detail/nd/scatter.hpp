@@ -75,7 +75,7 @@ void run(const Backend& backend, const ScatterJob& job, const ScatterPlan& plan,
   if (!plan.sorted) nested.run(backend, sort);
   key = key_between(fold.targets, 0, rows);
   select(backend, fold.runs.heads, StartsRun(sort.keys));
-  job.reduction.fold(backend.context, fold, job.reduction);
+  job.reduction.check_and_fold(backend.context, fold);
 }
 
 template <class Backend>

@@ -16,7 +16,7 @@ void fold_rows(const Backend& backend, const RowReduction& values, const Runs& r
   fold.set_rows(values.from, values.to);
   fold.if_empty = values.facts.if_empty;
   fold.scratch = scratch;
-  values.reduction.fold(backend.context, fold, values.reduction);
+  values.reduction.check_and_fold(backend.context, fold);
 }
 
 inline char* take_fold_scratch(Arena& arena, const RowReduction& values) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../data/describe_any.hpp"
-#include "fold.hpp"
+#include "range_check.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
@@ -37,7 +37,8 @@ inline void require_reducible(const char* call, Op op, const ElementType& in,
 }
 
 template <class Space>
-Reduction any_reduction(const char* call, Op op, const ElementType& from, const ElementType& to) {
+Reduction wrapping_reduction(const char* call, Op op, const ElementType& from,
+                             const ElementType& to) {
   require_reducible(call, op, from, to);
   const DType in = dtype_of(from), out = dtype_of(to);
   const auto by = [&](const auto& rule) {
@@ -53,10 +54,21 @@ Reduction any_reduction(const char* call, Op op, const ElementType& from, const 
   return by(NumberRule<std::int64_t>{op, in, out, flips ? INT64_MIN : 0});
 }
 
+template <class Space>
+Reduction any_reduction(const char* call, const ReducerChoice& choice, const ElementType& from,
+                        const ElementType& to) {
+  if (choice.make != nullptr) return choice.make(choice.op);
+  const Reduction reduction = wrapping_reduction<Space>(call, choice.op, from, to);
+  const bool may_wrap = choice.op <= Op::product && is_integer(to) && from == to && to.bytes < 8;
+  return choice.exact && may_wrap ? with_range_check<Space>(reduction) : reduction;
+}
+
 // `value` as one element of `type`.
 template <class T>
 EmptyResult element_of(const T& value, const ElementType& type) {
   if (type.kind == ElementType::Kind::boolean) return EmptyResult::of(convert<bool>(value));
+  if (type.kind == ElementType::Kind::opaque)
+    return type.bytes == sizeof value ? EmptyResult::of(value) : EmptyResult{};
   EmptyResult result;
   visit(dtype_of(type), [&](auto known) {
     result = EmptyResult::of(convert<typename decltype(known)::type>(value));

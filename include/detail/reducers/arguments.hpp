@@ -181,11 +181,12 @@ std::vector<Reduction> any_reductions(const char* call, const AnyViews<Space>& p
                           " payloads");
   std::vector<Reduction> reductions;
   for (std::size_t i = 0; i < payloads.size(); ++i) {
-    const Op op = operator_of(reducers[i]);
+    const ReducerChoice choice = choice_of(reducers[i]);
+    const Op op = choice.op;
     const ElementType type = payloads[i].type();
     if (op == Op::argmin || op == Op::argmax)
       fail<InvalidArgument>(call, "ArgMin and ArgMax are for reduce");
-    reductions.push_back(op <= Op::mean ? any_reduction<Space>(call, op, type, type)
+    reductions.push_back(op <= Op::mean ? any_reduction<Space>(call, choice, type, type)
                                         : Reduction{op, dtype_of(type)});
   }
   return reductions;
@@ -214,9 +215,10 @@ RowReduction row_reduction(const char* call, const In& in, const Out& out, const
   if constexpr (is_any<In> || is_any<Out> || is_any_reducer<Reducer>) {
     static_assert(std::is_void_v<Accumulator>,
                   "zipstride: with run-time types, the output's type is the accumulator");
-    const Op op = operator_of(AnyReducer(reducer));
+    const ReducerChoice choice = choice_of(AnyReducer(reducer));
+    const Op op = choice.op;
     const ElementType type = AnyView<Space>(out).type();
-    rows.reduction = any_reduction<Space>(call, op, AnyView<Space>(in).type(), type);
+    rows.reduction = any_reduction<Space>(call, choice, AnyView<Space>(in).type(), type);
     if constexpr (!std::is_same_v<Empty, NoValue>) {
       rows.facts.if_empty = element_of(if_empty.value, type);
     } else if (op == Op::sum || op == Op::product) {

@@ -134,6 +134,7 @@ struct FoldScratch {
   // later group of a run does.
   FoldScratch(Arena& arena, Index size, Index cells, Index partial_bytes) {
     const Index stretches = size > fold_group ? size / fold_group + 1 : 0;
+    arena.take<Word>(1);  // For the flag of a range check.
     partials = arena.take(2 * stretches * cells * partial_bytes);
     arrivals = arena.take<unsigned>(stretches * cells);
     arrival_bytes = stretches * cells * Index{sizeof(unsigned)};
@@ -148,11 +149,18 @@ struct Reduction {
   Index partial_bytes = 0;
   bool may_throw = false;
 
-  void (*fold)(const Context&, const FoldPlan&, const Reduction&) = nullptr;
+  using Step = void (*)(const Context&, const FoldPlan&, const Reduction&);
+  Step fold = nullptr;
+  Step check = nullptr;  // If given, it throws unless the fold's results will fit. It writes none.
   alignas(Word) char rule[32] = {};  // A built-in rule, or the address of a user's operator.
 
   // First and Last only choose a value.
   bool folds() const { return fold != nullptr; }
+
+  void check_and_fold(const Context& context, const FoldPlan& plan) const {
+    if (check != nullptr) check(context, plan, *this);
+    fold(context, plan, *this);
+  }
 };
 
 // Rows of values, and what is to become of them.

@@ -1,8 +1,8 @@
 """The edge utilities of `torch_geometric.utils`, with the same signatures and results.
 
 It needs PyTorch, but not PyG. Ids of any width never overflow, sorts are stable, gradients reach
-`edge_attr`, and the calls work under `torch.compile`. An id that is negative, or not below
-`num_nodes`, raises `IndexError`.
+`edge_attr`, and the calls work under PyTorch's tracers and transforms. An id that is negative, or
+not below `num_nodes`, raises `IndexError`. `install()` makes PyG itself call them.
 
 >>> import torch
 >>> import zipstride.pyg
@@ -11,13 +11,13 @@ It needs PyTorch, but not PyG. Ids of any width never overflow, sorts are stable
         [1, 2]]), tensor([1., 2.]))
 """
 
+from ._install import install, uninstall
+from ._loops import add_self_loops, remove_self_loops
 from ._utils import (
-    add_self_loops,
     coalesce,
     degree,
     index_sort,
     is_undirected,
-    remove_self_loops,
     sort_edge_index,
     subgraph,
     to_undirected,
@@ -28,9 +28,11 @@ __all__ = [
     "coalesce",
     "degree",
     "index_sort",
+    "install",
     "is_undirected",
     "remove_self_loops",
     "sort_edge_index",
     "subgraph",
     "to_undirected",
+    "uninstall",
 ]

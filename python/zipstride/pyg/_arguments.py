@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from .._options import choice, integer
+from .._torch import is_traced
 
 MISSING = "???"
 
@@ -31,10 +32,20 @@ def reducer(name: str, value: str) -> str:
     return choice(name, value, _REDUCERS)
 
 
-def node_count(num_nodes: int | None) -> int | None:
-    if num_nodes is None or torch.compiler.is_compiling():  # There it may be a symbol.
+def is_wrapped(edge_index: object) -> bool:
+    """Whether it is PyG's `EdgeIndex`."""
+    return type(edge_index) is not Tensor and hasattr(edge_index, "get_sparse_size")
+
+
+def node_count(num_nodes: int | None, edge_index: Any = None) -> int | None:
+    """As given, or as an `EdgeIndex` knows it."""
+    if num_nodes is None:
+        if not is_wrapped(edge_index) or (is_traced() and None in edge_index.sparse_size()):
+            return None
+        return int(max(edge_index.get_sparse_size()))
+    if type(num_nodes) is not int and is_traced():  # A symbol, or a size that is being traced.
         return num_nodes
-    return integer("num_nodes", num_nodes)
+    return num_nodes if torch.compiler.is_compiling() else integer("num_nodes", num_nodes)
 
 
 def plain(name: str, tensor: Any) -> Tensor:
@@ -47,6 +58,11 @@ def plain(name: str, tensor: Any) -> Tensor:
     return inner
 
 
+def as_ids(tensor: Tensor) -> Tensor:
+    """`torch.tensor([])` holds floats, since it has no element to say otherwise."""
+    return tensor.long() if tensor.is_floating_point() and tensor.numel() == 0 else tensor
+
+
 def edges(edge_index: EdgeIndex, edge_attr: EdgeAttr) -> tuple[Tensor, list[Tensor]]:
     """A `[2, E]` tensor, and a list of attributes."""
     if isinstance(edge_index, tuple):
@@ -54,7 +70,7 @@ def edges(edge_index: EdgeIndex, edge_attr: EdgeAttr) -> tuple[Tensor, list[Tens
         if len({(part.shape, part.device) for part in parts}) != 1:
             raise ValueError("edge_index must be a pair with one shape, on one device")
         edge_index = torch.stack(parts)
-    index = plain("edge_index", edge_index)
+    index = as_ids(plain("edge_index", edge_index))
     if index.layout != torch.strided:
         raise TypeError(f"edge_index must be a dense tensor, but its layout is {index.layout}")
     shape = index.shape
@@ -76,9 +92,27 @@ def edges(edge_index: EdgeIndex, edge_attr: EdgeAttr) -> tuple[Tensor, list[Tens
     return index, attrs
 
 
-def like_arguments(edge_index: EdgeIndex, edge_attr: EdgeAttr, results: list[Tensor]) -> Any:
+def rewrapped(edge_index: Any, index: Tensor, **changes: Any) -> Tensor:
+    """`index` in the class of `edge_index`, with what that knows of itself but for `changes`."""
+    if not is_wrapped(edge_index):
+        return index
+    facts = {
+        "sparse_size": edge_index.sparse_size(),
+        "sort_order": edge_index.sort_order,
+        "is_undirected": edge_index.is_undirected,
+    }
+    wrapped: Tensor = type(edge_index)(index, **facts | changes)
+    return wrapped
+
+
+def like_arguments(
+    edge_index: EdgeIndex, edge_attr: EdgeAttr, results: list[Tensor], **changes: Any
+) -> Any:
     """`[index, *attributes]` in the form of the arguments."""
-    index = results[0].unbind() if isinstance(edge_index, tuple) else results[0]
+    if isinstance(edge_index, tuple):
+        index: Any = results[0].unbind()
+    else:
+        index = rewrapped(edge_index, results[0], **changes)
     if isinstance(edge_attr, str):
         return index
     if isinstance(edge_attr, _LISTS):

@@ -1,30 +1,43 @@
 """Attributes travel with their edges, unless gradients must reach them. Then only positions are
-computed here, and PyTorch's differentiable indexing does the rest."""
+computed here, and PyTorch's differentiable indexing does the rest.
+
+A tracer records a size as a constant, so sizes that depend on the data are taken from tensors.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd.forward_ad import unpack_dual
 
+from .._torch import LIBRARY, is_traced
 from ._operators import merge_edges
 
 
 def needs_grad(attrs: list[Tensor]) -> bool:
+    """A trace may be run with gradients later, and a transform may hide them."""
+    if not torch.compiler.is_compiling() and not LIBRARY.is_eager():
+        return bool(attrs)
     for attr in attrs:
-        if attr.requires_grad and torch.is_grad_enabled():
-            return True
-        if unpack_dual(attr).tangent is not None:  # type: ignore[no-untyped-call]
+        if (attr.requires_grad and torch.is_grad_enabled()) or LIBRARY.has_tangent(attr):
             return True
     return False
+
+
+def repeated(row: Tensor, ids: Tensor) -> Tensor:
+    """A copy of `row`, whose first axis has length 1, for each of `ids`."""
+    return row.index_select(0, torch.zeros_like(ids, dtype=torch.int64))
 
 
 def positioned(
     operator: Callable[..., list[Tensor]], index: Tensor, attrs: list[Tensor], *options: Any
 ) -> tuple[list[Tensor], Tensor]:
     """The results of an operator that reorders or drops edges, and the edges' old positions."""
-    index, kept = operator(index, [torch.arange(index.shape[1], device=index.device)], *options)
+    if is_traced():
+        positions = torch.ones_like(index[0], dtype=torch.int64).cumsum(0) - 1
+    else:
+        positions = torch.arange(index.shape[1], device=index.device)
+    index, kept = operator(index, [positions], *options)
     return [index, *(attr.index_select(0, kept) for attr in attrs)], kept
 
 
@@ -37,13 +50,14 @@ def carried(
     return operator(index, attrs, *options)
 
 
-def reduced(values: Tensor, targets: Tensor, size: int, reduce: str) -> Tensor:
-    """A differentiable scatter with PyG's result types. Rows without a source are 0, or 1."""
+def reduced(values: Tensor, targets: Tensor, rows: Tensor, reduce: str) -> Tensor:
+    """A differentiable scatter with PyG's result types, and a row for each of `rows`. Those without
+    a source are 0, or 1."""
     if values.dtype in (torch.float16, torch.bfloat16):
-        return reduced(values.float(), targets, size, reduce).to(values.dtype)
-    trailing = [1] * (values.dim() - 1)
-    spread = targets.view(targets.shape[0], *trailing).expand_as(values)
-    start = values.new_full((size, *values.shape[1:]), int(reduce == "prod"))
+        return reduced(values.float(), targets, rows, reduce).to(values.dtype)
+    trailing = (..., *[None] * (values.dim() - 1))
+    spread = targets[trailing].expand_as(values)
+    start = repeated(values.new_full((1, *values.shape[1:]), int(reduce == "prod")), rows)
     if reduce == "last":
         return start.scatter(0, spread, values)
     if reduce == "prod":
@@ -55,8 +69,10 @@ def reduced(values: Tensor, targets: Tensor, size: int, reduce: str) -> Tensor:
     sums = start.index_add(0, targets, values)
     if reduce == "sum":
         return sums
-    counts = targets.new_zeros(size).index_add(0, targets, torch.ones_like(targets))
-    return sums / counts.clamp(min=1).view(size, *trailing)
+    counts = torch.zeros_like(rows, dtype=targets.dtype).index_add(
+        0, targets, torch.ones_like(targets)
+    )
+    return sums / counts.clamp(min=1)[trailing]
 
 
 def _has_rule(attr: Tensor, reduce: str) -> bool:
@@ -78,8 +94,8 @@ def merged(
     if not needs_grad(attrs) and all([_has_rule(attr, reduce) for attr in attrs]):
         return merge_edges(index, attrs, *options, False)
     index, targets = merge_edges(index, [], *options, True)
-    if not torch.compiler.is_compiling() and index.shape[1] == len(targets):
+    if not is_traced() and index.shape[1] == len(targets):
         reduce = "last"  # Without duplicates, integers stay integers.
     if mirrored:
         attrs = [attr.repeat_interleave(2, dim=0) for attr in attrs]
-    return [index, *(reduced(attr, targets, index.shape[1], reduce) for attr in attrs)]
+    return [index, *(reduced(attr, targets, index[0], reduce) for attr in attrs)]

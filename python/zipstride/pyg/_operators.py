@@ -1,43 +1,21 @@
-"""The work on tensors, as functions that `torch.compile` sees as operators with known shapes.
+"""The work on tensors, as functions that PyTorch's tracers see as operators with known shapes.
 
 None is differentiable. Those on edges return `[edge_index, *attributes]`.
 """
-
-import functools
-from collections.abc import Callable
-from typing import ParamSpec, TypeVar
 
 import torch
 from torch import Tensor
 
 from .. import _core
-from .._call import Call, named, owners
-from .._core import Argument
+from .._call import Call, named
+from .._core import Argument, Reducer
 from .._edge_sets import subgraph_extents
 from .._options import MERGING
+from .._torch import operator
 
-_P = ParamSpec("_P")
-_R = TypeVar("_R")
 _BY_BOTH = _core.CooOrder.row_col
-
-
-def _operator(fake: Callable[..., object]) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
-    """Outside compiled code the function is called directly, which costs less than a small sort."""
-
-    def register(function: Callable[_P, _R]) -> Callable[_P, _R]:
-        operator = torch.library.custom_op(
-            f"zipstride::{function.__name__}", function, mutates_args=()
-        )
-        operator.register_fake(fake)
-
-        @functools.wraps(function)
-        def call(*args: _P.args, **kwargs: _P.kwargs) -> _R:
-            chosen: Callable[_P, _R] = operator if torch.compiler.is_compiling() else function
-            return chosen(*args, **kwargs)
-
-        return call
-
-    return register
+REDUCERS = MERGING | {"sum": Reducer.wrapping_sum, "prod": Reducer.wrapping_prod}  # As in PyG.
+_EDGES = "(Tensor edge_index, Tensor[] attrs{}) -> Tensor[]"
 
 
 def _fake_edges(edge_index: Tensor, attrs: list[Tensor], count: int) -> list[Tensor]:
@@ -71,7 +49,7 @@ def _fake_merged(
 
 def _call(name: str, edge_index: Tensor, attrs: list[Tensor]) -> Call:
     labelled = {"edge_attr": attrs[0]} if len(attrs) == 1 else named("edge_attr", attrs)
-    return Call(name, {"edge_index": edge_index, **labelled})
+    return Call(name, {"edge_index": edge_index, **labelled}, in_operator=True)
 
 
 def _ids(index: Argument, by_row: bool = True) -> list[Argument]:
@@ -89,7 +67,7 @@ def _fronts(call: Call, index: Argument, attrs: list[Argument], count: int) -> l
     return [index.owner, *call.fronts(attrs, count)]
 
 
-@_operator(_fake_same_edges)
+@operator(_EDGES.format(", SymInt? num_nodes, bool by_row"), _fake_same_edges)
 def sort_edges(
     edge_index: Tensor, attrs: list[Tensor], num_nodes: int | None, by_row: bool
 ) -> list[Tensor]:
@@ -97,10 +75,13 @@ def sort_edges(
     (source, *given), (index, *values) = call.arguments, call.blanks(call.arguments)
     ids, out = _ids(source, by_row), _ids(index, by_row) + values
     _core.sort_coo(call.executor, ids + given, _extents(call, ids, num_nodes), _BY_BOTH, out)
-    return [index.owner, *owners(values)]
+    return [index.owner, *call.results(values)]
 
 
-@_operator(lambda *_: torch.empty((), dtype=torch.bool, device="cpu"))
+@operator(
+    "(Tensor edge_index, Tensor[] attrs, SymInt? num_nodes) -> Tensor",
+    lambda *_: torch.empty((), dtype=torch.bool, device="cpu"),
+)
 def is_symmetric(edge_index: Tensor, attrs: list[Tensor], num_nodes: int | None) -> Tensor:
     call = _call("is_undirected", edge_index, attrs)
     source, *given = call.arguments
@@ -110,11 +91,14 @@ def is_symmetric(edge_index: Tensor, attrs: list[Tensor], num_nodes: int | None)
         edges = _ids(source, by_row) + given
         out = call.blanks(edges)
         _core.sort_coo(call.executor, edges, extents, _BY_BOTH, out)
-        sides.append(owners(out))
+        sides.append(call.results(out))
     return torch.scalar_tensor(all(map(torch.equal, *sides)), dtype=torch.bool, device="cpu")
 
 
-@_operator(_fake_merged)
+@operator(
+    _EDGES.format(", SymInt? num_nodes, str reduce, bool by_row, bool mirrored, bool maps"),
+    _fake_merged,
+)
 def merge_edges(
     edge_index: Tensor,
     attrs: list[Tensor],
@@ -127,7 +111,7 @@ def merge_edges(
     """With `maps`, also the new position of each edge and, if `mirrored`, then of its image."""
     call = _call("to_undirected" if mirrored else "coalesce", edge_index, attrs)
     source, *given = call.arguments
-    count, rules = source.shape[1] * (1 + mirrored), [MERGING[reduce]] * len(attrs)
+    count, rules = source.shape[1] * (1 + mirrored), [REDUCERS[reduce]] * len(attrs)
     extents = _extents(call, _ids(source, by_row), num_nodes)
     entry_map = call.positions("the map", count) if maps else None
     index = call.empty(source.name, (2, count), edge_index.dtype)
@@ -141,7 +125,7 @@ def merge_edges(
     return _fronts(call, index, values, kept) + ([] if entry_map is None else [entry_map.owner])
 
 
-@_operator(_fake_some_edges)
+@operator(_EDGES.format(""), _fake_some_edges)
 def drop_loops(edge_index: Tensor, attrs: list[Tensor]) -> list[Tensor]:
     call = _call("remove_self_loops", edge_index, attrs)
     index, *values = call.copies(call.arguments)
@@ -150,7 +134,7 @@ def drop_loops(edge_index: Tensor, attrs: list[Tensor]) -> list[Tensor]:
     )
 
 
-@_operator(_fake_some_edges)
+@operator(_EDGES.format(", Tensor subset, bool relabel, SymInt? num_nodes"), _fake_some_edges)
 def take_edges(
     edge_index: Tensor, attrs: list[Tensor], subset: Tensor, relabel: bool, num_nodes: int | None
 ) -> list[Tensor]:
@@ -166,26 +150,39 @@ def take_edges(
     return _fronts(call, index, values, kept)
 
 
-@_operator(lambda inputs: [inputs.new_empty(inputs.shape, dtype=t) for t in (None, torch.int64)])
+@operator(
+    "(Tensor inputs) -> Tensor[]",
+    lambda inputs: [inputs.new_empty(inputs.shape, dtype=t) for t in (None, torch.int64)],
+)
 def sort_values(inputs: Tensor) -> list[Tensor]:
-    call = Call("index_sort", {"inputs": inputs})
+    call = Call("index_sort", {"inputs": inputs}, in_operator=True)
     values = call.blank(call.arguments[0])
     order = call.positions("the order", len(values))
     _core.sort_with_positions(call.executor, call.arguments[0], values, order)
     return [values.owner, order.owner]
 
 
-@_operator(lambda ids, n: ids.new_empty(_dynamic_size() if n is None else n, dtype=torch.int64))
-def count_ids(index: Tensor, num_nodes: int | None) -> Tensor:
-    call = Call("degree", {"index": index})
-    counts = call.positions("the degrees", call.extent(call.arguments[0], "num_nodes", num_nodes))
-    _core.degrees(call.executor, call.arguments[0], counts)
-    result: Tensor = counts.owner
+def _fake_counts(index: Tensor, num_nodes: int | None, dtype: torch.dtype) -> Tensor:
+    return index.new_empty(_dynamic_size() if num_nodes is None else num_nodes, dtype=dtype)
+
+
+@operator("(Tensor index, SymInt? num_nodes, ScalarType dtype) -> Tensor", _fake_counts)
+def count_ids(index: Tensor, num_nodes: int | None, dtype: torch.dtype) -> Tensor:
+    call = Call("degree", {"index": index}, in_operator=True)
+    (ids,) = call.arguments
+    counter = torch.int32 if len(ids) < 2**31 else torch.int64  # More of these stay in the cache.
+    counts = call.empty("the degrees", (call.extent(ids, "num_nodes", num_nodes),), counter)
+    _core.degrees(call.executor, ids, counts)
+    result: Tensor = counts.owner.to(dtype)
     return result
 
 
-@_operator(lambda edge_index: edge_index.new_empty(_dynamic_size(), 0))
-def count_nodes(edge_index: Tensor) -> Tensor:
-    """A tensor without elements, whose length is one more than the largest id."""
+@operator(
+    "(Tensor edge_index) -> Tensor",
+    lambda edge_index: edge_index.new_empty(_dynamic_size(), dtype=torch.int64),
+)
+def list_nodes(edge_index: Tensor) -> Tensor:
+    """The numbers from 0 to the largest id."""
     call = _call("add_self_loops", edge_index, [])
-    return edge_index.new_empty(max(_extents(call, _ids(call.arguments[0]), None)), 0)
+    count = max(_extents(call, _ids(call.arguments[0]), None))
+    return torch.arange(count, device=edge_index.device)

@@ -5,18 +5,24 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .._torch import is_traced
 from . import _operators
 from ._arguments import (
     MISSING,
     EdgeAttr,
     EdgeIndex,
+    as_ids,
     edges,
     like_arguments,
     node_count,
     plain,
     reducer,
 )
-from ._attributes import carried, merged, needs_grad, positioned, reduced
+from ._attributes import carried, merged, needs_grad, positioned
+
+# Up to these sizes PyTorch's own operators take less time than handing the tensors over does.
+_FEW_TO_SORT = 500
+_FEW_TO_COUNT = 20_000
 
 
 def sort_edge_index(
@@ -33,8 +39,11 @@ def sort_edge_index(
     [[0, 0, 2], [1, 2, 1]]
     """
     index, attrs = edges(edge_index, edge_attr)
-    results = carried(_operators.sort_edges, index, attrs, node_count(num_nodes), bool(sort_by_row))
-    return like_arguments(edge_index, edge_attr, results)
+    options = (node_count(num_nodes, edge_index), bool(sort_by_row))
+    results = carried(_operators.sort_edges, index, attrs, *options)
+    return like_arguments(
+        edge_index, edge_attr, results, sort_order="row" if sort_by_row else "col"
+    )
 
 
 def coalesce(
@@ -54,8 +63,11 @@ def coalesce(
     tensor([5, 6])
     """
     index, attrs = edges(edge_index, edge_attr)
-    options = (node_count(num_nodes), reducer("reduce", reduce), bool(sort_by_row))
-    return like_arguments(edge_index, edge_attr, merged(index, attrs, *options, mirrored=False))
+    options = (node_count(num_nodes, edge_index), reducer("reduce", reduce), bool(sort_by_row))
+    results = merged(index, attrs, *options, mirrored=False)
+    return like_arguments(
+        edge_index, edge_attr, results, sort_order="row" if sort_by_row else "col"
+    )
 
 
 def to_undirected(
@@ -94,60 +106,6 @@ def is_undirected(
     return bool(_operators.is_symmetric(index, attrs, node_count(num_nodes)).item())
 
 
-def remove_self_loops(
-    edge_index: Tensor, edge_attr: Tensor | None = None
-) -> tuple[Tensor, Tensor | None]:
-    """Returns the edges that are not self-loops, in their order, and their attributes.
-
-    >>> pyg.remove_self_loops(torch.tensor([[2, 1, 0], [0, 1, 1]]))[0].tolist()
-    [[2, 0], [0, 1]]
-    """
-    index, attrs = edges(edge_index, edge_attr)
-    pair: tuple[Tensor, Tensor | None] = like_arguments(
-        index, edge_attr, carried(_operators.drop_loops, index, attrs)
-    )
-    return pair
-
-
-def _loop_values(index: Tensor, attr: Tensor, count: int, fill_value: object) -> Tensor:
-    shape = (count, *attr.shape[1:])
-    if isinstance(fill_value, str):
-        return reduced(attr, index[1].long(), count, reducer("fill_value", fill_value))
-    if isinstance(fill_value, Tensor):
-        return fill_value.to(attr).expand(shape)
-    if fill_value is None or isinstance(fill_value, int | float):
-        return attr.new_full(shape, 1 if fill_value is None else fill_value)
-    raise TypeError(f"fill_value must be a number, a tensor or a name, not {fill_value!r}")
-
-
-def add_self_loops(
-    edge_index: Tensor,
-    edge_attr: Tensor | None = None,
-    fill_value: float | Tensor | str | None = None,
-    num_nodes: int | tuple[int, int] | None = None,
-) -> tuple[Tensor, Tensor | None]:
-    """Appends a self-loop for every node, even if it has one. The ids become int64.
-
-    The new attributes are ones, or `fill_value`: a number, a tensor, or the name of a reduction
-    over each node's incoming edges. A pair of `num_nodes` gives as many loops as the smaller.
-
-    >>> pyg.add_self_loops(torch.tensor([[0], [1]]), torch.tensor([0.5]))[1]
-    tensor([0.5000, 1.0000, 1.0000])
-    """
-    index, attrs = edges(edge_index, edge_attr)
-    if index.is_floating_point():
-        raise TypeError("edge_index must hold integers")
-    count = node_count(min(num_nodes) if isinstance(num_nodes, tuple | list) else num_nodes)
-    if count is None:
-        count = _operators.count_nodes(index).shape[0]
-    loops = torch.arange(count, device=index.device).expand(2, count)
-    values = [torch.cat([attr, _loop_values(index, attr, count, fill_value)]) for attr in attrs]
-    pair: tuple[Tensor, Tensor | None] = like_arguments(
-        index, edge_attr, [torch.cat([index, loops], dim=1), *values]
-    )
-    return pair
-
-
 def subgraph(
     subset: Tensor | list[int],
     edge_index: Tensor,
@@ -166,15 +124,19 @@ def subgraph(
     [[1, 0], [0, 1]]
     """
     index, attrs = edges(edge_index, edge_attr)
-    if isinstance(subset, list | tuple):
+    if isinstance(subset, (list, tuple)):
         subset = torch.tensor(subset, dtype=torch.int64, device=index.device)
-    options = (plain("subset", subset), bool(relabel_nodes), node_count(num_nodes))
+    members = as_ids(plain("subset", subset))
+    if members.dim() == 2 and members.shape[1] == 1 and members.dtype != torch.bool:
+        members = members[:, 0]  # As `nonzero` gives them.
+    options = (members, bool(relabel_nodes), node_count(num_nodes, edge_index))
+    form = index if relabel_nodes else edge_index
     if not return_edge_mask:
         results = carried(_operators.take_edges, index, attrs, *options)
-        return like_arguments(index, edge_attr, results)
+        return like_arguments(form, edge_attr, results, is_undirected=False)
     results, kept = positioned(_operators.take_edges, index, attrs, *options)
-    mask = index.new_zeros(index.shape[1], dtype=torch.bool).index_fill_(0, kept, True)
-    return *like_arguments(index, edge_attr, results), mask
+    mask = torch.zeros_like(index[0], dtype=torch.bool).index_fill(0, kept, 1)
+    return *like_arguments(form, edge_attr, results, is_undirected=False), mask
 
 
 def index_sort(
@@ -187,7 +149,11 @@ def index_sort(
     >>> pyg.index_sort(torch.tensor([5, 2, 5, 1]))
     (tensor([1, 2, 5, 5]), tensor([3, 1, 0, 2]))
     """
-    inputs = plain("inputs", inputs)
+    if type(inputs) is not Tensor:
+        inputs = plain("inputs", inputs)
+    if inputs.ndim == 1 and not torch.compiler.is_compiling() and inputs.numel() <= _FEW_TO_SORT:
+        values, order = inputs.sort(stable=True)
+        return values, order
     if needs_grad([inputs]):
         order = _operators.sort_values(inputs.detach())[1]
         return inputs.index_select(0, order), order
@@ -201,5 +167,14 @@ def degree(index: Tensor, num_nodes: int | None = None, dtype: torch.dtype | Non
     >>> pyg.degree(torch.tensor([2, 0, 2]))
     tensor([1., 0., 2.])
     """
-    counts = _operators.count_ids(plain("index", index), node_count(num_nodes))
-    return counts.to(torch.get_default_dtype() if dtype is None else dtype)
+    if type(index) is not Tensor:
+        index = plain("index", index)
+    if dtype is None:
+        dtype = torch.get_default_dtype()
+    is_direct = type(num_nodes) is int and index.is_cpu and dtype.itemsize >= 4 and not is_traced()
+    if is_direct and num_nodes is not None and index.numel() + num_nodes <= _FEW_TO_COUNT:
+        try:
+            return index.new_zeros(num_nodes, dtype=dtype).scatter_(0, index, 1, reduce="add")
+        except RuntimeError:
+            pass  # Our own call names the cause.
+    return _operators.count_ids(as_ids(index), node_count(num_nodes), dtype)
