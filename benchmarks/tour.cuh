@@ -57,6 +57,7 @@ struct TourGraph {
 
   std::vector<zs::AnyDeviceView> payload_views() {
     std::vector<zs::AnyDeviceView> views;
+    views.reserve(payloads);
     for (int p = 0; p < payloads; ++p) views.emplace_back(zs::device_view(payload(p), size));
     return views;
   }

@@ -35,7 +35,7 @@ enum class Format {
   edges,          ///< Text, one edge per line.
   npy,            ///< A 2 x E or E x 2 NumPy array of ids.
   csr,            ///< SciPy's `.npz`. CSR is written; CSR, CSC and COO are read.
-  csv,            ///< An RFC 4180 table with a header. A table that is read has the format `edges`.
+  csv,            ///< An RFC 4180 table. A table that is read has the format `edges`.
   tsv,            ///< The same with tabs.
 };
 
@@ -74,11 +74,14 @@ struct Graph {
   int id_base = 0;                    ///< What `Format::edges` adds to ids: 1 after Matrix Market.
   Format format = Format::edges;      ///< The format that was read.
   bool npy_row_per_edge = false;      ///< Whether `Format::npy` is E x 2 rather than 2 x E.
-  std::vector<std::string> warnings;  ///< What the user should know about how the file was read.
+  std::vector<std::string> warnings;  ///< Empty: a file is read with certainty, or refused.
+  /// The file says that each edge stands for both directions. The entries are as it stores them.
+  bool undirected = false;
 
   /// For `Format::csv` and `tsv`: the source, the target, the values, then the further columns.
   /// Those that are missing get names such as `source` and `weight`, and follow in order.
   std::vector<Heading> headings;
+  bool with_header = true;  ///< Whether they are written. Not after a table that had none.
 };
 
 /// Told the fraction of the work that is done, on the calling thread.
@@ -86,7 +89,7 @@ using Progress = std::function<void(double)>;
 
 /// What an edge list's ids are.
 enum class IdKind {
-  automatic,  ///< Integers, or with `ReadOptions::allow_names` names if any is not an integer.
+  automatic,  ///< Integers, or with `ReadOptions::allow_names` names if any is not a plain integer.
   integer,    ///< Integers, however they are spelled: `007` is 7.
   text,       ///< Names, even if they are digits.
 };
@@ -105,12 +108,22 @@ struct ReadOptions {
   std::optional<bool> header;  ///< Whether a row of names precedes the edges; likewise.
   IdKind ids = IdKind::automatic;
   std::string member;  ///< The file to read, of several in an archive.
+  /// Whether a line that starts with `#` or `%` is a comment, even if it could be an edge.
+  std::optional<bool> comments;
+};
+
+/// What becomes of a table's cell that a spreadsheet would run, such as `=1+1`.
+enum class Formulas {
+  refuse,  ///< Writing fails.
+  escape,  ///< It gets a leading apostrophe.
+  keep,    ///< It is written as it is.
 };
 
 /// How to write.
 struct WriteOptions {
   int threads = 0;  ///< 0 is OpenMP's default.
   Progress progress;
+  Formulas formulas = Formulas::refuse;
 };
 
 /// Reads a file, plain, compressed or archived, or standard input for "-". The contents decide the

@@ -23,10 +23,12 @@ enum class Reducer {
 };
 
 // For NumPy's longdouble, which only the host has.
-struct LongDoubleRule : NumberRule<long double> {
+struct LongDoubleRule {
+  using Partial = long double;
   static constexpr bool built_in = false;  // So it is not precompiled.
 
-  LongDoubleRule(Op which) : NumberRule{which, {}, {}} {}
+  Op op;
+
   LongDoubleRule on_output() const { return *this; }
   static bool reads_bits() { return true; }
   bool writes_bits() const { return op != Op::mean; }
@@ -34,6 +36,10 @@ struct LongDoubleRule : NumberRule<long double> {
   template <class F>
   void with_reader(const F& f) const {
     f(ReadAs<Partial, Partial>{});
+  }
+  template <class F>
+  void with_operator(const F& f) const {
+    NumberRule<Partial>{op, {}, {}}.with_operator(f);
   }
   template <class F>
   void with_writer(const F& f) const {

@@ -30,6 +30,7 @@ void CellAccumulator::clear() {
   count_ = 0;
   whole_ = 0;
   all_whole_ = true;
+  rounded_.clear();
   sum_.clear();
   kept_.clear();
 }
@@ -69,6 +70,9 @@ void CellAccumulator::add(const files::Field& cell) {
     whole_ += whole.value_or(0);
     all_whole_ = all_whole_ && whole;
     sum_.add(*real);
+    if (files::is_rounded(text, *real)) rounded_ = text;
+    kept_ = cell.text;
+    form_ = cell;
   } else if (reducer_ == Reducer::last ||
              (reducer_ == Reducer::first ? count_ == 0
                                          : reducer_ != Reducer::count && replaces_kept(text))) {
@@ -86,11 +90,14 @@ files::Field CellAccumulator::result() {
   };
   if (reducer_ == Reducer::count) {
     spell(count_);
-  } else if (count_ > 0 && reducer_ == Reducer::sum && all_whole_) {
+  } else if (count_ > 1 && reducer_ == Reducer::sum && all_whole_) {
     if (whole_ != static_cast<Index>(whole_))
       stop("a sum in the column ", files::excerpt(name_), " does not fit a 64-bit integer");
     spell(static_cast<Index>(whole_));
-  } else if (count_ > 0 && (reducer_ == Reducer::sum || reducer_ == Reducer::mean)) {
+  } else if (count_ > 1 && (reducer_ == Reducer::sum || reducer_ == Reducer::mean)) {
+    if (!rounded_.empty())
+      stop("the column ", files::excerpt(name_), " needs reals, which cannot hold ", rounded_,
+           " exactly");
     spell(sum_.total() / (reducer_ == Reducer::mean ? static_cast<double>(count_) : 1));
   }
   form_.text = kept_;

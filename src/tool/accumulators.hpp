@@ -122,7 +122,7 @@ class CellAccumulator {
   __int128_t whole_ = 0;
   bool all_whole_ = true, saw_comma_ = false, saw_grouping_ = false;
   GroupedSum sum_;
-  std::string kept_;
+  std::string kept_, rounded_;
   files::Field form_;
 };
 

@@ -27,11 +27,23 @@ std::size_t column_named(const std::vector<io::Heading>& headings, const std::st
        list.empty() ? "is none" : "are: " + list);
 }
 
+std::string_view cells_of(const io::Graph& batch, Index i) {
+  return batch.text.empty() ? "" : files::text_at(batch.text, batch.text_offsets[i]);
+}
+
+// 5 and 5.0 agree.
+bool agree(const files::Field& a, const files::Field& b) {
+  if (a.text == b.text) return true;
+  const auto x = files::parse_real(a.text), y = files::parse_real(b.text);
+  return x && x == y && !files::is_rounded(a.text, *x) && !files::is_rounded(b.text, *x);
+}
+
 }  // namespace
 
 Coalescer::Coalescer(const Options& options, io::Graph& outline, Console& console)
     : reducer_(options.coalesce.value_or(Reducer::first)),
       takes_last_text_(reducer_ == Reducer::last),
+      must_agree_(options.duplicates_must_agree),
       outline_(outline) {
   const bool complex = std::holds_alternative<io::Column<std::complex<double>>>(outline.values);
   const std::size_t numbers = complex ? 4 : outline.values.index() != 0 ? 3 : 2;
@@ -70,33 +82,60 @@ void Coalescer::convert_values(io::Graph& graph) const {
   if (reducer_ != Reducer::mean) return;
   std::optional<io::Column<double>> reals;
   files::visit_values(graph.values, [&](const auto& values) {
-    if constexpr (std::is_integral_v<typename std::decay_t<decltype(values)>::value_type>)
+    if constexpr (std::is_integral_v<typename std::decay_t<decltype(values)>::value_type>) {
       reals.emplace(values.begin(), values.end());
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        if (static_cast<__int128_t>((*reals)[i]) != values[i])
+          stop("a mean is real, and a real cannot hold the weight ", values[i], " exactly");
+      }
+    }
   });
   if (reals) graph.values = std::move(*reals);
+}
+
+// Compares entry `i` with the first of its duplicates.
+template <class Values>
+void Coalescer::require_agreement(const io::Graph& batch, [[maybe_unused]] const Values& values,
+                                  Index i) {
+  const auto refuse_pair = [&](std::string_view a, std::string_view b) {
+    stop("--symmetrize found both ", files::excerpt(a), " and ", files::excerpt(b),
+         " on one edge; ",
+         "--coalesce says how to merge them, and --coalesce first keeps the first");
+  };
+  if constexpr (is_column<Values>) {
+    typename Values::value_type first{};
+    weight_.result(first);
+    const bool both_nan = std::isnan(std::real(first)) && std::isnan(std::real(values[i]));
+    if (first != values[i] && !both_nan) refuse_pair(concat(first), concat(values[i]));
+  }
+  const std::string_view other = cells_of(batch, i);
+  if (other == text_) return;
+  files::split_fields(text_, " ", fields_);
+  files::split_fields(other, " ", other_fields_);
+  if (!std::equal(fields_.begin(), fields_.end(), other_fields_.begin(), other_fields_.end(),
+                  agree))
+    refuse_pair(text_, other);
 }
 
 template <class Values>
 void Coalescer::absorb(const io::Graph& batch, [[maybe_unused]] const Values& values, Index begin,
                        Index end, bool outlives_batch) {
   if (begin == end) return;
-  const auto text = [&](Index i) {
-    return batch.text.empty() ? "" : files::text_at(batch.text, batch.text_offsets[i]);
-  };
   if (count_ == 0) {
     row_ = batch.rows[begin];
     col_ = batch.cols[begin];
     weight_.clear();
     for (CellAccumulator& cell : cells_) cell.clear();
   }
-  if ((outlives_batch || !cells_.empty()) && (count_ == 0 || takes_last_text_))
-    text_ = text(takes_last_text_ ? end - 1 : begin);
+  if ((outlives_batch || must_agree_ || !cells_.empty()) && (count_ == 0 || takes_last_text_))
+    text_ = cells_of(batch, takes_last_text_ ? end - 1 : begin);
   count_ += end - begin;
   if constexpr (is_column<Values>) {
     for (Index i = begin; i < end && reducer_ != Reducer::count; ++i) weight_.add(values[i]);
   }
+  for (Index i = begin; i < end && must_agree_; ++i) require_agreement(batch, values, i);
   for (Index i = begin; i < end && !cells_.empty(); ++i) {
-    files::split_fields(text(i), " ", fields_);
+    files::split_fields(files::split_spelling(cells_of(batch, i)).second, " ", fields_);
     for (CellAccumulator& cell : cells_) {
       if (cell.index < fields_.size()) cell.add(fields_[cell.index]);
     }
@@ -120,15 +159,17 @@ void Coalescer::close([[maybe_unused]] Values& values, [[maybe_unused]] Index sl
 // Returns where the merged edge's further columns start.
 Index Coalescer::append_text(io::Column<char>& text) {
   if (!cells_.empty()) {
-    files::split_fields(text_, " ", fields_);
+    const std::string_view cells = files::split_spelling(text_).second;
+    const std::size_t width = files::split_fields(cells, " ", fields_);
     for (CellAccumulator& cell : cells_) {
       fields_.resize(std::max(fields_.size(), cell.index + 1));
       fields_[cell.index] = cell.result();
     }
     while (!fields_.empty() && fields_.back().text.empty()) fields_.pop_back();
-    std::string line;
+    fields_.resize(std::max(fields_.size(), width));
+    std::string line = text_.substr(0, text_.size() - cells.size());
     for (const files::Field& field : fields_) {
-      if (!line.empty()) line += ' ';
+      if (&field != fields_.data()) line += ' ';
       files::append_field(field, line, field.quoted ? "{" : "");
     }
     text_.swap(line);

@@ -30,10 +30,12 @@ class Coalescer {
               bool outlives_batch);
   template <class Values>
   void close(Values& values, Index slot);
+  template <class Values>
+  void require_agreement(const io::Graph& batch, const Values& values, Index i);
   Index append_text(io::Column<char>& text);
 
   Reducer reducer_;
-  bool takes_last_text_;
+  bool takes_last_text_, must_agree_;
   const io::Graph& outline_;
   WeightAccumulator weight_{Reducer::first};
   std::vector<CellAccumulator> cells_;
@@ -41,7 +43,7 @@ class Coalescer {
   // The edge that is being merged.
   Index row_ = 0, col_ = 0, count_ = 0;
   std::string text_;
-  files::Fields fields_;
+  files::Fields fields_, other_fields_;
 };
 
 }  // namespace zipstride::tool

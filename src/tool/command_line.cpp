@@ -78,7 +78,13 @@ void add_dialect_options(CLI::App& command, files::ReadRequest& reading) {
       .add_flag_callback(
           "--header", [&reading] { reading.header = true; }, "A row of names precedes the edges")
       ->excludes(command.add_flag_callback(
-          "--no-header", [&reading] { reading.header = false; }, "Every line is an edge"));
+          "--no-header", [&reading] { reading.header = false; }, "The first row is an edge"));
+  command
+      .add_flag_callback(
+          "--comments", [&reading] { reading.comments = true; },
+          "Every line that starts with # or % is a comment")
+      ->excludes(command.add_flag_callback(
+          "--no-comments", [&reading] { reading.comments = false; }, "Such lines are edges"));
   add_choice<io::IdKind, io::IdKind>(command, "--ids", reading.ids,
                                      {{"integer", io::IdKind::integer}, {"text", io::IdKind::text}},
                                      "Whether 007 is the number 7, or a name");
@@ -190,10 +196,14 @@ void add_sort_options(CLI::App& sort, Options& options, bool distributed) {
           "--coalesce", [&options](const std::string& list) { parse_reducers(list, options); },
           "Merge duplicates by sum, min, max, mean, first, last or count, or column by column")
       ->type_name("[COLUMN:]HOW,...");
-  sort.add_flag("--escape-formulas", options.escape_formulas,
-                "In a table, put ' before a cell that a spreadsheet would run");
+  sort.add_flag_callback(
+          "--escape-formulas", [&options] { options.formulas = io::Formulas::escape; },
+          "In a table, put ' before a cell that a spreadsheet would run")
+      ->excludes(sort.add_flag_callback(
+          "--keep-formulas", [&options] { options.formulas = io::Formulas::keep; },
+          "Write such a cell as it is"));
   sort.add_flag("--symmetrize", options.symmetrize,
-                "Add each edge's reverse, and merge duplicates (default: first)");
+                "Add each edge's reverse; duplicates that differ need --coalesce");
   sort.add_flag("--no-self-loops", options.no_self_loops, "Drop the entries on the diagonal");
   sort.add_flag("--transpose", options.transpose, "Exchange rows and columns");
   CLI::Option* const renumber = sort.add_flag("--renumber", options.renumber,
@@ -218,15 +228,15 @@ bool same_path(const std::string& a, const std::string& b) {
   return a == b || resolved(a) == resolved(b);
 }
 
-// Fills in what follows from the options given, and refuses those that conflict.
+// Fills in what follows from the options given.
 void complete(Options& options) {
   files::ReadRequest& reading = options.reading;
   reading.allow_names = options.renumber;
   reading.keep_names = true;
-  reading.spelled = {"--columns",   "--skip-lines",     "--separator",  "--header",
-                     "--no-header", "--ids integer",    "--ids text",   "--renumber",
-                     "--member",    "--renumber",       "--symmetrize", "--bipartite",
-                     "--to csv",    "--escape-formulas"};
+  reading.spelled = {"--columns",   "--skip-lines", "--separator",       "--header",
+                     "--no-header", "--comments",   "--no-comments",     "--ids integer",
+                     "--ids text",  "--renumber",   "--member",          "--renumber",
+                     "--bipartite", "--to csv",     "--escape-formulas", "--keep-formulas"};
   if (!options.format) options.format = io::format_from_extension(options.output);
   const bool matrix =
       options.format == io::Format::matrix_market || options.format == io::Format::csr;
@@ -238,6 +248,8 @@ void complete(Options& options) {
     options.coalesce = options.reducers[0].reducer;
   }
   if (!has_cells) options.reducers.clear();
+  options.duplicates_must_agree =
+      options.symmetrize && !options.coalesce && options.reducers.empty();
   if (!options.coalesce && (options.symmetrize || !options.reducers.empty()))
     options.coalesce = Reducer::first;
   // Further columns stay text, and so unchanged, unless they are needed as numbers.
@@ -249,13 +261,26 @@ void complete(Options& options) {
                   : options.format == io::Format::csv || options.format == io::Format::tsv
                       ? Cells::to_table
                       : Cells::to_lines;
+  reading.weight_comes_first = reading.cells != Cells::to_table;
+  reading.keeps_weight_spelling = has_cells;
+  reading.mirrors_undirected = matrix && !options.symmetrize;
+  reading.joins_sides = options.renumber || options.symmetrize || options.no_self_loops;
+  reading.only_reorders = reading.cells == Cells::to_table && !reading.joins_sides &&
+                          !options.coalesce && !options.first_id && !options.shape;
+  std::error_code absent;
+  reading.keeps_comments = options.replaces_input = std::filesystem::equivalent(
+      options.input == "-" ? "/dev/stdin" : options.input, options.output, absent);
+}
 
+void refuse_conflicts(const Options& options) {
+  const files::ReadRequest& reading = options.reading;
   if (options.symmetrize && reading.bipartite)
     throw CLI::ValidationError(
         "--symmetrize joins vertices of one kind, so it cannot go with --bipartite");
   if (options.shape && options.renumber)
     throw CLI::ValidationError("--renumber decides the shape, so it cannot go with --shape");
-  if (options.escape_formulas && reading.cells != Cells::to_table && options.map.empty()) {
+  if (options.formulas == io::Formulas::escape &&
+      reading.cells != files::ReadRequest::Cells::to_table && options.map.empty()) {
     throw CLI::ValidationError("--escape-formulas applies to tables; add --to csv or --to tsv");
   }
   if (options.format == io::Format::csr && options.by_column) {
@@ -307,6 +332,7 @@ CommandLine parse_command_line(int argc, const char* const* argv, bool distribut
   try {
     app.parse(argc, argv);
     complete(options);
+    refuse_conflicts(options);
     return {options, "", 0};
   } catch (const CLI::ParseError& error) {
     if (argc == 1) return {std::nullopt, app.help(), 2};

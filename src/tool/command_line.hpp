@@ -40,9 +40,12 @@ struct Options {
   bool symmetrize = false;
   std::optional<Reducer> coalesce;  // Of the weight. Other columns take the last only if this does.
   std::vector<ColumnReducer> reducers;
-  bool escape_formulas = false;
+  bool duplicates_must_agree = false;  // No reducer was chosen, so none may be needed.
+  io::Formulas formulas = io::Formulas::refuse;
   bool renumber = false;
   std::string map;
+
+  bool replaces_input = false;
 
   bool json = false;
   bool quick = false;

@@ -229,7 +229,6 @@ void Pipeline::read() {
   files::ReadRequest request = options_.reading;
   request.progress = console_.stage("reading");
   reading = files::read_graph(options_.input, request, across_ ? nullptr : this);
-  for (const std::string& warning : reading.graph.warnings) console_.warn(warning);
   table_.old.bipartite = bipartite(reading.graph);
   const io::Progress progress = console_.stage("sorting");
   const bool fits = sorter_.pieces() + unnumbered_.pieces() == 0 && !table_.overflowed();

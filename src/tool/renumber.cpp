@@ -112,12 +112,14 @@ void write_map(const OldIds& old, const files::Reading& reading, int first_id,
                const Options& options, files::OutputFile& out) {
   const Team& team = out.team();
   const io::Format format = io::format_from_extension(options.map).value_or(io::Format::edges);
-  files::TableSpeller table(format, options.escape_formulas);
+  files::WriteRequest request;
+  request.formulas = options.formulas;
+  request.spelled = options.reading.spelled;
   std::string lines;
   const auto add_line = [&](std::string_view id, std::string_view vertex, std::string_view side) {
     files::Fields cells{{id}, {vertex}, {side}};
     if (!old.bipartite) cells.pop_back();
-    if (files::is_table(format)) return table.append_row(cells, lines);
+    if (files::is_table(format)) return files::append_row(cells, format, request, lines);
     const std::size_t start = lines.size();
     for (const files::Field& cell : cells) {
       files::append_field(cell, lines);
@@ -140,9 +142,6 @@ void write_map(const OldIds& old, const files::Reading& reading, int first_id,
   write(reading.col_names, "col", name);
   write(old.rows, "row", number);
   write(old.cols, "col", number);
-  files::WriteRequest request;
-  request.spelled = options.reading.spelled;
-  files::warn_of_formula(table.formula, request, out);
 }
 
 }  // namespace zipstride::tool

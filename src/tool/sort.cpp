@@ -1,5 +1,4 @@
 // The sort command.
-#include <filesystem>
 #include <iomanip>
 
 #include "../io/formats/formats.hpp"
@@ -10,15 +9,41 @@
 namespace zipstride::tool {
 namespace {
 
-// Refuses a loss that nothing could make good, and warns of the others.
+bool holds_cells(io::Format format) {
+  return format == io::Format::edges || files::is_table(format);
+}
+
+// What writing over the input would lose, and how to keep it. Empty if nothing.
+std::string loss_in_place(const Options& options, const files::Reading& reading,
+                          io::Format format) {
+  const bool binary = format == io::Format::npy || format == io::Format::csr;
+  if (reading.in_archive) return "the archive";
+  if (reading.has_problem_line) return "its problem line";
+  if (options.renumber && options.map.empty())
+    return "the vertices' old ids or names, which --map keeps";
+  if (reading.left_cells || (reading.has_further && !holds_cells(format)) ||
+      (reading.has_values && format == io::Format::npy))
+    return "some of its columns";
+  if (reading.dialect && reading.dialect->header && !files::is_table(format))
+    return "its header, which --to csv or --to tsv keeps";
+  if (length_of(reading.comments) > (binary ? 0 : files::max_comment_bytes))
+    return binary ? "its comments" : "comments, of which at most 1M are kept";
+  return "";
+}
+
+// Refuses a loss that nothing could make good, and names the columns that the format leaves out.
 void check_losses(const Options& options, const files::Reading& reading, io::Format format,
                   Console& console) {
-  const bool has_cells = format == io::Format::edges || files::is_table(format);
+  const bool has_cells = holds_cells(format);
   if (reading.named && !has_cells && !options.renumber) {
     stop(
+        reading.first_name, reading.first_name.empty() ? "" : ", so ",
         "the vertices have names, which a matrix or an array cannot hold; --renumber numbers them, "
         "and --map keeps the names");
   }
+  if (const std::string loss = loss_in_place(options, reading, format);
+      options.replaces_input && !loss.empty())
+    stop("writing over the input would lose ", loss, "; give -o another name");
   if (format == io::Format::npy && (reading.has_further || reading.has_values)) {
     console.warn("a .npy file holds only the ids; --to csr or --to edges keeps the values");
   } else if (!has_cells && reading.has_further) {
@@ -27,19 +52,6 @@ void check_losses(const Options& options, const files::Reading& reading, io::For
                options.coalesce == Reducer::count ? "beside the count" : "after the weight",
                "; --to edges keeps them"));
   }
-
-  std::error_code absent;
-  if (!std::filesystem::equivalent(options.input == "-" ? "/dev/stdin" : options.input,
-                                   options.output, absent))
-    return;
-  if (reading.in_archive) stop("writing over the archive would lose it; give -o another name");
-  const bool unmapped = options.renumber && options.map.empty();
-  if (unmapped && reading.named)
-    stop("writing numbers over the input would lose the vertices' names; --map keeps them");
-  if (unmapped) console.warn("the input is replaced without its old ids; --map keeps them");
-  if (reading.dialect && reading.dialect->header && !files::is_table(format))
-    console.warn("the input is replaced without its header; --to csv or --to tsv keeps that");
-  if (reading.has_comments) console.warn("the input is replaced without its comments and titles");
 }
 
 // Sorted and merged entries, as often as a writer wants them.
@@ -86,6 +98,7 @@ class Result {
     std::tie(outline.num_rows, outline.num_cols, outline.id_base, outline.npy_row_per_edge,
              outline.headings) = std::tie(graph.num_rows, graph.num_cols, graph.id_base,
                                           graph.npy_row_per_edge, graph.headings);
+    outline.with_header = graph.with_header;
     return outline;
   }
 
@@ -146,7 +159,8 @@ void sort_file(const Options& options, const Device& device, const Budget& budge
 
   files::WriteRequest request;
   request.threads = options.reading.threads;
-  request.escape_formulas = options.escape_formulas;
+  request.formulas = options.formulas;
+  request.comments = reading.comments;
   request.spelled = options.reading.spelled;
   budget.apply(request);
   std::vector<std::string> all_names[2];

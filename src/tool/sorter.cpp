@@ -103,6 +103,8 @@ std::optional<std::vector<AnyReducer>> library_reducers(const Options& options,
                                                         const io::Graph& graph) {
   if (!options.coalesce || options.coalesce == Reducer::count || !options.reducers.empty())
     return {};
+  if (options.duplicates_must_agree && (graph.values.index() != 0 || !graph.text.empty()))
+    return {};
   const Reducer reducer = *options.coalesce;
   const AnyReducer all[] = {Sum{}, Min{}, Max{}, Mean{}, First{}, Last{}};
   std::vector<AnyReducer> reducers;

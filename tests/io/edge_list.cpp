@@ -21,7 +21,7 @@ io::ReadOptions with_names() {
   return options;
 }
 
-TEST_F(EdgeList, ReadsOrdinaryLayoutsWithoutWarning) {
+TEST_F(EdgeList, ReadsOrdinaryLayouts) {
   for (const char* text : {"10 20\n3 4\n",
                            "10\t20\r\n3\t4",
                            "10,20\r3,4\r",
@@ -45,7 +45,6 @@ TEST_F(EdgeList, ReadsOrdinaryLayoutsWithoutWarning) {
                            "10::20\n3::4\n"}) {
     const io::Graph graph = read(text);
     EXPECT_EQ(lines(graph), "10 20\n3 4\n") << text;
-    EXPECT_EQ(graph.warnings, Strings()) << text;
     EXPECT_EQ(graph.num_rows, 21) << text;
   }
 }
@@ -99,17 +98,12 @@ TEST_F(EdgeList, FollowsAHeaderThatPutsTheIdsElsewhere) {
                                       {",a,b\n0,1,2\n", "1 2\n"},
                                       {"\"from\" \"to\"\n\"1\" 5 6\n", "5 6\n"},
                                       {"\"V1\" \"V2\"\n\"1\" 5 6\n", "5 6\n"}};
-  for (const Reading& c : cases) {
-    const io::Graph graph = read(c.file, as_text());
-    EXPECT_EQ(lines(graph), c.lines) << c.file;
-    EXPECT_TRUE(warns(graph, "ReadOptions::columns")) << c.file;
-  }
+  for (const Reading& c : cases) EXPECT_EQ(lines(read(c.file, as_text())), c.lines) << c.file;
 }
 
 TEST_F(EdgeList, TakesTheWeightThatTheHeaderNames) {
   const std::string table = "source,target,time,weight\n1,2,1700,0.5\n";
   EXPECT_EQ(lines(read(table)), "1 2 0.5 1700\n");
-  EXPECT_TRUE(warns(read(table), "weight column 4"));
   EXPECT_EQ(lines(read(table, as_text())), "1 2 1700 0.5\n");
 }
 
@@ -127,7 +121,7 @@ TEST_F(EdgeList, PicksColumnsByNumberOrName) {
 
 TEST_F(EdgeList, NumbersNamesInSortedOrder) {
   for (const char* text : {"Source,Target\nOslo,\"Le Havre\"\nBergen,Oslo\n",
-                           "Ferries\nOslo\tLe Havre\nBergen\tOslo\n"}) {
+                           "Ferries\nfrom\tto\nOslo\tLe Havre\nBergen\tOslo\n"}) {
     const io::Graph graph = read(text, with_names());
     EXPECT_EQ(graph.names, (Strings{"Bergen", "Le Havre", "Oslo"})) << text;
     EXPECT_EQ(lines(graph), "2 1\n0 2\n");
@@ -139,18 +133,32 @@ TEST_F(EdgeList, NumbersNamesInSortedOrder) {
             (Strings{"9", "18446744073709551615"}));
 }
 
-TEST_F(EdgeList, WarnsOfEveryDoubtfulReading) {
-  EXPECT_TRUE(warns(read("3 2\n0 1\n1 2\n"), "skip_lines 1"));
-  EXPECT_TRUE(warns(read("# c\n3 2\n10 500\n500 70\n"), "skip_lines 2"));
-  EXPECT_TRUE(warns(read("3 3 2\n1 1 5\n3 2 6\n"), "skip_lines 1"));
-  EXPECT_TRUE(warns(read("% sym unweighted\n1 2\n"), "symmetrize"));
-  EXPECT_TRUE(warns(read("% bip\n1 2\n", with_names()), "bipartite"));
-  EXPECT_TRUE(warns(read("# ToNodeId FromNodeId\n1 2\n"), "'ToNodeId' and 'FromNodeId'"));
-  EXPECT_TRUE(warns(read("creationDate|a|b\n7|1|2\n"), "'creationDate' and 'a'"));
-  EXPECT_TRUE(warns(read("a b\nc d\n1 2\n"), "title or header"));
-  EXPECT_TRUE(warns(read("1 2\nTotal 1\n", with_names()), "read as names"));
-  EXPECT_TRUE(warns(read("x,y\n#tag,x\ny,x\n", with_names()), "line 2 and any like it"));
-  EXPECT_TRUE(warns(read("boss,clerk\nx,y\n", with_names()), "if it is a header"));
+TEST_F(EdgeList, RefusesWhatIsAmbiguousAndNamesTheOption) {
+  const std::vector<Refusal> cases = {{"3 2\n0 1\n1 2\n", 1, "skip_lines 1"},
+                                      {"# c\n3 2\n500 70\n500 10\n", 2, "skip_lines 2"},
+                                      {"3 3 2\n1 1 5\n3 2 6\n", 1, "skip_lines 1"},
+                                      {"# ToNodeId FromNodeId\n1 2\n", 2, "columns"},
+                                      {"creationDate|a|b\n7|1|2\n", 2, "'creationDate' and 'a'"},
+                                      {"a b\nc d\n1 2\n", 1, "header = true"},
+                                      {"Ferries\nx,y\ny,z\n", 1, "skip_lines 1"},
+                                      {"x,y\n#tag,x\ny,x\n", 2, "comments = false"},
+                                      {"boss,clerk\nx,y\n", 1, "header = false"},
+                                      {"a;b,c\nc;d,a\n", 1, "separator"}};
+  for (const Refusal& c : cases)
+    EXPECT_TRUE(refused(c.file, c.line, c.cause, with_names())) << c.file;
+}
+
+TEST_F(EdgeList, SaysThatAGraphIsUndirected) {
+  EXPECT_TRUE(read("% sym unweighted\n1 2\n").undirected);
+  EXPECT_TRUE(read("p edge 2 1\ne 1 2\n").undirected);
+  EXPECT_FALSE(read("% asym unweighted\n1 2\n").undirected);
+}
+
+TEST_F(EdgeList, WritesAFormulaOnlyOnRequest) {
+  const io::Graph graph = read("1 2 =1+1\n", as_text());
+  EXPECT_THROW(io::write(graph, path("out"), io::Format::csv), io::FileError);
+  io::write(graph, path("out"), io::Format::csv, {0, {}, io::Formulas::escape});
+  EXPECT_EQ(load("out"), "source,target,column3\n1,2,'=1+1\n");
 }
 
 TEST_F(EdgeList, SkipsLinesOnRequest) {
@@ -171,6 +179,8 @@ TEST_F(EdgeList, RefusesWithLineAndCause) {
       {"2\n0 1\n1 2\n", 1, "skip_lines 1"},
       {"1,2\n,4\n", 2, "source (column 1) is missing"},
       {"1\t2\t3\n1\t\t5\n", 2, "target (column 2) is missing"},
+      {"7 007\n", 1, "IdKind::integer"},
+      {"1 2 0.5\n1 2 9007199254740993\n", 2, "exactly"},
       {"1 2\n1.5 2\n", 2, "'1.5'"},
       {"1;2\n1.000;2\n", 2, "'1.000'"},
       {"1,234\t5\n7\t8\n", 1, "'1,234'"},

@@ -34,7 +34,7 @@ TEST_F(Files, NpyHonoursShapeAndOrder) {
   EXPECT_EQ(lines(read(npy("|i1", "False", "(3, 2)", data))), "5 0\n1 2\n3 4\n");
   EXPECT_EQ(lines(read(npy("|i1", "False", "(2, 3)", data))), "5 2\n0 3\n1 4\n");
   EXPECT_EQ(lines(read(npy("|i1", "True", "(3, 2)", data))), "5 2\n0 3\n1 4\n");
-  EXPECT_TRUE(warns(read(npy("|u1", "False", "(2, 2)", "abcd")), "2 x 2"));
+  EXPECT_EQ(lines(read(npy("|u1", "False", "(2, 2)", "abcd"))), "97 99\n98 100\n");
 }
 
 TEST_F(Files, NpyRefusesWithTheCause) {

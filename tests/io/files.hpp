@@ -57,10 +57,6 @@ class FileTest : public ::testing::Test {
     }
   }
 
-  static bool warns(const io::Graph& graph, const std::string& words) {
-    return graph.warnings.size() == 1 && graph.warnings[0].find(words) != std::string::npos;
-  }
-
  private:
   std::string folder_;
 };

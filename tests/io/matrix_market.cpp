@@ -90,8 +90,9 @@ TEST_F(MatrixMarket, NeverTakesAFileWithoutBannerForAnEdgeList) {
   EXPECT_THROW(io::read(save("a.MTX", "2 2 1\n1 2 3\n")), io::FileError);
 }
 
-TEST_F(MatrixMarket, WarnsIfBothTrianglesAreStored) {
-  EXPECT_TRUE(warns(read(file("pattern symmetric", "2 2 2\n1 2\n2 1\n")), "both triangles"));
+TEST_F(MatrixMarket, RefusesASymmetricMatrixThatIsStoredWhole) {
+  EXPECT_TRUE(refused(file("pattern symmetric", "2 2 2\n1 2\n2 1\n"), 1, "'general'"));
+  EXPECT_EQ(lines(read(file("pattern symmetric", "3 3 2\n1 2\n3 1\n"))), "1 2\n2 1\n3 1\n1 3\n");
 }
 
 TEST_F(MatrixMarket, KeepsEveryBitOfRandomValuesOnAnyThreadCount) {

@@ -58,8 +58,13 @@ class Ranks(ToolTest):
         cell = '"' + "1,2,3,4\n" * 40 + '"'
         rows = [(f"v{r}", f"v{c % 3}", w, cell if r == 5 else "=x") for r, c, w in EDGES]
         table = "source,target,n,text\n" + as_text(rows, ",")
-        self.check(table, "--coalesce n:sum,text:last", ".csv", ranks=5)
-        self.check(table, "--bipartite --renumber --map map --coalesce count", ".tsv", ranks=3)
+        self.check(table, "--coalesce n:sum,text:last --keep-formulas", ".csv", ranks=5)
+        self.check(
+            table,
+            "--bipartite --renumber --map map --coalesce count --escape-formulas",
+            ".tsv",
+            ranks=3,
+        )
 
     def test_refuses_to_spill_by_name(self):
         self.save("in", "1 2\n")
@@ -74,7 +79,7 @@ class Ranks(ToolTest):
 
     def test_a_failure_on_one_rank_is_told_once_and_loses_nothing(self):
         for last_line, options, message in [
-            ("1 x 2\n", "", "in: line 401: the target 'x'"),
+            ("1 2.5 2\n", "", "in: line 401: the target '2.5'"),
             (f"99 99 {2**62}\n" * 2, "--coalesce sum", "(99, 99) add up"),
             ("-1 0 2\n", "--to mtx", "(-1, 0) has no place"),
         ]:

@@ -88,3 +88,19 @@ class Archives(ToolTest):
             self.assertEqual(self.sort(data, "--member out.g"), "1 2\n2 1\n")
             self.assertIn("lose", self.run_tool("sort in --member out.g -o in", status=1).stderr)
         self.assertIn("spreadsheet", self.refusal(as_zip({"xl/workbook.xml": b""})))
+
+    def test_reads_what_is_valid_but_unusual(self):
+        edges = b"1 2\n"
+        self.assertEqual(self.sort(gzip.compress(edges) + bytes(700)), "1 2\n")
+        self.assertEqual(self.sort(as_zip({"é.txt": edges, "b": b""}), "--member é.txt"), "1 2\n")
+        self.assertEqual(self.sort(as_zip({"é.txt": edges, "__MACOSX/._é.txt": b""})), "1 2\n")
+        self.assertEqual(self.sort(as_tar({"x" * 100: edges})), "1 2\n")
+
+    def test_names_what_it_cannot_read(self):
+        data = bytearray(as_zip({"a": TEXT}))
+        data[8] = data[data.rindex(b"PK\1\2") + 10] = 9
+        self.assertIn("Deflate64", self.refusal(bytes(data)))
+        self.assertIn("CSR", self.refusal(as_zip({"adj_indptr.npy": b"", "adj_indices.npy": b""})))
+        many = {f"{i:0250}": b"" for i in range(16_000)}
+        for archive in (as_zip(many), as_tar(many)):
+            self.assertIn("list of files", self.refusal(archive, "--max-memory 64M"))

@@ -58,7 +58,7 @@ class ToolTest(unittest.TestCase):
             check=False,
             **options,
         )
-        self.assertEqual(result.returncode, status, result.stderr)
+        self.assertIn(result.returncode, (0, 1) if status is None else (status,), result.stderr)
         return result
 
     def sort(self, text, options=""):

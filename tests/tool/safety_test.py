@@ -21,15 +21,40 @@ class Safety(ToolTest):
         self.assertEqual(self.load("in"), as_text(by_ids(edges)))
         self.assertEqual(self.files(), ["in"])
 
-    def test_writing_over_the_input_tells_what_it_drops(self):
-        self.assertRegex(
-            self.warnings("# By me.\nsource,target\n1,2\n", "-o in"), "header.*\n.*comments"
-        )
-        self.assertIn("comments", self.warnings(BANNER + "% By me.\n1 1 0\n", "-o in"))
-        self.assertEqual(self.warnings("source,target\n1,2\n", "-o in --to csv"), "")
-        self.save("in", "b a\na b\n")
-        self.assertIn("--map", self.run_tool("sort in -o in --renumber", status=1).stderr)
-        self.assertEqual(self.load("in"), "b a\na b\n")
+    def test_writing_over_the_input_keeps_its_comments(self):
+        for text, options, expected in [
+            (
+                "# By me.\nfrom,to\n3,4\n% More.\n1,2\n",
+                "--to csv",
+                "# By me.\n% More.\nfrom,to\n1,2\n3,4\n",
+            ),
+            ("Roads\nfrom,to\n1,2\n", "--to csv", "# Roads\nfrom,to\n1,2\n"),
+            ("# from\tto\n2\t1\n", "--to tsv", "# from\tto\n2\t1\n"),
+            (BANNER + "% By me.\n1 1 1\n1 1 % x\n", "", BANNER + "% By me.\n% x\n1 1 1\n1 1\n"),
+        ]:
+            self.sort(text, f"-o in {options}")
+            self.assertEqual(self.load("in"), expected)
+
+    def test_writing_over_the_input_is_refused_if_it_loses_anything(self):
+        for text, options, words in [
+            ("source,target\n1,2\n", "", "header"),
+            ("b a\na b\n", "--renumber", "--map"),
+            ("1,2,keep\n", "--columns 1,2 --to csv", "columns"),
+            ("1 2 3\n", "--to npy", "columns"),
+            ("# Mine.\n1 2\n", "--to npy", "comments"),
+            ("p sp 2 1\na 1 2 3\n", "", "problem line"),
+        ]:
+            self.save("in", text)
+            self.assertIn(words, self.run_tool(f"sort in -o in {options}", status=1).stderr)
+            self.assertEqual(self.load("in"), text)
+
+    def test_a_kill_leaves_no_map_behind(self):
+        self.save("in", as_text((i, i + 1) for i in range(100_000)))
+        command = [TOOL, "sort", "in", "--renumber", "--map", "map", "--backend", "host"]
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE) as tool:
+            tool.stdout.read(1)  # The map is complete by now, and the pipe stays full.
+            tool.kill()
+        self.assertEqual(self.files(), ["in"])
 
     def test_an_open_descriptor_is_appended_to(self):
         self.save("in", "20 10\n")
@@ -76,7 +101,7 @@ class Safety(ToolTest):
         self.assertEqual((self.files(), self.load("map")), (["in", "map"], "old"))
 
     def test_a_bad_file_names_its_line(self):
-        self.assertIn("in: line 3: the target 'x'", self.refusal("1 2\n\n3 x\n"))
+        self.assertIn("in: line 3: the target '4.5'", self.refusal("1 2\n\n3 4.5\n"))
         self.assertRegex(self.refusal(BANNER + "3 3 2\n1 1\n"), "declares 2 entries.* holds 1")
 
     def test_a_full_disk_leaves_the_old_file(self):

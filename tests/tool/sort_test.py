@@ -52,7 +52,8 @@ class Sort(ToolTest):
         both = [e for r, c, w in EDGES for e in {(r, c, w), (c, r, w)}]
         expected = [(*edge, sum(run)) for edge, run in runs_of(both)]
         self.assertEqual(self.sort(TEXT, "--symmetrize --coalesce sum"), as_text(expected))
-        self.assertEqual(self.sort("2 1 a\n1 2 b\n", "--symmetrize"), "1 2 a\n2 1 a\n")
+        self.assertEqual(self.sort("2 1 5\n1 2 5.0\n", "--symmetrize"), "1 2 5\n2 1 5\n")
+        self.assertIn("'5' and '7'", self.refusal("1 2 5\n2 1 7\n", "--symmetrize --to mtx"))
         self.assertIn("square", self.refusal(MATRIX.format("real") + "2 3 0\n", "--symmetrize"))
 
     def test_transposes_and_drops_self_loops(self):

@@ -23,6 +23,37 @@ AWKWARD = [
     "a\tb",
 ]
 AWKWARD += ["two\nlines", "cr\r\nlf", "\n", "007", "1.50"]
+NAMES = [
+    "#tag",
+    "# a",
+    "%",
+    "007",
+    "+7",
+    "12e3",
+    "7.0",
+    "1.5",
+    " a",
+    "b ",
+    "x;y",
+    "a|b",
+    "a,b",
+    ";",
+]
+NAMES += [
+    '"',
+    'q"',
+    "a b",
+    "1 2",
+    "a\tb",
+    "two\nlines",
+    "=1+1",
+    "NA",
+    "#N/A",
+    "a::b",
+    "{",
+    "é",
+    "to",
+]
 
 
 def as_table(rows, delimiter=",", quoting=csv.QUOTE_MINIMAL):
@@ -51,10 +82,62 @@ class Tables(ToolTest):
                     text = as_table(
                         [header, *rows], delimiter, csv.QUOTE_ALL if delimiter == ";" else 0
                     )
-                    text = text.replace("\n#1", '\n"#1"')
                     self.assertTrue(self.table(text, "--threads 3", name) == expected)
 
-    def test_a_table_without_a_header_gets_one_and_equal_rows(self):
+    def test_random_tables_come_back_whole_or_are_refused_untouched(self):
+        draw, whole = random.Random(3), 0
+        for _ in range(400):
+            name = draw.choice(["t.csv", "t.tsv"])
+            own = "," if name == "t.csv" else "\t"
+            width, headed = draw.randint(2, 4), draw.choice(["named", "other", None])
+            ids = draw.choice(
+                [
+                    ["1", "2", "30"],
+                    ["ann", "bob", *draw.sample(NAMES, 3)],
+                    ["1", "2", "3", *draw.sample(NAMES, 1)],
+                ]
+            )
+            rows = [
+                draw.choices(ids, k=2) + draw.choices(AWKWARD + NAMES, k=width - 2)
+                for _ in range(draw.randint(1, 6))
+            ]
+            if headed:
+                names = ["source", "target"] if headed == "named" else ["caller", "callee"]
+                rows.insert(0, names + draw.choices(["n", "note;", "a|b", ""], k=width - 2))
+            text = as_table(rows, own, draw.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]))
+            self.save(name, text)
+            result = self.run_tool(
+                f"sort {name} -o {name} --keep-formulas --backend host", status=None
+            )
+            after = (self.folder / name).read_bytes().decode()
+            if result.returncode != 0:
+                self.assertEqual(after, text)
+                self.assertNotEqual(headed, "named", result.stderr + text)
+                self.assertRegex(result.stderr, r"line \d+: .*--", text)
+                continue
+            found = list(csv.reader(io.StringIO(after, newline=""), delimiter=own))
+            self.assertEqual(sorted(found), sorted(rows), text)
+            self.assertTrue(headed != "named" or found[0] == rows[0])
+            whole += 1
+        self.assertGreater(whole, 250)
+
+    def test_rows_keep_their_number_of_cells(self):
+        self.assertEqual(self.sort("4,7,\n0,9\n", "--to csv"), "0,9\n4,7,\n")
+        text = "source,target\n0,0" + ",x" * 9000 + "\n1,1\n"
+        self.assertEqual(self.sort(text, "--to csv"), text)
+
+    def test_a_weight_that_is_not_merged_keeps_its_spelling(self):
+        text = "from,to,w,n\n1,2,1.50,a\n3,4,1e3,b\n3,4,2.0,c\n5,6,100000,d\n"
+        expected = "from,to,w,n\n1,2,1.50,a\n3,4,1002,b\n5,6,100000,d\n"
+        for reducers in ["sum", "w:sum", "sum,n:first"]:
+            self.assertEqual(self.sort(text, f"--to csv --coalesce {reducers}"), expected)
+        self.assertEqual(self.sort("1 2 007\n", "--coalesce sum"), "1 2 007\n")
+        large = "1 2 9007199254740993\n1 2 1.5\n"
+        for text, reducers in [(large, "sum"), (large, "3:sum"), (large[:21], "mean")]:
+            self.assertIn("exactly", self.refusal(text, f"--coalesce {reducers}"))
+        self.assertIn("U+2212", self.refusal("1,2,\u22121.5\n", "--coalesce sum"))
+
+    def test_a_list_gets_a_header_and_equal_rows(self):
         self.assertEqual(
             self.table("2 1\n1 2 a b\n"),
             [["source", "target", "column3", "column4"], ["1", "2", "a", "b"], ["2", "1", "", ""]],
@@ -74,6 +157,7 @@ class Tables(ToolTest):
 
     def test_blanks_after_each_separator_belong_to_no_cell(self):
         self.assertEqual(self.sort("a, b, c\n1, 2, x\n", "--to csv"), "a,b,c\n1,2,x\n")
+        self.assertEqual(self.sort("from,to\na, b \n  \nb,a\n", "--renumber"), "0 1\n1 0\n")
 
     def test_standard_output_stays_a_plain_edge_list(self):
         self.assertEqual(self.sort('source,target,n\n1,2,"1,500"\n'), "1 2 1,500\n")
@@ -96,9 +180,10 @@ class Tables(ToolTest):
         self.assertEqual(self.table(self.sort(self.load("out.csv")))[1:], result[1:])
         self.assertEqual(self.sort("pear fig\nfig lime\n"), "fig lime\npear fig\n")
 
-    def test_formulas_are_noticed_or_escaped(self):
+    def test_formulas_are_refused_escaped_or_kept(self):
         text = 'source,target,n\n"a,=1+1",b,-1.5\nb,=1+1,@x\n'
-        self.assertIn("'=1+1' would run", self.warnings(text, "--to csv"))
+        self.assertIn("'=1+1' would run", self.refusal(text, "--to csv"))
+        self.assertEqual(self.sort(text, "--to csv --keep-formulas"), text)
         self.assertEqual(
             self.table(text, "--escape-formulas")[1:],
             [["a,=1+1", "b", "-1.5"], ["b", "'=1+1", "'@x"]],
@@ -154,7 +239,7 @@ class Tables(ToolTest):
 
     def test_a_time_is_not_summed_in_silence(self):
         text = "source,target,timestamp\n1,2,1700\n"
-        self.assertIn("like a time", self.warnings(text, "--coalesce sum"))
+        self.assertIn("like a time", self.refusal(text, "--coalesce sum"))
         self.assertEqual(self.warnings(text, "--coalesce max"), "")
         self.assertEqual(self.warnings(text, "--coalesce timestamp:sum"), "")
 

@@ -39,7 +39,7 @@ void require_writable_view(const AnyView<Space>& view) {
 
 template <class Space>
 Strided strided_of(const AnyView<Space>& view) {
-  Strided result{static_cast<char*>(const_cast<void*>(view.data())), view.type().bytes,
+  Strided result{const_cast<char*>(reinterpret_cast<const char*>(view.data())), view.type().bytes,
                  view.extents(), view.byte_strides()};
   for (int axis = 0; axis < view.rank(); ++axis) {
     if (result.extents[axis] <= 1) result.strides[axis] = 0;

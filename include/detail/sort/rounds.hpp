@@ -108,7 +108,9 @@ class Round {
   void choose_keys() {
     for (int fields = 0, bits = 0; begin_ > 0; --begin_) {
       const int more = range_.job.keys.columns[begin_ - 1].bits();
-      if (more != 0 && (++fields > max_fields || (bits += more) > 64)) break;
+      fields += more != 0 ? 1 : 0;
+      bits += more;
+      if (fields > max_fields || bits > 64) break;
     }
   }
 

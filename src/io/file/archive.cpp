@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <clocale>
 #include <cstdio>
 #include <exception>
 #include <optional>
@@ -12,6 +13,26 @@
 namespace zipstride::detail::files {
 
 namespace {
+
+// libarchive gives names in the encoding of the thread's locale, and none that it lacks.
+class Utf8Locale {
+ public:
+  Utf8Locale() {
+    static const locale_t utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    before_ = ::uselocale(utf8);
+  }
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() { ::uselocale(before_); }
+
+ private:
+  locale_t before_;
+};
+
+[[noreturn]] void refuse_long_list(Index most_bytes) {
+  refuse("the archive's list of files is over the limit of ", most_bytes >> 20,
+         "M, a sixteenth of --max-memory; unpack the one file first");
+}
 
 class ArchiveReader {
  public:
@@ -35,14 +56,19 @@ class ArchiveReader {
 
   Index position() const { return position_; }
 
+  // libarchive reads a zip archive's whole directory before its first file, and keeps it.
+  Index most_directory_bytes = INT64_MAX;
+
   // Moves to the next file, past folders and what macOS adds.
   std::optional<std::string> next_member() {
+    const Utf8Locale locale;
     for (archive_entry* entry = nullptr;;) {
       const int status = archive_read_next_header(handle_.get(), &entry);
       if (status == ARCHIVE_EOF) return std::nullopt;
       check(status == ARCHIVE_OK || status == ARCHIVE_WARN);  // A name that the locale lacks warns.
+      most_directory_bytes = INT64_MAX;
       const char* const text = archive_entry_pathname(entry);
-      const std::string name = text != nullptr ? text : concat("file ", ++nameless_);
+      std::string name = text != nullptr ? text : concat("file ", ++nameless_);
       if (archive_entry_filetype(entry) == AE_IFREG && !starts_with(base_name(name), "._"))
         return name;
     }
@@ -71,6 +97,8 @@ class ArchiveReader {
     if (failure_) std::rethrow_exception(failure_);
     if (success) return;
     const char* const cause = archive_error_string(handle_.get());
+    if (cause != nullptr && std::string_view(cause).find("deflation-64") != std::string::npos)
+      refuse("the file is packed with Deflate64, which libarchive lacks; unpack it with unzip");
     refuse("the ", packing_ == Packing::compressed ? "compressed data" : "archive",
            " is damaged or cut short", cause != nullptr ? concat(" (", cause, ")") : "");
   }
@@ -91,6 +119,8 @@ class ArchiveReader {
       *block = r.block_.data();
       const Index count = r.source_.read(r.position_, r.block_.data(), length_of(r.block_));
       r.position_ += count;
+      r.fetched_ += count;
+      if (r.fetched_ > r.most_directory_bytes) refuse_long_list(r.most_directory_bytes);
       return count;
     });
   }
@@ -106,7 +136,7 @@ class ArchiveReader {
   Source& source_;
   Packing packing_;
   io::Column<char> block_ = io::Column<char>(1 << 17);
-  Index position_ = 0, nameless_ = 0;
+  Index position_ = 0, fetched_ = 0, nameless_ = 0;
   std::exception_ptr failure_;
   std::unique_ptr<archive, int (*)(archive*)> handle_{archive_read_new(), archive_read_free};
 };
@@ -142,10 +172,15 @@ class Member final : public Decoder {
 
 }  // namespace
 
-std::vector<std::string> list_members(const SourcePtr& source, Packing packing) {
+std::vector<std::string> list_members(const SourcePtr& source, Packing packing, Index most_bytes) {
   ArchiveReader reader(*source, packing);
+  if (packing == Packing::zip) reader.most_directory_bytes = most_bytes;
   std::vector<std::string> names;
-  while (const auto name = reader.next_member()) names.push_back(*name);
+  for (Index bytes = 0; const auto name = reader.next_member();) {
+    names.push_back(*name);
+    bytes += length_of(*name) + Index{sizeof(std::string)};
+    if (bytes > most_bytes) refuse_long_list(most_bytes);
+  }
   // A checksum of what holds the archive comes at its end.
   const Index size = source->size();
   if (packing == Packing::tar && size % 512 != 0) refuse("the archive is cut short");

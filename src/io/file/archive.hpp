@@ -10,8 +10,8 @@ namespace zipstride::detail::files {
 
 enum class Packing { compressed, tar, zip };
 
-// The names of the files in a tar or zip archive.
-std::vector<std::string> list_members(const SourcePtr& source, Packing packing);
+// The names of the files in a tar or zip archive. Refuses a list of over `most_bytes`.
+std::vector<std::string> list_members(const SourcePtr& source, Packing packing, Index most_bytes);
 
 // File number `index` of that list. Compressed data has one.
 SourcePtr open_member(SourcePtr source, Packing packing, Index index);

@@ -39,6 +39,11 @@ class Gunzip final : public Decoder {
       if (stream_.avail_in == 0) fetch();
       if (between_members_) {
         if (stream_.avail_in == 0) break;
+        if (*stream_.next_in == 0) {  // Tapes and tar pad with zeros.
+          ++stream_.next_in;
+          --stream_.avail_in;
+          continue;
+        }
         if (*stream_.next_in != 0x1f) {
           refuse("the gzip data is damaged: other bytes follow it, from byte ", used(), " on");
         }

@@ -153,24 +153,31 @@ void OutputFile::append(std::string_view bytes) {
 }
 
 void OutputFile::finish() {
-  if (!file_) return;
+  if (std::exchange(finished_, true)) return;
   if (gzipped_) {
     compress(pending_);
     append(team_.leads() ? gzip_trailer(checksum_, plain_size_) : "");
   }
   // The old contents may go only once the new ones would survive a power cut.
   if (!target_.empty() && replaces_) check(::fsync(file_.get()) == 0);
-  if (!target_.empty() && team_.leads() && !temporary_.exists) {
-    check(::linkat(AT_FDCWD, concat("/proc/self/fd/", file_.get()).c_str(), AT_FDCWD,
-                   temporary_.path.c_str(), AT_SYMLINK_FOLLOW) == 0);
-    temporary_.exists = true;
-  }
-  check(::close(file_.release()) == 0);
+  if (!is_nameless()) check(::close(file_.release()) == 0);
   team_.meet();
 }
 
 void OutputFile::commit() {
   finish();
+  if (is_nameless()) {
+    // A link cannot replace a file, so for a moment the new one has a name of its own.
+    const auto link = [&](const std::string& path) {
+      return ::linkat(AT_FDCWD, concat("/proc/self/fd/", file_.get()).c_str(), AT_FDCWD,
+                      path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    };
+    if (!link(target_)) {
+      temporary_.exists = link(temporary_.path);
+      check(temporary_.exists);
+    }
+    check(::close(file_.release()) == 0);
+  }
   if (temporary_.exists) check(std::rename(temporary_.path.c_str(), target_.c_str()) == 0);
   temporary_.exists = false;
 }

@@ -43,6 +43,7 @@ class OutputFile {
     ~TemporaryName();
   };
 
+  bool is_nameless() const { return !target_.empty() && team_.leads() && !temporary_.exists; }
   void open_temporary();
   void inherit(const struct stat& old);
   void compress(std::string_view bytes);
@@ -54,7 +55,7 @@ class OutputFile {
   std::string target_;  // With links resolved; empty when writing directly.
   TemporaryName temporary_;
   Descriptor file_;
-  bool replaces_ = false;
+  bool replaces_ = false, finished_ = false;
   Index size_ = 0;
 
   bool gzipped_;

@@ -62,8 +62,11 @@ struct Reading {
   std::vector<std::string> col_names;  // Of a bipartite graph; `graph.names` has the rows'.
 
   std::optional<DialectReport> dialect;
-  bool has_comments = false;  // Or titles: lines that no output keeps.
-  bool has_further = false;   // Columns beside the ids and the values, even if they were not kept.
+  std::string first_name;  // Where and why the ids became names.
+  std::string comments;    // Lines, if the request keeps them. Titles have become comments.
+  bool has_problem_line = false;
+  bool left_cells = false;   // Some filled cells are in columns that were not asked for.
+  bool has_further = false;  // Columns beside the ids and the values, even if they were not kept.
   bool has_values = false;
   bool in_archive = false;
 };
@@ -95,11 +98,6 @@ class Collector {
   void measure(Index first);
   // Sets the shape to the least that holds those.
   void fit_shape();
-
-  template <class... Parts>
-  void warn(const Parts&... parts) {
-    reading.graph.warnings.push_back(concat(parts...));
-  }
 
   const ReadRequest& request;
   Reading reading;

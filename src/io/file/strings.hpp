@@ -11,7 +11,7 @@
 
 namespace zipstride::detail::files {
 
-inline constexpr std::ptrdiff_t max_line_bytes = 1 << 20;
+inline constexpr std::ptrdiff_t max_line_bytes = 1 << 20, max_comment_bytes = 1 << 20;
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 inline bool starts_with(std::string_view text, std::string_view prefix) {

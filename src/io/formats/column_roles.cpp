@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "../text/cursor.hpp"
+#include "../text/numbers.hpp"
 
 namespace zipstride::detail::files {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 std::string plain_word(std::string_view text) {
   std::string word = lower_case(text.substr(0, text.find('(')));
   const auto is_mark = [](char c) {
-    return std::string_view(" _-.:").find(c) != std::string::npos;
+    return std::string_view(" _-.:#%").find(c) != std::string::npos;
   };
   word.erase(std::remove_if(word.begin(), word.end(), is_mark), word.end());
   return word;
@@ -47,15 +48,45 @@ std::optional<std::size_t> find_target(const Fields& header) {
                             "node2", "id2", "endid", "endnode"});
 }
 
-std::optional<std::pair<std::size_t, std::size_t>> find_ids(const Fields& header) {
+std::optional<std::array<std::size_t, 2>> find_ids(const Fields& header) {
   if (const auto source = find_source(header), target = find_target(header); source && target)
-    return std::pair{*source, *target};
+    return std::array{*source, *target};
   // A knowledge graph leads from head to tail, and an arc from tail to head; both write the source
   // first.
   const auto one = find_role(header, {"head", "subject"}),
              other = find_role(header, {"tail", "object"});
   if (!one || !other) return std::nullopt;
-  return std::pair{std::min(*one, *other), std::max(*one, *other)};
+  return std::array{std::min(*one, *other), std::max(*one, *other)};
+}
+
+std::optional<std::size_t> column_named(const Fields& header, const std::string& name) {
+  if (looks_like_integer(name)) {
+    const Index number = parse_int64(name).value_or(0);
+    if (number < 1 || number > Index{max_cells})
+      fail<InvalidArgument>("io::read", "there is no column ", name, "; columns count from 1");
+    return number - 1;
+  }
+  const auto matches = [&](const Field& f) { return lower_case(f.text) == lower_case(name); };
+  const auto found = std::find_if(header.begin(), header.end(), matches);
+  if (found == header.end()) return std::nullopt;
+  if (std::any_of(found + 1, header.end(), matches))
+    refuse("several columns are named ", excerpt(name), "; give their numbers instead");
+  return found - header.begin();
+}
+
+std::optional<std::vector<std::size_t>> find_columns(const Fields& header,
+                                                     const std::vector<std::string>& names) {
+  std::vector<std::size_t> columns;
+  for (const std::string& name : names) {
+    const auto column = column_named(header, name);
+    if (!column) return std::nullopt;
+    columns.push_back(*column);
+  }
+  return columns;
+}
+
+bool picks_by_name(const std::vector<std::string>& names) {
+  return !std::all_of(names.begin(), names.end(), looks_like_integer);
 }
 
 std::optional<std::size_t> find_weight(const Fields& header) {

@@ -1,4 +1,4 @@
-// Five rules choose the dialect, in order. An option overrides the rule for its part.
+// Decides what the top row is, and what each column holds.
 #include "dialect.hpp"
 
 #include <algorithm>
@@ -9,298 +9,163 @@
 namespace zipstride::detail::files {
 namespace {
 
-constexpr std::size_t most_titles = 8;
-
-bool is_integer_id(std::string_view field) {
-  return looks_like_integer(trim(field)) || parse_whole_number(trim(field));
-}
-
-// A name, as opposed to a damaged integer. Addresses and dates are names.
-bool is_word(std::string_view field) {
-  return !field.empty() &&
-         (!looks_like_number(field) || std::count(field.begin(), field.end(), '.') == 3 ||
-          std::count(field.begin(), field.end(), '-') >= 2);
-}
-
 // pandas and R number the rows in a first column that has no name.
 bool has_row_labels(const Fields& header, const Fields& row) {
   if (header.size() < 2 || row.size() < 3 || row[0].text.empty()) return false;
   if (header[0].text.empty()) return header.size() >= 3;
-  return header.size() + 1 == row.size() && header[0].quoted && row[0].quoted && !row[1].quoted;
-}
-
-// Whether words stand above numbers: only words, since a row of data may have "NA" for one.
-bool heads_numbers(const Fields& header, const Fields& row) {
-  const auto numeric = [](const Field& field) { return looks_like_number(field.text); };
-  if (std::any_of(header.begin(), header.end(), numeric)) return false;
-  return std::any_of(row.begin(), row.begin() + std::min(length_of(row), length_of(header)),
-                     numeric);
+  return header.size() + 1 == row.size() && header[0].quoted && row[0].quoted && !row[1].quoted &&
+         looks_like_integer(row[0].text) && !looks_like_number(header[0].text);
 }
 
 class Rules {
  public:
-  Rules(const Sample& sample, Collector& collector)
-      : sample_(sample), rows_(sample.rows), request_(collector.request), collector_(collector) {
-    by_name_ = !std::all_of(request_.columns.begin(), request_.columns.end(),
-                            [](const std::string& c) { return looks_like_integer(c); });
-    if (!by_name_) pick_columns({});
-    if (!request_.separator.empty()) separators_ = {request_.separator};
-    // SNAP and NumPy put the header in the last comment.
-    if (!sample.comments.empty())
-      comment_ = {std::string(trim(sample.comments.back().text.substr(1))),
-                  sample.comments.back().number};
-    header_may_be_comment_ = by_name_ && comment_ && !rows_.empty();
-    if (header_may_be_comment_) rows_.insert(rows_.begin(), *comment_);
-  }
+  Rules(const Sample& sample, const ReadRequest& request)
+      : sample_(sample), rows_(sample.rows), request_(request) {}
 
-  Dialect apply() {
-    dialect_.separator = separators_.back();
+  Dialect apply(std::string_view file_name, std::optional<bool> header) {
+    dialect_.separator = sample_.separator;
+    dialect_.is_table = !sample_.by_blanks() || !separator_of_name(file_name).empty();
     dialect_.text_ids = request_.ids == io::IdKind::text;
-    if (!rows_.empty()) {
-      find_clue();
-      choose_separator();
-      choose_header();
-      choose_columns();
-      choose_ids();
-    }
-    dialect_.first_edge = first_ < rows_.size() ? rows_[first_] : sample_.end;
-    Fields cells;
-    split_record(dialect_.first_edge.text, dialect_.separator, cells, /*keep_padding=*/true);
-    for (const std::size_t column : {dialect_.columns[0], dialect_.columns[1]}) {
-      dialect_.padded |= column < cells.size() && !cells[column].quoted &&
-                         trim(cells[column].text) != cells[column].text;
-    }
-    dialect_.has_titles = !sample_.comments.empty() || request_.skip_lines > 0 ||
-                          first_ > (dialect_.has_header ? 1 : 0);
+    dialect_.start = sample_.start;
+    dialect_.first_edge = sample_.end;
+    for (const Line& comment : sample_.comments)
+      dialect_.undirected |= starts_with(comment.text + ' ', "% sym ");
+    if (rows_.empty()) return dialect_;
+    choose_header(header);
+    choose_columns();
+    note_padding();
+    name_columns();
     return dialect_;
   }
 
  private:
-  enum class Clue { none, edge, header };
+  const Row& top() const { return rows_[sample_.top]; }
+  auto below() const { return rows_.begin() + static_cast<Index>(sample_.top) + 1; }
+  Fields fields(std::size_t i) const { return i < rows_.size() ? rows_[i].fields : Fields(); }
 
-  template <class... Parts>
-  void warn(const Line& line, const Parts&... parts) {
-    collector_.warn("line ", line.number, ": ", parts...);
-  }
-
-  Fields row(std::size_t i) const {
-    return i < rows_.size() ? split(rows_[i], dialect_.separator) : Fields();
-  }
-
-  bool has_integer_ids(const Fields& fields, std::size_t margin = 0) const {
-    return is_integer_id(field_text(fields, margin + dialect_.columns[0])) &&
-           is_integer_id(field_text(fields, margin + dialect_.columns[1]));
-  }
-
-  bool has_a_name(const Fields& fields) const {
-    return is_word(field_text(fields, dialect_.columns[0])) ||
-           is_word(field_text(fields, dialect_.columns[1]));
-  }
-
-  // The leading columns that are empty from row `i` on, as when a table starts in a spreadsheet's
-  // second column.
-  std::size_t margin(std::size_t i, std::string_view separator) const {
-    std::size_t least = request_.columns.empty() ? Dialect::no_rest : 0;
-    for (; i < rows_.size() && least > 0; ++i) {
-      const Fields fields = split(rows_[i], separator);
-      const auto filled = [](const Field& field) { return !field.text.empty(); };
-      least = std::min<std::size_t>(
-          least, std::find_if(fields.begin(), fields.end(), filled) - fields.begin());
-    }
-    return least == Dialect::no_rest ? 0 : least;
-  }
-
-  bool is_edge(std::size_t i, std::string_view separator) const {
-    const std::size_t empty = margin(i, separator);
-    // Tabs that only indent or align are blanks like any others.
-    if (separator == "\t" && empty > 0 && separators_.size() > 1) return false;
-    return has_integer_ids(split(rows_[i], separator), empty);
-  }
-
-  bool is_header(std::size_t i, std::string_view separator) {
-    const Fields names = split(rows_[i], separator);
-    if (by_name_) return pick_columns(names);
-    if (!find_ids(names)) return false;
-    if (separator != " " || i + 1 == rows_.size()) return true;
-    // A title such as "Links from pages to pages" has more words than the table has columns.
-    return !find_ids(split(rows_[i + 1], " ")) &&
-           std::any_of(rows_.begin() + static_cast<Index>(i) + 1, rows_.end(),
-                       [&](const Line& line) { return split(line, " ").size() >= names.size(); });
-  }
-
-  // 1. The clue is the first row that joins two integers, or that names a source and a target.
-  void find_clue() {
-    for (at_ = 0; at_ < std::min(rows_.size(), most_titles + 2); ++at_) {
-      for (const Clue clue : {Clue::edge, Clue::header}) {
-        if (clue == Clue::edge ? by_name_ : request_.header == false && !by_name_) continue;
-        for (const std::string& separator : separators_) {
-          if (clue == Clue::edge ? !is_edge(at_, separator) : !is_header(at_, separator)) continue;
-          clue_ = clue;
-          dialect_.separator = header_separator_ = separator;
-          return;
-        }
-      }
-    }
-    if (!by_name_) return;
-    std::string names;
-    for (const std::string& name : request_.columns) names += (names.empty() ? "" : ",") + name;
-    const Line& first = sample_.rows[0];
-    refuse_line(first.number, "no header row has the columns ", excerpt(names),
-                "; the file starts with ", excerpt(first.text));
-  }
-
-  // 2. The separator is the clue's, or else the first that splits most rows.
-  void choose_separator() {
-    if (clue_ == Clue::edge ||
-        (clue_ == Clue::header && (at_ + 1 == rows_.size() || has_integer_ids(row(at_ + 1)))))
-      return;
-    for (const std::string& separator : separators_) {
-      const auto splits = [&](Line line) {
-        if (const Fields words = split(line, " "); words.size() == 3 && words[2].braced)
-          line.text.resize(line.text.find('{'));
-        const Fields fields = split(line, separator);
-        return !field_text(fields, dialect_.columns[0]).empty() &&
-               !field_text(fields, dialect_.columns[1]).empty();
+  bool has_words_over_numbers() const {
+    for (std::size_t column = 0; column < top().fields.size(); ++column) {
+      const auto is_number = [&](const Row& row) {
+        return looks_like_number(field_text(row.fields, column));
       };
-      // A header that was typed in by hand need not use the separator of the data.
-      if (clue_ == Clue::header
-              ? !has_integer_ids(split(rows_[at_ + 1], separator))
-              : 2 * std::count_if(rows_.begin(), rows_.end(), splits) <= length_of(rows_))
-        continue;
-      dialect_.separator = separator;
-      break;
+      if (!top().fields[column].text.empty() && !is_number(top()) &&
+          2 * std::count_if(below(), rows_.end(), is_number) > rows_.end() - below())
+        return true;
     }
-    if (clue_ == Clue::none) header_separator_ = dialect_.separator;
+    return false;
   }
 
-  // 3. The row above the first edge is the header, and those above it are titles. A row is dropped
-  // only if it cannot be a damaged edge.
-  void choose_header() {
-    if (clue_ == Clue::edge) dialect_.margin = margin(at_, dialect_.separator);
-    if (request_.header == false && !by_name_) return;
-    if (clue_ == Clue::header) {
-      first_ = at_ + 1;
-    } else if (clue_ == Clue::edge && at_ > 0 && !names_precede_integers()) {
-      first_ = first_possible_edge();
-    } else {
-      const auto is_title = [&](const Fields& f) {
-        return f.size() == 1 && dialect_.separator != " " && !looks_like_number(f[0].text);
-      };
-      while (first_ < most_titles && first_ + 1 < rows_.size() && is_title(row(first_))) ++first_;
-      const Fields top = row(first_), next = row(first_ + 1);
-      const bool heads = request_.header.value_or(
-          clue_ == Clue::none &&
-          ((request_.columns.empty() && has_row_labels(top, next)) || heads_numbers(top, next)));
-      dialect_.has_header = heads;
-      first_ += heads ? 1 : 0;
-      if (first_ > (request_.header == true ? 1 : 0)) warn_skipped();
-      return;
+  // Every id has a digit in it, as in "n17 n4".
+  bool is_list_of_codes() const {
+    const auto is_code = [](std::string_view id) {
+      return std::any_of(id.begin(), id.end(), is_digit);
+    };
+    return sample_.by_blanks() && std::all_of(below() - 1, rows_.end(), [&](const Row& row) {
+             return is_code(sample_.id(row, 0)) && is_code(sample_.id(row, 1));
+           });
+  }
+
+  // The rules for a top row that names no source and target, in order.
+  bool top_is_a_header() {
+    const std::string_view source = sample_.id(top(), 0), target = sample_.id(top(), 1);
+    if (request_.columns.empty() && has_row_labels(top().fields, fields(sample_.top + 1)))
+      return true;
+    const int numbers = int{looks_like_number(source)} + int{looks_like_number(target)};
+    const auto shares_an_id = [&](const Row& row) {
+      const std::string_view a = sample_.id(row, 0), b = sample_.id(row, 1);
+      return a == source || a == target || b == source || b == target;
+    };
+    if (numbers == 2 || std::any_of(below(), rows_.end(), shares_an_id)) return false;
+    const bool words = has_words_over_numbers();
+    if (!words && (numbers == 1 || is_sorted_list(sample_, sample_.top) || is_list_of_codes()))
+      return false;
+    dialect_.unsettled = true;
+    return words && numbers == 0;
+  }
+
+  // A header that was typed in above integers need not use their separator.
+  Fields header_in_last_title() const {
+    if (sample_.top == 0 || sample_.named || !sample_.has_integer_ids(top())) return {};
+    for (const char* separator : {"\t", ";", "|", ",", " "}) {
+      Fields names = split(rows_[sample_.top - 1].line, separator);
+      if (find_ids(names)) return names;
     }
-    if (request_.header == true) first_ = std::max(first_, at_);
-    dialect_.has_header = first_ >= at_;
-    // Say so if what was dropped has the form of the table.
-    const std::size_t width = split(rows_[at_], header_separator_).size();
-    Index alike = 0;
-    for (std::size_t i = header_may_be_comment_ ? 1 : 0; i < first_; ++i)
-      alike += split(rows_[i], header_separator_).size() == width;
-    const bool sure = clue_ == Clue::header || request_.header == true || !request_.allow_names;
-    if (dialect_.has_header && alike > (sure ? 1 : 0)) warn_skipped();
+    return {};
   }
 
-  // Whether the rows above the first pair of integers are edges between names.
-  bool names_precede_integers() const {
-    Index above = 0, below = 0;
-    for (std::size_t i = 0; i < rows_.size(); ++i) {
-      const Fields fields = row(i);
-      (i < at_ ? above : below) += has_a_name(fields) && fields.size() == row(at_).size();
+  void choose_header(std::optional<bool> given) {
+    if (picks_by_name(request_.columns) && !sample_.named) {
+      std::string names;
+      for (const std::string& name : request_.columns) names += (names.empty() ? "" : ",") + name;
+      refuse_line(rows_[0].line.number, "no header row has the columns ", excerpt(names),
+                  "; the file starts with ", excerpt(rows_[0].line.text));
     }
-    if (request_.allow_names || dialect_.text_ids) return above > 1;
-    return request_.keep_names && below > 0 && 2 * (above + below) > length_of(rows_);
+    header_ = header_in_last_title();
+    const bool heads = header_.empty() && (sample_.named || (given ? *given : top_is_a_header()));
+    if (heads) header_ = top().fields;
+    const std::size_t first = dialect_.first_row = sample_.top + (heads ? 1 : 0);
+    dialect_.has_header = !header_.empty();
+    dialect_.width = top().width;
+    if (first > 0) dialect_.start = rows_[first - 1].next;
+    if (first < rows_.size()) dialect_.first_edge = rows_[first].line;
   }
 
-  // "Survey 2024" is a title only if a header follows it.
-  std::size_t first_possible_edge() const {
-    for (std::size_t i = 0; i < at_; ++i) {
-      const Fields fields = row(i);
-      if (i + 1 == at_ && request_.columns.empty() && has_row_labels(fields, row(at_))) break;
-      const bool source =
-          looks_like_number(field_text(fields, dialect_.margin + dialect_.columns[0]));
-      const bool target =
-          looks_like_number(field_text(fields, dialect_.margin + dialect_.columns[1]));
-      if (i + 1 == at_ ? source || target : source && fields.size() <= 2) return i;
-    }
-    return at_;
-  }
-
-  void warn_skipped() {
-    const Line& top = sample_.rows[0];
-    const std::size_t count = first_ - (header_may_be_comment_ ? 1 : 0);
-    warn(top, excerpt(top.text), count > 1 ? concat(" and ", count - 1, " more were") : " was",
-         " taken for a title or header, not for data; ", request_.spelled.no_header,
-         " reads every line");
-  }
-
-  // 4. The ids are the columns that were asked for, or that the header names, or else the first
-  // two after any row labels.
+  // The ids are the columns that were asked for, or that the header names, or else the first two
+  // after any row labels.
   void choose_columns() {
-    const Fields first = row(first_);
-    Fields header = dialect_.has_header ? split(rows_[first_ - 1], header_separator_) : Fields();
-    const bool labelled = has_row_labels(header, first) && dialect_.margin == 0;
-    if (labelled && !header[0].text.empty() && request_.columns.empty())
-      header.emplace(header.begin());
-    const Fields comment = comment_ ? split(*comment_, dialect_.separator) : Fields();
-    for (const Field& name :
-         dialect_.has_header || comment.size() != first.size() ? header : comment)
-      append_value(name, dialect_.names.emplace_back());
-
-    if (const auto ids = find_ids(header); request_.columns.empty() && ids) {
-      follow_header(header, ids->first, ids->second);
-    } else if (request_.columns.empty() && (labelled || dialect_.margin > 0)) {
-      const std::size_t skipped = labelled ? 1 : dialect_.margin;
+    const Fields first = fields(dialect_.first_row);
+    const bool labelled = has_row_labels(header_, first) && sample_.margin == 0;
+    if (labelled && !header_[0].text.empty() && request_.columns.empty()) {
+      header_.emplace(header_.begin());
+      ++dialect_.width;
+    }
+    const auto ids = find_ids(header_);
+    if (!request_.columns.empty()) {
+      dialect_.columns = find_columns(header_, request_.columns).value_or(dialect_.columns);
+      dialect_.rest = Dialect::no_rest;
+      check_columns_exist();
+    } else if (ids) {
+      follow_header((*ids)[0], (*ids)[1]);
+    } else {
+      const std::size_t skipped = labelled ? 1 : sample_.margin;
       dialect_.columns = {skipped, skipped + 1};
       dialect_.rest = skipped + 2;
-      if (labelled && !keeps_labels()) {
-        warn(rows_[first_ - 1], "the first column has no name, and was left out as row labels; ",
-             request_.spelled.columns, " picks others");
-      }
+      dialect_.margin = sample_.margin;
     }
-    if (!request_.weight.empty()) lead_with(column_named(request_.weight, header), header);
+    if (!request_.weight.empty()) lead_with(column_named(header_, request_.weight));
     dialect_.has_further = dialect_.columns.size() > 2 || first.size() > dialect_.rest;
-    if (labelled && request_.columns.empty() && keeps_labels() &&
-        dialect_.columns[0] * dialect_.columns[1] != 0) {
-      for (; dialect_.rest < header.size(); ++dialect_.rest)
-        dialect_.columns.push_back(dialect_.rest);
-      dialect_.may_have_weights = dialect_.columns.size() > 2;
-      dialect_.columns.push_back(0);
-    }
-    check_columns_exist();
+    if (request_.columns.empty() && request_.cells == ReadRequest::Cells::to_table)
+      keep_leading_columns();
+
+    const auto has_a_name = [&](const Row& row) {
+      const std::string_view a = field_text(row.fields, dialect_.columns[0]),
+                             b = field_text(row.fields, dialect_.columns[1]);
+      return is_word(a) || is_word(b);
+    };
+    dialect_.expects_names =
+        ids || std::any_of(rows_.begin() + static_cast<Index>(dialect_.first_row), rows_.end(),
+                           has_a_name);
   }
 
-  bool keeps_labels() const { return request_.cells == ReadRequest::Cells::to_table; }
-
-  // Puts source, target and weight first. Where the ids lead, nothing moves unless the weight is
-  // needed as a number.
-  void follow_header(const Fields& header, std::size_t source, std::size_t target) {
-    const auto weight = find_weight(header);
-    if (source == 0 && target == 1 &&
-        (weight.value_or(2) == 2 || !request_.parse_weights || !request_.weight.empty()))
-      return;
+  // Puts source, target and weight first. Where the ids lead, nothing moves without need.
+  void follow_header(std::size_t source, std::size_t target) {
+    const auto weight = find_weight(header_);
+    const bool moves_weight = request_.weight.empty() && weight.value_or(2) != 2 &&
+                              (request_.parse_weights || request_.weight_comes_first);
+    if (source == 0 && target == 1 && !moves_weight) return;
     dialect_.columns = {source, target};
-    dialect_.rest = header.size();
-    for (std::size_t column = 0; column < header.size(); ++column) {
-      const bool row_labels = column < std::min(source, target) && header[column].text.empty();
+    dialect_.rest = header_.size();
+    for (std::size_t column = 0; column < header_.size(); ++column) {
+      const bool row_labels = column < std::min(source, target) && header_[column].text.empty();
       if (!row_labels && column != source && column != target) dialect_.columns.push_back(column);
     }
-    if (weight) lead_with(weight, header);
-    warn(rows_[first_ - 1], "following the header, the source is column ", source + 1,
-         weight ? concat(", the weight column ", *weight + 1) : std::string(),
-         " and the target column ", target + 1, "; ", request_.spelled.columns, " picks others");
+    if (weight) lead_with(weight);
   }
 
   // Makes `weight` the first further column.
-  void lead_with(std::optional<std::size_t> weight, const Fields& header) {
+  void lead_with(std::optional<std::size_t> weight) {
     std::vector<std::size_t>& columns = dialect_.columns;
-    if (!weight && header.empty() && lower_case(request_.weight) == "weight") return;
+    if (!weight && header_.empty() && lower_case(request_.weight) == "weight") return;
     for (; weight && dialect_.rest <= *weight; ++dialect_.rest) columns.push_back(dialect_.rest);
     const auto found = std::find(columns.begin() + 2, columns.end(), weight);
     if (found == columns.end())
@@ -308,83 +173,115 @@ class Rules {
     std::rotate(columns.begin() + 2, found, found + 1);
   }
 
-  std::optional<std::size_t> column_named(const std::string& name, const Fields& header) const {
-    if (looks_like_integer(name)) {
-      const Index number = parse_int64(name).value_or(0);
-      if (number < 1 || number > max_line_bytes)
-        fail<InvalidArgument>("io::read", "there is no column ", name, "; columns count from 1");
-      return number - 1;
+  // A table keeps its row labels and its margin. They go last, so that neither is the weight.
+  void keep_leading_columns() {
+    std::vector<std::size_t>& columns = dialect_.columns;
+    for (std::size_t column = 0; column < std::min(columns[0], columns[1]); ++column) {
+      if (std::count(columns.begin(), columns.end(), column) != 0) continue;
+      for (; dialect_.rest < dialect_.width; ++dialect_.rest) columns.push_back(dialect_.rest);
+      dialect_.may_have_weights = dialect_.has_further;
+      columns.push_back(column);
     }
-    const auto matches = [&](const Field& f) { return lower_case(f.text) == lower_case(name); };
-    const auto found = std::find_if(header.begin(), header.end(), matches);
-    if (found == header.end()) return std::nullopt;
-    if (std::any_of(found + 1, header.end(), matches))
-      refuse("several columns are named ", excerpt(name), "; give their numbers instead");
-    return found - header.begin();
-  }
-
-  // Applies the caller's choice. False if the header lacks one of the names.
-  bool pick_columns(const Fields& header) {
-    std::vector<std::size_t> columns;
-    for (const std::string& name : request_.columns) {
-      const auto column = column_named(name, header);
-      if (!column) return false;
-      columns.push_back(*column);
-    }
-    if (columns.empty()) return true;
-    dialect_.columns = columns;
-    dialect_.rest = Dialect::no_rest;
-    return true;
   }
 
   void check_columns_exist() const {
-    if (request_.columns.empty() || dialect_.has_header || !sample_.complete ||
-        first_ == rows_.size())
-      return;
+    if (dialect_.has_header || !sample_.complete) return;
     std::size_t widest = 0;
-    for (std::size_t i = first_; i < rows_.size(); ++i) widest = std::max(widest, row(i).size());
+    for (const Row& row : rows_) widest = std::max(widest, row.width);
     const std::size_t last = *std::max_element(dialect_.columns.begin(), dialect_.columns.end());
     if (last < widest) return;
-    refuse_line(rows_[first_].number, request_.spelled.columns, " asks for column ", last + 1,
+    refuse_line(top().line.number, request_.spelled.columns, " asks for column ", last + 1,
                 ", but no line has more than ", widest);
   }
 
-  // 5. The ids are names if most rows have one, and the caller takes names.
-  void choose_ids() {
-    if (request_.ids != io::IdKind::automatic || !(request_.allow_names || request_.keep_names))
-      return;
-    std::size_t named = 0;
-    for (std::size_t i = first_; i < rows_.size(); ++i) named += has_a_name(row(i));
-    dialect_.text_ids = 2 * named > rows_.size() - first_;
+  void note_padding() {
+    Fields cells;
+    const auto is_padded = [&](const Row& row) {
+      const std::string& text = row.line.text;
+      const auto follows_a_blank = [&](const Field& field) {
+        const Index before = field.text.data() - text.data() - (field.quoted ? 2 : 1);
+        return field.text.empty() ||
+               (before >= 0 && is_blank(text[before]) && text[before] != sample_.separator[0]);
+      };
+      return row.fields.size() > 1 &&
+             std::all_of(row.fields.begin() + 1, row.fields.end(), follows_a_blank);
+    };
+    dialect_.padded = std::all_of(below() - 1, rows_.end(), is_padded);
+    split_record(dialect_.first_edge.text, dialect_.separator, cells, /*keep_padding=*/true);
+    for (const std::size_t column : {dialect_.columns[0], dialect_.columns[1]}) {
+      dialect_.padded_ids |= column < cells.size() && !cells[column].quoted &&
+                             !trim(cells[column].text).empty() &&
+                             trim(cells[column].text) != cells[column].text;
+    }
+  }
+
+  // A comment names the columns if it has as many cells, and names a source and a target.
+  void name_columns() {
+    Fields names = header_;
+    if (dialect_.first_row > sample_.top) {
+      const std::size_t labels = header_.size() - top().fields.size();
+      split_record(top().line.text, dialect_.separator, names, !dialect_.padded);
+      names.insert(names.begin(), labels, {});
+      names.resize(dialect_.width);
+    }
+    const Line comment{sample_.comments.empty() ? "" : sample_.comments.back().text.substr(1)};
+    if (const Fields cells = split(comment, dialect_.separator);
+        !dialect_.has_header && cells.size() == top().fields.size() && find_ids(cells))
+      names = cells;
+    for (const Field& name : names) append_value(name, dialect_.names.emplace_back());
   }
 
   const Sample& sample_;
-  std::vector<Line> rows_;
+  const std::deque<Row>& rows_;
   const ReadRequest& request_;
-  Collector& collector_;
-  // Those that are least likely to occur inside a field come first.
-  std::vector<std::string> separators_{"\t", ";", "|", ",", "::", " "};
-  bool by_name_ = false, header_may_be_comment_ = false;
-  std::optional<Line> comment_;  // Without its mark.
-
-  Clue clue_ = Clue::none;
-  std::size_t at_ = 0;     // The clue's row.
-  std::size_t first_ = 0;  // The first edge's.
-  std::string header_separator_;
+  Fields header_;
   Dialect dialect_;
 };
 
 }  // namespace
 
-Dialect choose_dialect(const Sample& sample, Collector& collector) {
-  const ReadRequest& request = collector.request;
-  if (request.columns.size() == 1)
-    fail<InvalidArgument>("io::read", "the columns must include a source and a target");
-  if (request.skip_lines < 0) fail<InvalidArgument>("io::read", "skip_lines is negative");
-  if (request.separator.find_first_of("\"\r\n0123456789") != std::string::npos) {
-    fail<InvalidArgument>("io::read", "a separator holds no quote, digit or line end");
+Dialect choose_dialect(const Sample& sample, std::string_view file_name, std::optional<bool> header,
+                       const ReadRequest& request) {
+  return Rules(sample, request).apply(file_name, header);
+}
+
+std::optional<Dialect> dimacs_dialect(Source& source, Index offset, const ReadRequest& request) {
+  Lines lines(source, offset);
+  std::optional<Line> line;
+  Fields words;
+  while ((words.empty() || words[0].text == "c") && (line = lines.next()))
+    words = split(*line, " ");
+  if (!line || words[0].text != "p" || words.size() != 4) return std::nullopt;
+  const std::string_view problem = words[1].text;
+  const auto is_one_of = [&](std::initializer_list<std::string_view> problems) {
+    return std::count(problems.begin(), problems.end(), problem) != 0;
+  };
+  const Index vertices = parse_int64(words[2].text).value_or(-1),
+              edges = parse_int64(words[3].text).value_or(-1);
+  Dialect dialect;
+  dialect.undirected = is_one_of({"edge", "edges", "col"});
+  if ((!dialect.undirected && !is_one_of({"sp", "max", "min", "asn", "mat"})) || vertices < 0 ||
+      edges < 0)
+    return std::nullopt;
+  if (problem == "min" && request.columns.empty()) {
+    refuse_line(line->number, "this is a DIMACS min-cost flow problem, whose arcs have a lower ",
+                "bound, a capacity and a cost; ", request.spelled.columns,
+                " 2,3,6 takes the cost, and 2,3,5 the capacity");
   }
-  return Rules(sample, collector).apply();
+
+  const auto columns = find_columns({}, request.columns);
+  if (!columns) refuse("a DIMACS file has no header; give the columns by number");
+  dialect.columns = columns->empty() ? std::vector<std::size_t>{1, 2} : *columns;
+  dialect.rest = columns->empty() ? 3 : Dialect::no_rest;
+  dialect.vertices_and_edges = {vertices, edges};
+  dialect.start = {"", lines.number(), lines.offset()};
+  while ((line = lines.next())) {
+    words = split(*line, " ");
+    if (field_text(words, 0) != "a" && field_text(words, 0) != "e") continue;
+    dialect.has_further = dialect.columns.size() > 2 || words.size() > dialect.rest;
+    break;
+  }
+  return dialect;
 }
 
 }  // namespace zipstride::detail::files

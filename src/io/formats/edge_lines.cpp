@@ -4,6 +4,7 @@
 
 #include "../text/numbers.hpp"
 #include "../text/scan.hpp"
+#include "column_roles.hpp"
 
 namespace zipstride::detail::files {
 namespace {
@@ -48,15 +49,17 @@ class LineParser {
         chunk_(chunk),
         part_(chunk.part),
         parses_weights_(request.parse_weights && dialect.may_have_weights),
-        keeps_padding_(request.cells == ReadRequest::Cells::to_table && !dialect.padded),
-        takes_any_spelling_(request.ids == io::IdKind::integer),
+        to_table_(request.cells == ReadRequest::Cells::to_table),
+        keeps_padding_(to_table_ && !dialect.padded && (dialect.text_ids || !dialect.padded_ids)),
+        takes_any_spelling_(request.ids == io::IdKind::integer || dialect.vertices_and_edges),
         mark_(dialect.separator[0]) {}
 
   void parse() {
     const bool dimacs = dialect_.vertices_and_edges.has_value();
-    const bool ids_lead =
-        !dialect_.text_ids && dialect_.separator.size() == 1 && dialect_.columns.size() == 2 &&
-        (dimacs || (dialect_.columns[0] == 0 && dialect_.columns[1] == 1 && dialect_.rest == 2));
+    const bool ids_lead = !dialect_.text_ids && dialect_.separator.size() == 1 &&
+                          dialect_.columns.size() == 2 && dialect_.columns[0] == (dimacs ? 1 : 0) &&
+                          dialect_.rest == dialect_.columns[0] + 2 &&
+                          dialect_.columns[1] == dialect_.columns[0] + 1;
     const bool only_ids = ids_lead && !dimacs && !dialect_.has_further;
     const char* const stop = chunk_.text.data() + std::max<Index>(chunk_.stop, 0);
     Cursor cursor(chunk_.text, 1);
@@ -76,6 +79,8 @@ class LineParser {
           cursor = start;
           break;
         }
+        if (is_empty_row(fields_) || ((!dialect_.text_ids || width_ == 1) && holds_only_blanks()))
+          continue;
         take_any_ids(line);
       }
       if (dimacs) {
@@ -126,7 +131,8 @@ class LineParser {
   bool take_last_weight(Cursor& cursor) {
     if (cursor.at_line_end()) return false;
     std::from_chars_result weight{nullptr, std::errc::invalid_argument};
-    if (auto* const reals = std::get_if<io::Column<double>>(&part_.values)) {
+    auto* const reals = std::get_if<io::Column<double>>(&part_.values);
+    if (reals != nullptr) {
       weight = scan(cursor.position() + 1, cursor.end(), (*reals)[slot_]);
     } else if (auto* const integers = std::get_if<io::Column<Index>>(&part_.values)) {
       weight = scan(cursor.position() + 1, cursor.end(), (*integers)[slot_]);
@@ -134,7 +140,11 @@ class LineParser {
     if (weight.ec != std::errc() || weight.ptr == cursor.end() || !is_line_end(*weight.ptr))
       return false;
     const std::string_view text(cursor.position() + 1, weight.ptr - cursor.position() - 1);
-    if (may_be_grouped(text)) chunk_.notes.note(Notes::grouped, line_, text);
+    if (reals != nullptr) check_real(text, (*reals)[slot_]);
+    if (keeps_spelling(text)) {
+      start_further_text();
+      chunk_.further_text.append(1, spelling_mark).append(text).append({spelling_mark, '\n'});
+    }
     cursor.move_to(weight.ptr);
     cursor.next_line();
     ++slot_;
@@ -145,25 +155,32 @@ class LineParser {
   bool take_rest(std::string_view rest) {
     further_.clear();
     if (rest.empty()) return true;
-    split_fields(rest.substr(1), dialect_.separator, further_, keeps_padding_);
-    return std::none_of(further_.begin(), further_.end(),
-                        [](const Field& f) { return f.unclosed; });
+    const std::size_t count =
+        split_fields(rest.substr(1), dialect_.separator, further_, keeps_padding_);
+    check_width(count + 2);
+    if (to_table_ && mark_ != ' ') further_.resize(std::max<std::size_t>(count, 1));
+    return !any_unclosed(further_);
+  }
+
+  void check_width(std::size_t cells) const {
+    if (cells > max_cells) refuse_line(line_, "has more than the limit of ", max_cells, " cells");
+  }
+
+  bool holds_only_blanks() const {
+    return std::all_of(fields_.begin(), fields_.end(),
+                       [](const Field& field) { return trim(field.text).empty(); });
   }
 
   bool skips(std::string_view line) {
-    if (holds_no_entry(line)) {
-      if (!is_comment(line)) return true;
-      ++chunk_.notes.comments;
-      if (may_be_an_edge(dialect_, line)) chunk_.notes.note(Notes::tagged, line_, "");
-      return true;
+    bool skipped = is_comment(line) && !is_edge_despite_mark(dialect_, request_, line, line_);
+    if (!skipped && dialect_.vertices_and_edges) {
+      const std::string_view kind = Cursor(line, line_).word();
+      skipped = kind == "c" || kind == "n";  // The second describes a vertex.
+      if (!skipped && !kind.empty() && kind != "a" && kind != "e")
+        refuse_line(line_, "a DIMACS line starts with a, e, c or n, but this is ", excerpt(line));
     }
-    if (!dialect_.vertices_and_edges) return false;
-    const std::string_view kind = Cursor(line, line_).word();
-    if (kind == "a" || kind == "e") return false;
-    if (kind != "c" && kind != "n")
-      refuse_line(line_, "a DIMACS line starts with a, e, c or n, but this is ", excerpt(line));
-    if (kind == "n") chunk_.notes.note(Notes::ignored, line_, "");
-    return true;
+    if (skipped && request_.keeps_comments) chunk_.notes.keep_comment(line);
+    return skipped;
   }
 
   // Takes in further lines while a quote is open. False if the window ends first.
@@ -172,7 +189,8 @@ class LineParser {
     const std::string_view rest(record.data(), cursor.end() - record.data());
     const std::size_t first_line = record.size();
     for (;;) {
-      split_record(record, dialect_.separator, fields_, keeps_padding_);
+      width_ = split_record(record, dialect_.separator, fields_, keeps_padding_);
+      check_width(width_);
       const auto open =
           std::find_if(fields_.begin(), fields_.end(), [](const Field& f) { return f.unclosed; });
       if (open == fields_.end() || mark_ == ' ') break;
@@ -188,16 +206,9 @@ class LineParser {
     }
     if (record.size() == first_line) return true;
     for (const Field& field : fields_) {
-      const std::size_t end = field.text.find_last_of("\r\n");
-      if (end == nowhere) continue;
-      if (!field.quoted)
+      if (!field.quoted && field.text.find_first_of("\r\n") != nowhere)
         refuse_line(line_, "the quote that opens ", excerpt(field.text),
                     " does not close at the end of a field");
-      Fields inside;
-      split_fields(field.text.substr(end + 1), dialect_.separator, inside);
-      if (inside.size() == fields_.size() &&
-          (dialect_.text_ids || (integer_id(inside, 0) && integer_id(inside, 1))))
-        chunk_.notes.note(Notes::swallowed, line_, "");
     }
     return true;
   }
@@ -210,8 +221,11 @@ class LineParser {
     // A file of tabs may have lines that were typed with spaces, or aligned with several tabs.
     if (mark_ == '\t' && !dialect_.text_ids && dialect_.rest == 2 && request_.separator.empty() &&
         !(integer_id(fields_, 0) && integer_id(fields_, 1)) && !lacks_a_cell() &&
-        line.find('"') == nowhere) {
-      split_record(line, " ", fields_);
+        line.find('"') == nowhere && trim(field_text(fields_, 1)).empty()) {
+      Fields words;
+      const std::size_t count = split_record(line, " ", words);
+      if (integer_id(words, 0) && integer_id(words, 1))
+        std::tie(fields_, width_) = std::tie(words, count);
     }
     for (std::size_t column = 0; column < dialect_.margin; ++column) {
       if (!trim(field_text(fields_, column)).empty())
@@ -224,8 +238,19 @@ class LineParser {
       const std::size_t column = dialect_.columns[i];
       further_.push_back(column < fields_.size() ? fields_[column] : Field());
     }
+    if (to_table_) fields_.resize(width_);
     for (std::size_t i = dialect_.rest; i < fields_.size(); ++i) further_.push_back(fields_[i]);
+    if (request_.keeps_comments) note_cells_left_out();
+    if (to_table_) return;
     while (!further_.empty() && further_.back().text.empty()) further_.pop_back();
+  }
+
+  void note_cells_left_out() {
+    const std::vector<std::size_t>& kept = dialect_.columns;
+    for (std::size_t i = 0; i < std::min(fields_.size(), dialect_.rest); ++i) {
+      chunk_.notes.left_cells |=
+          !fields_[i].text.empty() && std::find(kept.begin(), kept.end(), i) == kept.end();
+    }
   }
 
   // In a table with weights, "1<tab><tab>5" has lost its target; it is not the edge (1, 5).
@@ -237,16 +262,18 @@ class LineParser {
   Index id(std::size_t which, const char* role, std::string_view line) {
     const std::size_t column = dialect_.columns[which];
     const std::string_view text = trim(field_text(fields_, column));
-    if (text.empty()) {
-      const bool lone_count = line == dialect_.first_edge.text && looks_like_integer(trim(line));
+    if (field_text(fields_, column).empty()) {
+      const bool is_first = line == dialect_.first_edge.text && width_ == 1;
       refuse_line(line_, "the ", role, " (column ", column + 1, ") is missing from ", excerpt(line),
-                  lone_count ? concat("; if this is a count, ", request_.spelled.skip_lines, " ",
-                                      dialect_.first_edge.number, " drops it")
-                             : std::string());
+                  is_first
+                      ? concat("; if this is a count or a title, ", request_.spelled.skip_lines,
+                               " ", dialect_.first_edge.number, " drops it")
+                      : std::string());
     }
     if (dialect_.text_ids) {
       check_one_line(fields_[column]);
-      append_value(fields_[column], chunk_.names);
+      const bool trims = !fields_[column].quoted && !keeps_padded_names(dialect_, request_);
+      append_value(trims ? Field{text} : fields_[column], chunk_.names);
       chunk_.names += '\n';
       return 0;
     }
@@ -255,33 +282,37 @@ class LineParser {
     const auto [end, error] = scan(text.data(), chunk_.text.data() + chunk_.text.size(), plain);
     if (error == std::errc() && end == text.data() + text.size() && !is_padded(text)) return plain;
     const auto value = parse_whole_number(text);
-    if (!value) {
-      const std::string cause = concat("the ", role, " ", excerpt(text), " ", why_not_whole(text));
-      if (request_.ids != io::IdKind::automatic || dialect_.vertices_and_edges)
-        refuse_line(line_, cause);
-      if (request_.allow_names) throw NeedsWider{ValueKind::none, line_, cause};
-      refuse_line(line_, cause, "; if the vertices have names, ", request_.spelled.text_ids,
-                  " keeps them, and ", request_.spelled.names, " numbers them");
-    }
-    if (!takes_any_spelling_) note_spelling(text, role);
-    return *value;
+    // 7.0 and 1e+05 are how a column of reals holds 7 and 100000.
+    const bool was_real = value && !is_padded(text) && text.find_first_of(".+") != nowhere;
+    if (value && (takes_any_spelling_ || (was_real && !request_.only_reorders))) return *value;
+    found_a_name(text, role, value.has_value());
   }
 
-  // Two spellings of one integer may be two vertices. Only 7.0 is taken for 7 without a word.
-  void note_spelling(std::string_view text, const char* role) {
-    const std::size_t exponent = text.find_first_of("eE");
-    if (exponent != nowhere && text.size() == exponent + 4 &&
-        text[exponent + 1] == '+') {  // As printf writes it.
-      ++chunk_.notes.exponents;
-      chunk_.notes.note(Notes::exponent, line_, text);
-    } else if (exponent != nowhere || is_padded(text)) {
-      if (request_.allow_names && !dialect_.vertices_and_edges) {
-        throw NeedsWider{ValueKind::none, line_,
-                         concat("the ", role, " ", excerpt(text), " is not in plain digits")};
-      }
-      chunk_.notes.note(Notes::respelled, line_, text);
-      takes_any_spelling_ = true;
-    }
+  bool repeats_header() const {
+    const auto is_heading = [&](std::size_t column) {
+      return column < dialect_.names.size() &&
+             field_text(fields_, column) == dialect_.names[column];
+    };
+    return is_heading(dialect_.columns[0]) && is_heading(dialect_.columns[1]);
+  }
+
+  // Makes all ids names, or refuses the line.
+  [[noreturn]] void found_a_name(std::string_view text, const char* role, bool is_whole) const {
+    const OptionNames& spelled = request_.spelled;
+    const std::string cause = concat(
+        "the ", role, " ", excerpt(text), " ",
+        is_whole ? concat("is not in plain digits (", spelled.integer_ids, " reads it as a number)")
+                 : why_not_whole(text));
+    if (request_.ids != io::IdKind::automatic || dialect_.vertices_and_edges)
+      refuse_line(line_, cause);
+    if (!request_.allow_names && !request_.keep_names)
+      refuse_line(line_, cause, "; if the vertices have names, ", spelled.names, " numbers them");
+    if (repeats_header() && !request_.only_reorders)
+      refuse_line(line_, "this repeats the header; remove it, or if it is an edge, add ",
+                  spelled.text_ids);
+    if (!is_whole && !looks_like_integer(text) && !is_word(text) && !dialect_.expects_names)
+      refuse_line(line_, cause, "; if the vertices have names, ", spelled.text_ids, " keeps them");
+    throw NeedsWider{ValueKind::none, line_, cause};
   }
 
   void check_one_line(const Field& field) const {
@@ -304,6 +335,7 @@ class LineParser {
 
   void take_further_columns() {
     std::size_t first = 0;
+    std::string_view spelling;
     if (parses_weights_) {
       std::string_view weight = trim(field_text(further_, first++));
       if (!further_.empty() && further_[0].braced) {
@@ -319,18 +351,32 @@ class LineParser {
                     column_advice());
       }
       visit_values(part_.values, [&](auto& values) { take_weight(weight, values[slot_]); });
+      if (!weight.empty() && keeps_spelling(weight)) spelling = weight;
     }
-    if (first >= further_.size()) return;
+    if (first >= further_.size() && spelling.empty()) return;
     chunk_.notes.width = std::max<Index>(chunk_.notes.width, further_.size() - first);
     if (request_.cells == ReadRequest::Cells::nowhere) return;
-    pad_further_offsets();
+    start_further_text();
     std::string& text = chunk_.further_text;
-    chunk_.further_offsets.push_back(static_cast<std::uint32_t>(text.size()));
+    if (!spelling.empty()) text.append(1, spelling_mark).append(spelling) += spelling_mark;
     for (std::size_t i = first; i < further_.size(); ++i) {
+      if (i > first) text += ' ';
       check_one_line(further_[i]);
-      append_field(further_[i], text, request_.cells == ReadRequest::Cells::to_table ? "{\"" : "");
-      text += i + 1 < further_.size() ? ' ' : '\n';
+      append_field(further_[i], text, to_table_ ? "{\"" : "");
     }
+    text += '\n';
+  }
+
+  // Whether the weight that was just parsed would be written in another way than this.
+  bool keeps_spelling(std::string_view weight) const {
+    if (!request_.keeps_weight_spelling) return false;
+    const auto* const reals = std::get_if<io::Column<double>>(&part_.values);
+    return reals != nullptr ? !is_plain_spelling(weight, (*reals)[slot_]) : is_padded(weight);
+  }
+
+  void start_further_text() {
+    pad_further_offsets();
+    chunk_.further_offsets.push_back(static_cast<std::uint32_t>(chunk_.further_text.size()));
   }
 
   // Entries with no further columns point to a newline at the start of the text.
@@ -358,17 +404,28 @@ class LineParser {
       refuse_line(line_, "the weight ", excerpt(field), " ", why_not_real(field), column_advice());
     weight = *value;
     chunk_.notes.decimal_commas += std::count(field.begin(), field.end(), ',');
-    if (may_be_grouped(field)) chunk_.notes.note(Notes::grouped, line_, field);
+    check_real(field, *value);
+  }
+
+  void check_real(std::string_view field, double value) const {
+    if (is_rounded(field, value)) {
+      refuse_line(line_, "the weight ", excerpt(field), " is an integer that a column of reals ",
+                  "cannot hold exactly; write it with '.0' to have it rounded");
+    }
+    if (chunk_.notes.grouped_line != 0 || !may_be_grouped(field)) return;
+    chunk_.notes.grouped_line = line_;
+    chunk_.notes.grouped = field;
   }
 
   const Dialect& dialect_;
   const ReadRequest& request_;
   Chunk& chunk_;
   io::Graph& part_;
-  bool parses_weights_, keeps_padding_, takes_any_spelling_;
+  bool parses_weights_, to_table_, keeps_padding_, takes_any_spelling_;
   char mark_;
   Index slot_ = 0, line_ = 0;
   Fields fields_, further_;
+  std::size_t width_ = 0;  // Of `fields_`, with the empty ones at the end.
   std::optional<Attributes> attributes_;
 };
 
@@ -385,17 +442,34 @@ bool has_weight(const Dialect& dialect, const Line& line) {
                                  !Attributes(fields[column].text).weight.empty());
 }
 
-bool may_be_an_edge(const Dialect& dialect, std::string_view comment) {
+bool is_edge_despite_mark(const Dialect& dialect, const ReadRequest& request, std::string_view text,
+                          Index line) {
+  if (request.comments) return !*request.comments;
   Fields fields;
-  split_fields(comment, dialect.separator, fields);
-  const std::string_view tag = field_text(fields, 0);
-  // Between blanks, "# a b" is plainly a comment. In a table, so is a single cell.
-  if (tag.size() < 2 || is_comment_mark(tag[1]) || (is_blank(tag[1]) && !dialect.text_ids))
-    return false;
-  return std::all_of(dialect.columns.begin(), dialect.columns.begin() + 2, [&](std::size_t column) {
-    const std::string_view id = field_text(fields, column);
-    return dialect.text_ids ? !id.empty() : parse_whole_number(id).has_value();
-  });
+  const std::size_t width = split_fields(text, dialect.separator, fields, dialect.text_ids);
+  const bool by_blanks = dialect.separator == " ";
+  const bool headed = dialect.has_header && !by_blanks;
+  const auto refuse_it = [&] {
+    refuse_line(line, excerpt(text), " may be a comment or an edge; ", request.spelled.comments,
+                " skips such lines, and ", request.spelled.no_comments, " reads them");
+  };
+  if (!by_blanks && any_unclosed(fields)) {  // It would go on in the next line.
+    if (!headed) refuse_it();
+    return true;
+  }
+  const std::string_view source = field_text(fields, dialect.columns[0]),
+                         target = field_text(fields, dialect.columns[1]), tag = trim(text);
+  if (source.empty() || target.empty() || dialect.vertices_and_edges) return false;
+  if (headed && dialect.text_ids) return true;
+
+  const bool spaced = tag.size() < 2 || is_blank(tag[1]) || is_comment_mark(tag[1]);
+  const int integers = int{looks_like_integer(source)} + int{looks_like_integer(target)};
+  if (!by_blanks && width != dialect.width) return false;
+  if (headed) return !spaced || integers > 0;
+  const bool may_be_an_edge = dialect.text_ids ? !(by_blanks && spaced) && !find_ids(fields)
+                                               : !spaced && integers >= (by_blanks ? 2 : 1);
+  if (may_be_an_edge) refuse_it();
+  return false;
 }
 
 }  // namespace zipstride::detail::files

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "../file/archive.hpp"
+#include "../file/mirror.hpp"
 #include "../file/output_file.hpp"
 #include "../file/reading.hpp"
 
@@ -25,13 +26,6 @@ void read_npy(const SourcePtr& source, Collector& collector);
 bool is_sparse_archive(const std::vector<std::string>& members);
 void read_npz(const SourcePtr& source, const std::vector<std::string>& members,
               Collector& collector);
-
-enum class Symmetry { general, symmetric, skew, hermitian };
-
-// Follows every entry that is off the diagonal with its mirror image. So (i, j) and (j, i) get the
-// same values in the same order, however the file is split. Returns how many lay above the
-// diagonal, and how many below.
-std::pair<Index, Index> mirror_entries(Symmetry symmetry, io::Graph& graph);
 
 // A graph's entries, in one batch or in several. In a team each member has one.
 struct Batches {

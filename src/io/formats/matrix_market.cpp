@@ -17,6 +17,7 @@ struct MatrixHeader {
   Symmetry symmetry = Symmetry::general;
   Index num_rows = 0, num_cols = 0, entries = 0;
   Index size_line = 0;
+  bool keeps_comments = false;
 };
 
 // The words that follow "%%MatrixMarket", in lower case.
@@ -199,13 +200,17 @@ template <class Values>
   const char* const stop = chunk.text.data() + chunk.stop;
   Index slot = 0;
   [[maybe_unused]] bool hurries = true;
+  const auto keep_comment = [&] {
+    if (header.keeps_comments && !cursor.at_line_end())
+      chunk.notes.keep_comment(cursor.rest().substr(0, cursor.rest().find_first_of("\r\n")));
+  };
   for (; cursor.position() < stop; cursor.next_line()) {
     if constexpr (std::is_same_v<Values, std::monostate>) {
       if (hurries) hurries = take_pairs(header, cursor, stop, graph, slot);
       if (cursor.position() >= stop) break;
     }
     if (at_last_field(cursor)) {
-      chunk.notes.comments += cursor.at_line_end() ? 0 : 1;
+      keep_comment();
       continue;
     }
     graph.rows[slot] = take_id(cursor, header.num_rows, "row");
@@ -215,6 +220,7 @@ template <class Values>
       refuse_line(cursor.line(), "the field ", excerpt(cursor.word()),
                   " is one more than the banner allows");
     }
+    keep_comment();
     ++slot;
   }
   chunk.entries = slot;
@@ -228,48 +234,11 @@ template <class Values>
               found < header.entries ? "; it may be cut short, or have no size line" : "");
 }
 
-template <class T>
-T mirrored(T value, Symmetry symmetry) {
-  if constexpr (std::is_same_v<T, std::complex<double>>) {
-    if (symmetry == Symmetry::hermitian) return std::conj(value);
-  }
-  return symmetry == Symmetry::skew ? -value : value;
-}
-
 }  // namespace
 
 bool has_matrix_banner(Source& source, Index offset) {
   Lines lines(source, offset);
   return find_banner(lines).has_value();
-}
-
-std::pair<Index, Index> mirror_entries(Symmetry symmetry, io::Graph& graph) {
-  if (symmetry == Symmetry::general) return {};
-  const io::Column<Index> rows = std::move(graph.rows), cols = std::move(graph.cols);
-  Index above = 0, below = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    above += rows[i] < cols[i];
-    below += rows[i] > cols[i];
-  }
-
-  const auto doubled = [&](const auto& column, const auto& image) {
-    std::decay_t<decltype(column)> result(rows.size() + above + below);
-    auto* next = result.data();
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      *next++ = column[i];
-      if (rows[i] != cols[i]) *next++ = image(i);
-    }
-    return result;
-  };
-  visit_values(graph.values, [&](auto& values) {
-    values = doubled(values, [&](std::size_t i) { return mirrored(values[i], symmetry); });
-  });
-  if (auto& offsets = graph.text_offsets; !offsets.empty()) {
-    offsets = doubled(offsets, [&](std::size_t i) { return offsets[i]; });
-  }
-  graph.rows = doubled(rows, [&](std::size_t i) { return cols[i]; });
-  graph.cols = doubled(cols, [&](std::size_t i) { return rows[i]; });
-  return {above, below};
 }
 
 void read_matrix_market(Source& source, Index offset, Collector& collector) {
@@ -280,7 +249,9 @@ void read_matrix_market(Source& source, Index offset, Collector& collector) {
                 "'%%MatrixMarket matrix coordinate real general', or rename an edge list to .txt");
   }
   MatrixHeader header;
-  parse_banner(*banner, lines.number() - 1, header);
+  header.keeps_comments = collector.request.keeps_comments;
+  const Index banner_line = lines.number() - 1;
+  parse_banner(*banner, banner_line, header);
   parse_size_line(lines, header);
   // No entry is shorter than "1 1\n", so an absurd claim is refused without reading on.
   if (source.access() == Source::Access::parallel && header.entries > max_line_bytes) {
@@ -298,11 +269,7 @@ void read_matrix_market(Source& source, Index offset, Collector& collector) {
   TextBody body{source, lines.offset(), lines.number(), header.kind, [&](Chunk& chunk) {
                   std::visit([&](auto& values) { parse_lines(header, chunk, values); },
                              chunk.part.values);
-                  if (header.symmetry == Symmetry::general) return;
-                  visit_columns(chunk.part, [&](auto& column) { column.resize(chunk.entries); });
-                  std::tie(chunk.notes.above, chunk.notes.below) =
-                      mirror_entries(header.symmetry, chunk.part);
-                  chunk.entries = length_of(chunk.part.rows);
+                  mirror_chunk(header.symmetry, chunk);
                 }};
   Notes notes;
   try {
@@ -311,14 +278,21 @@ void read_matrix_market(Source& source, Index offset, Collector& collector) {
     body.kind = wider.kind;
     notes = parse_text(body, collector);
   }
+  const Triangles& triangles = notes.triangles;
   const Index found =
-      collector.request.team.sum(collector.reading.entries) - notes.above - notes.below;
+      collector.request.team.sum(collector.reading.entries) - triangles.above - triangles.below;
   if (found != header.entries) refuse_count(header, found);
-  if (notes.above > 0 && notes.below > 0) {
-    collector.warn(
-        "the banner declares a symmetry, but both triangles hold entries; all were mirrored");
+  if (triangles.were_already_mirrored()) {
+    refuse_line(banner_line, "the banner declares a symmetry, but each entry's mirror image is ",
+                "stored too; if the file holds the whole matrix, change the banner to 'general'");
   }
-  collector.reading.has_comments = notes.comments > 0 || header.size_line > 2;
+  if (!header.keeps_comments) return;
+  Notes above;
+  for (Lines again(source, offset); const auto line = again.next();) {
+    if (line->number == header.size_line) break;
+    if (line->number != banner_line && !trim(line->text).empty()) above.keep_comment(line->text);
+  }
+  collector.reading.comments = above.comments + notes.comments;
 }
 
 }  // namespace zipstride::detail::files

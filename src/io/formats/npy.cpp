@@ -14,8 +14,6 @@ void read_npy(const SourcePtr& source, Collector& collector) {
   io::Graph& graph = collector.reading.graph;
   graph.format = io::Format::npy;
   graph.npy_row_per_edge = shape[0] != 2;
-  if (shape[0] == shape[1])
-    collector.warn("a 2 x 2 array was read as 2 x E: sources first, then targets");
   const Index edges = shape[graph.npy_row_per_edge ? 0 : 1];
   array.require_elements(edges > INT64_MAX / 2 ? -1 : 2 * edges);
 

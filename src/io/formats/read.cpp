@@ -21,6 +21,10 @@ void refuse_foreign(std::string_view head, const std::string& name) {
            "')) TO 'edges.csv'\"");
   }
   if (starts_with(head, "\xD0\xCF\x11\xE0")) refuse_spreadsheet(name);
+  if (head.size() > 2 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5) {
+    refuse("this is a Python pickle, which may run code when it is loaded; save the graph with ",
+           "numpy.save or scipy.sparse.save_npz");
+  }
   const bool little =
       head.size() >= 4 && head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0;
   const bool big = head.size() >= 4 && head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0;
@@ -40,8 +44,17 @@ std::optional<Packing> packing_of(std::string_view head) {
                     (head.size() >= 4 && head.substr(1, 3) == "\x2A\x4D\x18");
   if (bzip2 || zstd || starts_with(head, "\3757zXZ")) return Packing::compressed;
   if (starts_with(head, "PK\3\4") || starts_with(head, "PK\5\6")) return Packing::zip;
-  if (head.size() >= 512 && head.substr(257, 5) == "ustar" && head[99] == 0) return Packing::tar;
+  if (head.size() >= 512 && head.substr(257, 5) == "ustar" && head.find('\0') < 512)
+    return Packing::tar;
   return std::nullopt;
+}
+
+void refuse_loose_csr(const std::vector<std::string>& members) {
+  const auto offsets = std::find_if(members.begin(), members.end(),
+                                    [](const auto& name) { return ends_with(name, "indptr.npy"); });
+  if (offsets == members.end()) return;
+  refuse("the archive holds the arrays of a CSR matrix, such as ", excerpt(*offsets),
+         ", but not under SciPy's names; build the matrix, and save it with scipy.sparse.save_npz");
 }
 
 Index choose_member(const std::vector<std::string>& members, const std::string& wanted,
@@ -114,7 +127,7 @@ void read_source(SourcePtr source, std::string name, Collector& collector) {
       source = open_member(source, *packing, 0);
     } else if (packing) {
       if (packing == Packing::zip) source = with_random_access(source, request.spool);
-      const std::vector<std::string> members = list_members(source, *packing);
+      const std::vector<std::string> members = list_members(source, *packing, request.spool.memory);
       const auto has = [&](const char* member) {
         return std::count(members.begin(), members.end(), member) != 0;
       };
@@ -124,6 +137,7 @@ void read_source(SourcePtr source, std::string name, Collector& collector) {
         refuse_text_options(request, "sparse matrix");
         return read_npz(source, members, collector);
       }
+      if (wanted.empty()) refuse_loose_csr(members);
       const Index index = choose_member(members, std::exchange(wanted, {}), request.spelled);
       source = open_member(source, *packing, index);
       name = printable_text(members[index]);
@@ -143,11 +157,6 @@ Reading read_graph(const std::string& path, const ReadRequest& request, Sink* si
     Collector collector(request, sink);
     read_source(open_source(path, request.spool), path, collector);
     collector.reading.has_values = collector.reading.graph.values.index() != 0;
-    // Every member gets the warnings of all, each once.
-    std::vector<std::string>& warnings = collector.reading.graph.warnings;
-    for (const std::string& warning : gather_lines(request.team, std::exchange(warnings, {}))) {
-      if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
-    }
     return std::move(collector.reading);
   } catch (const io::FileError& error) {
     throw io::FileError(concat(path == "-" ? "standard input" : path, ": ", error.what()),

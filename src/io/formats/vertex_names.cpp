@@ -9,14 +9,14 @@
 namespace zipstride::detail::files {
 namespace {
 
-// Names that are all digits come first, in numeric order.
-std::tuple<std::size_t, std::string_view, std::size_t> sort_key(std::string_view name) {
-  if (!std::all_of(name.begin(), name.end(), is_digit)) return {SIZE_MAX, name, 0};
-  const std::size_t zeros = std::min(name.find_first_not_of('0'), name.size());
-  return {name.size() - zeros, name.substr(zeros), zeros};
+// Whole numbers such as 7, 007 and 7.0 come first, in numeric order.
+std::tuple<std::size_t, std::string_view, std::size_t, std::size_t> sort_key(
+    std::string_view name) {
+  const std::string_view digits = name.substr(0, name.size() - (ends_with(name, ".0") ? 2 : 0));
+  if (!std::all_of(digits.begin(), digits.end(), is_digit)) return {SIZE_MAX, name, 0, 0};
+  const std::size_t zeros = std::min(digits.find_first_not_of('0'), digits.size());
+  return {digits.size() - zeros, digits.substr(zeros), zeros, name.size()};
 }
-
-bool precedes(const std::string& a, const std::string& b) { return sort_key(a) < sort_key(b); }
 
 // A node, its share of the buckets, its place in the lists of `finish`, and a long name's block.
 Index bytes_for(std::string_view name) {
@@ -24,6 +24,8 @@ Index bytes_for(std::string_view name) {
 }
 
 }  // namespace
+
+bool name_precedes(std::string_view a, std::string_view b) { return sort_key(a) < sort_key(b); }
 
 Index VertexNames::id(std::string_view name) {
   if (sample_) {
@@ -55,7 +57,7 @@ std::vector<Index> VertexNames::finish(const Team& team, std::vector<std::string
     sorted.emplace_back(std::move(node.key()), node.mapped().id);
   }
   std::sort(sorted.begin(), sorted.end(),
-            [](const auto& a, const auto& b) { return precedes(a.first, b.first); });
+            [](const auto& a, const auto& b) { return name_precedes(a.first, b.first); });
   std::vector<Index> final_id(sorted.size());
   names.reserve(sorted.size());
   for (auto& [name, provisional] : sorted) {
@@ -63,7 +65,7 @@ std::vector<Index> VertexNames::finish(const Team& team, std::vector<std::string
     names.push_back(std::move(name));
   }
   if (team.size > 1) {
-    const std::vector<Index> places = unite(names, team, precedes);
+    const std::vector<Index> places = unite(names, team, name_precedes);
     for (Index& id : final_id) id = places[id];
   }
   return final_id;

@@ -11,6 +11,8 @@
 
 namespace zipstride::detail::files {
 
+bool name_precedes(std::string_view a, std::string_view b);
+
 class VertexNames {
  public:
   // A provisional id.

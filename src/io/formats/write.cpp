@@ -62,12 +62,13 @@ void write_graph(const Batches& batches, io::Format format, const WriteRequest& 
   }
   if (format == io::Format::npy) return write_npy(batches, out);
   if (format == io::Format::csr) return write_csr_archive(batches, request, out);
+  std::string size_line;
   if (format == io::Format::matrix_market) {
     out.write_once(concat("%%MatrixMarket matrix coordinate ", matrix_field(batches, out.team()),
-                          " general\n", outline.num_rows, ' ', outline.num_cols, ' ',
-                          batches.entries, '\n'));
+                          " general\n"));
+    size_line = concat(outline.num_rows, ' ', outline.num_cols, ' ', batches.entries, '\n');
   }
-  TextWriter writer(outline, format, request, out);
+  TextWriter writer(outline, format, request, out, size_line);
   batches.each([&](const io::Graph& batch) { writer.write(batch, request.progress); });
   writer.finish();
 }

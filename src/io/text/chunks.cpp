@@ -228,16 +228,24 @@ Index next_line_start(Source& source, Index offset) {
 }  // namespace
 
 void Notes::add(const Notes& later, Index lines_before) {
-  for (int r = 0; r < remarks; ++r) {
-    if (later.first[r].line != 0)
-      note(static_cast<Remark>(r), later.first[r].line + lines_before, later.first[r].text);
+  if (grouped_line == 0 && later.grouped_line != 0) {
+    grouped_line = later.grouped_line + lines_before;
+    grouped = later.grouped;
   }
-  exponents += later.exponents;
   decimal_commas += later.decimal_commas;
-  comments += later.comments;
-  above += later.above;
-  below += later.below;
+  triangles.above += later.triangles.above;
+  triangles.below += later.triangles.below;
+  triangles.imbalance += later.triangles.imbalance;
   width = std::max(width, later.width);
+  left_cells |= later.left_cells;
+  if (length_of(comments) <= max_comment_bytes) comments += later.comments;
+}
+
+void mirror_chunk(Symmetry symmetry, Chunk& chunk) {
+  if (symmetry == Symmetry::general) return;
+  visit_columns(chunk.part, [&](auto& column) { column.resize(chunk.entries); });
+  chunk.notes.triangles = mirror_entries(symmetry, chunk.part);
+  chunk.entries = length_of(chunk.part.rows);
 }
 
 Notes parse_text(const TextBody& body, Collector& collector) {
@@ -263,13 +271,16 @@ Notes parse_text(const TextBody& body, Collector& collector) {
   }
   Notes notes;
   notes.add(parser.notes, body.first_line - 1 + team.sum_before(parser.lines));
-  for (Index* count :
-       {&notes.exponents, &notes.decimal_commas, &notes.comments, &notes.above, &notes.below})
+  for (Index* count : {&notes.decimal_commas, &notes.triangles.above, &notes.triangles.below})
     *count = team.sum(*count);
+  const std::vector<Index> imbalances = team.gather(static_cast<Index>(notes.triangles.imbalance));
+  notes.triangles.imbalance = std::accumulate(imbalances.begin(), imbalances.end(), Word{0});
   notes.width = team.max(notes.width);
-  for (Notes::First& first : notes.first) {
-    if (team.sum_before(first.line) != 0) first = {};
-  }
+  notes.left_cells = team.any(notes.left_cells);
+  if (team.sum_before(notes.grouped_line) != 0) notes.grouped_line = 0;
+  for (const std::string& part :
+       team.exchange(std::vector(team.size, std::exchange(notes.comments, {}))))
+    notes.comments += part;
   return notes;
 }
 

@@ -4,12 +4,12 @@
 // where it ended, and the next is then parsed again from there. Members of a team do the same.
 #pragma once
 
-#include <array>
 #include <exception>
 #include <functional>
 #include <string>
 #include <string_view>
 
+#include "../file/mirror.hpp"
 #include "../file/reading.hpp"
 
 namespace zipstride::detail::files {
@@ -23,18 +23,16 @@ struct NeedsWider {
 
 // What parsing saw on the way.
 struct Notes {
-  enum Remark { tagged, respelled, exponent, swallowed, ignored, grouped, remarks };
-  struct First {
-    Index line = 0;
-    std::string text;
-  };
+  Index grouped_line = 0;  // The first weight such as 1.500.
+  std::string grouped;
+  Index decimal_commas = 0;
+  Triangles triangles;
+  Index width = 0;          // The most further columns of an entry.
+  bool left_cells = false;  // A line has a filled cell in a column that is not kept.
+  std::string comments;     // Lines, if the request keeps them.
 
-  std::array<First, remarks> first;
-  Index exponents = 0, decimal_commas = 0, comments = 0, above = 0, below = 0;
-  Index width = 0;  // The most further columns of an entry.
-
-  void note(Remark remark, Index line, std::string_view text) {
-    if (first[remark].line == 0) first[remark] = {line, std::string(text)};
+  void keep_comment(std::string_view line) {
+    if (length_of(comments) <= max_comment_bytes) comments.append(line) += '\n';
   }
   void add(const Notes& later, Index lines_before);
 };
@@ -56,6 +54,8 @@ struct Chunk {
   Index used = 0, lines = 0;  // A parser numbers the lines from 1.
   std::exception_ptr failure;
 };
+
+void mirror_chunk(Symmetry symmetry, Chunk& chunk);
 
 struct TextBody {
   Source& source;

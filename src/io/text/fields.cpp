@@ -10,14 +10,6 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
-// What a spreadsheet saves for a formula that failed. It stands where an id should.
-bool starts_with_error_value(std::string_view line) {
-  constexpr std::string_view errors[] = {"#N/A",  "#DIV/0!", "#NAME?",  "#NULL!", "#NUM!",
-                                         "#REF!", "#VALUE!", "#SPILL!", "#CALC!", "#ERROR!"};
-  return std::any_of(std::begin(errors), std::end(errors),
-                     [&](std::string_view error) { return starts_with(line, error); });
-}
-
 void append_quoted(const Field& field, char line_feed, std::string& out) {
   out += '"';
   for (const char c : field.text) {
@@ -40,8 +32,8 @@ std::size_t closing_quote(std::string_view text, std::size_t opening) {
   return at;
 }
 
-void split_fields(std::string_view record, std::string_view separator, Fields& fields,
-                  bool keep_padding) {
+std::size_t split_fields(std::string_view record, std::string_view separator, Fields& fields,
+                         bool keep_padding) {
   const char mark = separator[0];
   const bool blanks = mark == ' ' && separator.size() == 1;
   const auto separates = [&](std::size_t at) {
@@ -54,7 +46,10 @@ void split_fields(std::string_view record, std::string_view separator, Fields& f
     return at;
   };
   fields.clear();
-  for (std::size_t start = 0, at = 0; start < record.size(); start = at + separator.size()) {
+  if (blanks) record = trim(record);
+  std::size_t start = 0;
+  for (std::size_t at = 0; start < record.size() && fields.size() <= max_cells + 2;
+       start = at + separator.size()) {
     Field& field = fields.emplace_back();
     at = skip_padding(start);
     const char opening = at < record.size() ? record[at] : ' ';
@@ -82,43 +77,66 @@ void split_fields(std::string_view record, std::string_view separator, Fields& f
     field.text = record.substr(first, at - first);
     if (!keep_padding) field.text = trim(field.text);
   }
+  const std::size_t count = fields.size() + (start == record.size() && start > 0 ? 1 : 0);
   while (!fields.empty() && fields.back().text.empty()) fields.pop_back();
+  return count;
 }
 
-void split_record(std::string_view record, std::string_view separator, Fields& fields,
-                  bool keep_padding) {
-  split_fields(record, separator, fields, keep_padding);
-  if (fields.size() != 1 || !fields[0].quoted || fields[0].text.find_first_of("\"\r\n") != npos)
-    return;
+std::size_t split_record(std::string_view record, std::string_view separator, Fields& fields,
+                         bool keep_padding) {
+  const std::size_t count = split_fields(record, separator, fields, keep_padding);
+  if (count != 1 || fields.empty() || !fields[0].quoted ||
+      fields[0].text.find_first_of("\"\r\n") != npos)
+    return count;
   Fields inner;
-  split_fields(fields[0].text, separator, inner, keep_padding);
-  if (looks_like_integer(trim(field_text(inner, 0))) &&
-      looks_like_integer(trim(field_text(inner, 1))))
-    fields = inner;
+  const std::size_t inner_count = split_fields(fields[0].text, separator, inner, keep_padding);
+  if (!looks_like_integer(trim(field_text(inner, 0))) ||
+      !looks_like_integer(trim(field_text(inner, 1))))
+    return count;
+  fields = inner;
+  return inner_count;
 }
 
 void append_value(const Field& field, std::string& out) {
-  const std::string_view text = field.quoted ? field.text : trim(field.text);
+  const std::string_view text = field.text;
   for (std::size_t i = 0; i < text.size(); ++i) {
     out += text[i] == '\n' ? '\0' : text[i];
     if (field.quoted && text[i] == '"') ++i;
   }
 }
 
+bool any_unclosed(const Fields& fields) {
+  return std::any_of(fields.begin(), fields.end(), [](const Field& f) { return f.unclosed; });
+}
+
+bool is_empty_row(const Fields& fields) {
+  return fields.empty() || (fields.size() == 1 && fields[0].text == "\x1a");  // DOS ends files so.
+}
+
+bool starts_with_error_value(std::string_view text) {
+  constexpr std::string_view errors[] = {"#N/A",  "#DIV/0!", "#NAME?",  "#NULL!", "#NUM!",
+                                         "#REF!", "#VALUE!", "#SPILL!", "#CALC!", "#ERROR!"};
+  return std::any_of(std::begin(errors), std::end(errors),
+                     [&](std::string_view error) { return starts_with(text, error); });
+}
+
+bool is_word(std::string_view field) {
+  return !field.empty() && !starts_with_error_value(field) &&
+         (!looks_like_number(field) || std::count(field.begin(), field.end(), '.') == 3 ||
+          std::count(field.begin(), field.end(), '-') >= 2);
+}
+
 bool is_comment(std::string_view line) {
   line = trim(line);
   if (line.empty()) return false;
   if (is_comment_mark(line[0])) return !starts_with_error_value(line);
-  // A spreadsheet puts a comment in quotes, but gives it no second cell.
+  // A spreadsheet puts a comment in quotes, but fills no second cell.
   if (!starts_with(line, "\"# ") && !starts_with(line, "\"% ")) return false;
   const std::size_t close = closing_quote(line, 0);
-  return close != npos && line.find_first_not_of(" \t,;|\"", close) == npos;
-}
-
-bool holds_no_entry(std::string_view line) {
-  if (line.size() > 1 && is_digit(line[line[0] == '"' ? 1 : 0])) return false;
-  if (line.find_first_not_of(" \t,;|\"\x1a") != npos) return is_comment(line);
-  return std::count(line.begin(), line.end(), '"') % 2 == 0;  // Otherwise a field goes on below.
+  if (close == npos) return false;
+  Fields cells;
+  split_fields(line, close + 1 < line.size() ? line.substr(close + 1, 1) : " ", cells);
+  return cells.size() == 1 && cells[0].quoted;
 }
 
 void append_field(const Field& field, std::string& out, std::string_view marks) {

@@ -6,6 +6,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace zipstride::detail::files {
@@ -18,13 +19,16 @@ struct Field {
 };
 using Fields = std::vector<Field>;
 
-// A separator of " " stands for any run of blanks and tabs. Empty fields at the end are dropped.
-void split_fields(std::string_view record, std::string_view separator, Fields& fields,
-                  bool keep_padding = false);
+inline constexpr std::size_t max_cells = 16384;
+
+// A separator of " " stands for any run of blanks and tabs. Empty fields at the end are dropped,
+// but count in the number that is returned. It stops soon after `max_cells`.
+std::size_t split_fields(std::string_view record, std::string_view separator, Fields& fields,
+                         bool keep_padding = false);
 
 // The same for a whole record, which a spreadsheet may have taken for one cell and put in quotes.
-void split_record(std::string_view record, std::string_view separator, Fields& fields,
-                  bool keep_padding = false);
+std::size_t split_record(std::string_view record, std::string_view separator, Fields& fields,
+                         bool keep_padding = false);
 
 // Where the quote that opens at `opening` closes, or npos.
 std::size_t closing_quote(std::string_view text, std::size_t opening);
@@ -37,10 +41,24 @@ inline std::string_view field_text(const Fields& fields, std::size_t column) {
 // Appends what the field stands for: quotes single, and line feeds as zero bytes.
 void append_value(const Field& field, std::string& out);
 
-// Whether the line is a comment, or holds nothing but separators and quotes.
-bool holds_no_entry(std::string_view line);
-// Which of the two such a line is.
+bool any_unclosed(const Fields& fields);
+bool is_empty_row(const Fields& fields);
+
+// Whether the line starts as a comment does.
 bool is_comment(std::string_view line);
+// What a spreadsheet saves for a formula that failed, such as #N/A.
+bool starts_with_error_value(std::string_view text);
+
+// A name, as opposed to a damaged integer. Addresses and dates are names.
+bool is_word(std::string_view field);
+
+// A weight's spelling may go before the further columns, between carriage returns. Returns both.
+inline constexpr char spelling_mark = '\r';
+inline std::pair<std::string_view, std::string_view> split_spelling(std::string_view text) {
+  if (text.empty() || text[0] != spelling_mark) return {{}, text};
+  const std::size_t end = text.find(spelling_mark, 1);
+  return {text.substr(1, end - 1), text.substr(end + 1)};
+}
 
 // Appends a field so that splitting at blanks gives it back. With `marks` it is quoted also if it
 // starts with one of those.

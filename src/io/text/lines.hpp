@@ -23,6 +23,9 @@ class Lines {
   Index offset() const { return offset_; }
   Index number() const { return number_; }
 
+  // What ended the line before.
+  const std::string& last_end() const { return last_end_; }
+
   std::optional<Line> next() {
     while (!ended_ && length_of(rest()) <= max_line_bytes + 2 && !holds_a_line()) {
       constexpr Index block = 1 << 14;
@@ -36,6 +39,7 @@ class Lines {
     Cursor cursor(rest(), number_);
     Line line{std::string(cursor.next_line()), number_++, offset_};
     const Index size = cursor.position() - rest().data();
+    last_end_ = rest().substr(line.text.size(), size - line.text.size());
     start_ += size;
     offset_ += size;
     return line;
@@ -50,7 +54,7 @@ class Lines {
   }
 
   Source& source_;
-  std::string buffer_;
+  std::string buffer_, last_end_;
   Index start_ = 0, offset_, number_ = 1;
   bool ended_ = false;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <string>
 
 #include "cursor.hpp"
@@ -98,6 +99,28 @@ std::optional<double> parse_weight(std::string_view field) {
   return parse_real(respelled);
 }
 
+bool is_rounded(std::string_view field, double value) {
+  if (std::abs(value) < 0x1p53 || !looks_like_integer(field)) return false;
+  char digits[320];
+  const char* const end =
+      std::to_chars(digits, std::end(digits), std::abs(value), std::chars_format::fixed, 0).ptr;
+  return field.substr(field.find_first_not_of("+-0")) != std::string_view(digits, end - digits);
+}
+
+bool is_plain_spelling(std::string_view field, double value) {
+  // Any 15 digits survive the round trip, and numbers of this size get no exponent.
+  const std::string_view digits = field.substr(field[0] == '-' ? 1 : 0);
+  if (digits.size() <= 15 && std::abs(value) >= 1e-3 && std::abs(value) < 1e5 &&
+      digits.find_first_not_of("0123456789.") == std::string_view::npos) {
+    const std::size_t point = digits.find('.');
+    if (point == std::string_view::npos) return digits[0] != '0';
+    return point > 0 && (digits[0] != '0' || point == 1) && digits.back() > '0';
+  }
+  char shortest[32];
+  const char* const end = std::to_chars(shortest, std::end(shortest), value).ptr;
+  return field == std::string_view(shortest, end - shortest);
+}
+
 bool looks_like_integer(std::string_view field) {
   field = without_sign(field);
   return !field.empty() && all_digits(field);
@@ -125,6 +148,7 @@ const char* why_not_real(std::string_view field) {
   if (looks_like_number(field) && field.find_first_of(",' ") != std::string_view::npos) {
     return "is not a number with a decimal point and no digit grouping";
   }
+  if (starts_with(field, "\u2212")) return "has the typographic minus, U+2212, in place of '-'";
   return "is not a number";
 }
 

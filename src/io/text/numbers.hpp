@@ -29,6 +29,12 @@ inline bool may_be_grouped(std::string_view field) {
          field[0] != '0';
 }
 
+// Whether the field is an integer that `value`, which was parsed from it, does not equal.
+bool is_rounded(std::string_view field, double value);
+
+// Whether the value is written as the field spells it.
+bool is_plain_spelling(std::string_view field, double value);
+
 // Whether the field is digits with an optional sign, however many.
 bool looks_like_integer(std::string_view field);
 

@@ -4,10 +4,16 @@
 #include <charconv>
 #include <numeric>
 
+#include "cursor.hpp"
+#include "numbers.hpp"
+
 namespace zipstride::detail::files {
 namespace {
 
 constexpr Index number_bytes = 32;  // Any integer or double, and the separator before it.
+
+// Filling up the rows below a wider header could multiply the size of a file by thousands.
+constexpr std::size_t most_filled_columns = 64;
 
 // A double gets the fewest digits that read back to the same bits.
 template <class T>
@@ -34,18 +40,48 @@ std::string_view further_columns(const io::Graph& graph, Index entry) {
   return text_at(graph.text, graph.text_offsets[entry]);
 }
 
+// Whether a weight still has the value that was read from this spelling.
+template <class T>
+bool spells(std::string_view spelling, const T& value) {
+  if constexpr (std::is_same_v<T, double>) {
+    const auto read = parse_weight(spelling);
+    return read && (*read == value || (std::isnan(*read) && std::isnan(value)));
+  } else if constexpr (std::is_integral_v<T>) {
+    return parse_int64(spelling) == static_cast<Index>(value);
+  }
+  return false;
+}
+
 // The ids and the value of an entry.
 template <class Values>
 char* put_numbers(char* at, char separator, const io::Graph& graph,
-                  [[maybe_unused]] const Values& values, Index base, Index i) {
+                  [[maybe_unused]] const Values& values, Index base, Index i,
+                  [[maybe_unused]] std::string_view spelling) {
   at = put(at, separator, graph.rows[i] + base);
   *at++ = separator;
   at = put(at, separator, graph.cols[i] + base);
   if constexpr (!std::is_same_v<Values, std::monostate>) {
     *at++ = separator;
-    at = put(at, separator, values[i]);
+    at = !spelling.empty() && spells(spelling, values[i])
+             ? std::copy(spelling.begin(), spelling.end(), at)
+             : put(at, separator, values[i]);
   }
   return at;
+}
+
+char separator_of(io::Format format) {
+  return format == io::Format::csv ? ',' : format == io::Format::tsv ? '\t' : ' ';
+}
+
+// Matrix Market knows only one mark.
+std::string comments_for(io::Format format, std::string_view comments) {
+  std::string lines;
+  for (Cursor cursor(comments, 1); !cursor.done();) {
+    const std::string_view line = cursor.next_line();
+    if (format == io::Format::matrix_market && !starts_with(line, "%")) lines += '%';
+    lines.append(line) += '\n';
+  }
+  return lines;
 }
 
 std::size_t number_columns(const io::Graph& graph) {
@@ -67,69 +103,64 @@ std::vector<io::Heading> headings_of(const io::Graph& graph, std::size_t count) 
   return headings;
 }
 
-void TableSpeller::append_row(const Fields& cells, std::string& out) {
+void append_row(const Fields& cells, io::Format format, const WriteRequest& request,
+                std::string& out) {
+  const char separator = separator_of(format);
   for (const Field& cell : cells) {
-    const bool runs = is_formula(cell.text);
-    if (runs && escapes_) {
+    if (request.formulas == io::Formulas::keep || !is_formula(cell.text)) {
+      append_cell(cell, separator, out);
+    } else if (request.formulas == io::Formulas::escape) {
       append_cell({"'" + std::string(cell.text), cell.quoted}, separator, out);
     } else {
-      if (runs && formula.empty()) formula = cell.text;
-      append_cell(cell, separator, out);
+      refuse("the cell ", excerpt(cell.text), " would run as a formula in a spreadsheet; ",
+             request.spelled.escape_formulas, " puts ' before such cells, and ",
+             request.spelled.keep_formulas, " writes them as they are");
     }
     out += separator;
   }
   out.back() = '\n';
 }
 
-void warn_of_formula(const std::string& formula, const WriteRequest& request, OutputFile& out) {
-  for (const std::string& first : gather_lines(out.team(), {formula})) {
-    if (first.empty()) continue;
-    out.warnings.push_back(concat("the cell ", excerpt(first),
-                                  " would run as a formula in a spreadsheet; ",
-                                  request.spelled.escape_formulas, " prevents that"));
-    return;
-  }
-}
-
 TextWriter::TextWriter(const io::Graph& outline, io::Format format, const WriteRequest& request,
-                       OutputFile& out)
+                       OutputFile& out, std::string_view size_line)
     : format_(format),
       request_(request),
       out_(out),
-      base_(format == io::Format::matrix_market ? 1 : outline.id_base),
-      speller_(format, request.escape_formulas) {
-  if (!is_table(format)) return;
-  const std::vector<io::Heading> headings = headings_of(outline);
-  order_.resize(headings.size());
-  std::iota(order_.begin(), order_.end(), 0);
-  std::stable_sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
-    return headings[a].place < headings[b].place;
-  });
-  Fields names;
-  for (const std::size_t column : order_) names.push_back({headings[column].name});
-  std::string header;
-  speller_.append_row(names, header);
-  out.write_once(header);
+      base_(format == io::Format::matrix_market ? 1 : outline.id_base) {
+  std::string head = comments_for(format, request.comments).append(size_line);
+  if (is_table(format)) {
+    const std::vector<io::Heading> headings = headings_of(outline);
+    order_.resize(headings.size());
+    std::iota(order_.begin(), order_.end(), 0);
+    std::stable_sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
+      return headings[a].place < headings[b].place;
+    });
+    Fields names;
+    for (const std::size_t column : order_) names.push_back({headings[column].name});
+    if (outline.with_header) append_row(names, format, request, head);
+    filled_ = outline.with_header && order_.size() <= most_filled_columns ? order_.size() : 0;
+    if (std::is_sorted(order_.begin(), order_.end())) order_.clear();
+  }
+  if (out.team().leads()) head_.assign(head.begin(), head.end());
 }
 
 void TextWriter::format(const io::Graph& graph, Index first, Index last, Block& block) const {
   const bool table = is_table(format_), matrix = format_ == io::Format::matrix_market;
   const bool with_text = !matrix && !graph.text_offsets.empty();
   if ((!matrix && request_.row_names != nullptr) ||
-      (table && (with_text || order_.size() != number_columns(graph) ||
-                 !std::is_sorted(order_.begin(), order_.end())))) {
+      (table && (with_text || filled_ > number_columns(graph) || !order_.empty()))) {
     return format_cells(graph, first, last, block);
   }
-  io::Column<char>& lines = block.lines;
+  Block& lines = block;
   lines.resize(lines.capacity());
   std::visit(
-      [&, separator = table ? speller_.separator : ' ', base = base_](const auto& values) {
+      [&, separator = separator_of(format_), base = base_](const auto& values) {
         Index used = 0;
         for (Index i = first; i < last; ++i) {
-          const std::string_view text = with_text ? further_columns(graph, i) : "";
-          const std::size_t needed = used + 4 * number_bytes + text.size();
+          const auto [spelling, text] = split_spelling(with_text ? further_columns(graph, i) : "");
+          const std::size_t needed = used + 4 * number_bytes + spelling.size() + text.size();
           if (needed > lines.size()) lines.resize(needed + needed / 2);
-          char* at = put_numbers(lines.data() + used, separator, graph, values, base, i);
+          char* at = put_numbers(lines.data() + used, separator, graph, values, base, i, spelling);
           if (!text.empty()) {
             *at++ = ' ';
             at = std::copy(text.begin(), text.end(), at);
@@ -144,20 +175,22 @@ void TextWriter::format(const io::Graph& graph, Index first, Index last, Block& 
 
 // The general case: names, or cells to quote and to put in order.
 void TextWriter::format_cells(const io::Graph& graph, Index first, Index last, Block& block) const {
-  TableSpeller speller = speller_;
   Fields columns, further, row;
-  std::string lines;
+  std::string lines, numbers;
   for (Index i = first; i < last; ++i) {
-    char numbers[4 * number_bytes];
+    const auto parts = split_spelling(further_columns(graph, i));
+    const std::string_view spelling = parts.first, text = parts.second;
+    numbers.resize(4 * number_bytes + spelling.size());
     const char* const end = std::visit(
-        [&](const auto& values) { return put_numbers(numbers, ' ', graph, values, base_, i); },
+        [&](const auto& values) {
+          return put_numbers(numbers.data(), ' ', graph, values, base_, i, spelling);
+        },
         graph.values);
-    split_fields({numbers, static_cast<std::size_t>(end - numbers)}, " ", columns);
+    split_fields({numbers.data(), static_cast<std::size_t>(end - numbers.data())}, " ", columns);
     if (request_.row_names != nullptr) {
       columns[0].text = (*request_.row_names)[graph.rows[i]];
       columns[1].text = (*request_.col_names)[graph.cols[i]];
     }
-    const std::string_view text = further_columns(graph, i);
     if (!is_table(format_)) {
       for (const Field& column : columns) {
         append_name(column.text, lines);
@@ -167,23 +200,22 @@ void TextWriter::format_cells(const io::Graph& graph, Index first, Index last, B
       lines.append(text) += '\n';
       continue;
     }
-    split_fields(text, " ", further);
+    further.resize(split_fields(text, " ", further));
     columns.insert(columns.end(), further.begin(), further.end());
-    columns.resize(std::max(columns.size(), order_.size()));
+    columns.resize(std::max({columns.size(), order_.size(), filled_}));
     row = columns;
     for (std::size_t c = 0; c < order_.size(); ++c) row[c] = columns[order_[c]];
-    speller.append_row(row, lines);
+    append_row(row, format_, request_, lines);
   }
-  block.lines.assign(lines.begin(), lines.end());
-  block.formula = speller.formula;
+  block.assign(lines.begin(), lines.end());
 }
 
 void TextWriter::flush() {
   for (const Block& block : ready_) {
     if (out_.team().size == 1) {
-      out_.write(bytes_of(block.lines));
+      out_.write(bytes_of(block));
     } else {
-      part_ += bytes_of(block.lines);
+      part_ += bytes_of(block);
     }
   }
 }
@@ -194,7 +226,8 @@ void TextWriter::write(const io::Graph& batch, const io::Progress& progress) {
   const Index blocks = 8 * Index{thread_count(request_.threads)};
   const Index block_bytes = std::min<Index>(request_.buffer_bytes / 4 / blocks, 1 << 19);
   const auto bytes_of_entry = [&](Index i) {
-    Index bytes = 2 * number_bytes + length_of(order_) + length_of(further_columns(batch, i));
+    Index bytes = 2 * number_bytes + static_cast<Index>(order_.size() + filled_) +
+                  length_of(further_columns(batch, i));
     if (request_.row_names != nullptr)
       bytes += length_of((*request_.row_names)[batch.rows[i]]) +
                length_of((*request_.col_names)[batch.cols[i]]);
@@ -214,21 +247,20 @@ void TextWriter::write(const io::Graph& batch, const io::Progress& progress) {
     formatting.resize(cuts.size() - 1);
     parallel_for(length_of(cuts), request_.threads, [&](Index task) {
       if (task == 0) return flush();
-      if (uneven) formatting[task - 1].lines = io::Column<char>();
+      if (uneven) formatting[task - 1] = Block();
       format(batch, cuts[task - 1], cuts[task], formatting[task - 1]);
     });
-    for (const Block& block : formatting) {
-      if (speller_.formula.empty()) speller_.formula = block.formula;
-    }
+    // The head waits for the first rows, so that a refusal of those leaves a pipe empty.
+    if (!head_.empty()) formatting.insert(formatting.begin(), std::exchange(head_, {}));
     ready_.swap(formatting);
     if (progress) progress(static_cast<double>(cuts.back()) / static_cast<double>(entries));
   }
 }
 
 void TextWriter::finish() {
+  ready_.push_back(head_);
   flush();
   if (out_.team().size > 1) out_.write(part_);
-  warn_of_formula(speller_.formula, request_, out_);
 }
 
 }  // namespace zipstride::detail::files
