@@ -42,16 +42,21 @@ def seconds(run: Callable[[], Any], calls: int, device: str) -> float:
     return (time.perf_counter() - start) / calls
 
 
-def speed(case: Case, device: str) -> float:
-    if not agree(case.ours(), case.theirs()):
-        raise SystemExit(f"{case.name}: the results differ")
+def best_times(case: Case, device: str) -> tuple[float, float]:
     once = seconds(case.theirs, 1, device)
     calls, turns = int(0.003 / once) + 1, 15 if once < 0.03 else 3
     times = [
         [seconds(run, calls, device) for run in (case.ours, case.theirs)] for _ in range(turns)
     ]
     ours, theirs = (min(side) for side in zip(*times, strict=True))
-    return float(theirs / ours)
+    return ours, theirs
+
+
+def speed(case: Case, device: str) -> float:
+    if not agree(case.ours(), case.theirs()):
+        raise SystemExit(f"{case.name}: the results differ")
+    ours, theirs = best_times(case, device)
+    return theirs / ours
 
 
 def resident(field: str) -> int:

@@ -2,6 +2,7 @@
 /// The core of the library.
 #pragma once
 
+#include "aggregate.hpp"
 #include "any_view.hpp"
 #include "array.hpp"
 #include "coalesce.hpp"
@@ -26,6 +27,7 @@
 #include "reduce.hpp"
 #include "reducers.hpp"
 #include "renumber.hpp"
+#include "sample_subgraph.hpp"
 #include "scan.hpp"
 #include "segmented_reduce.hpp"
 #include "segmented_sort.hpp"

@@ -102,8 +102,23 @@ class Executor {
     }
   }
 
-  // The same for work on `ids`, each of which must be below its extent. The library knows only
-  // rows and columns, so once it has met a bad id, the ids are read again under their own names.
+  // The same for work on arrays that the package itself has checked. It is only queued, if their
+  // library frees memory in stream order.
+  template <class Work>
+  void run_trusting(const Work& work) const {
+    run([&](const auto& exec) {
+      if constexpr (std::is_same_v<decltype(exec), const Cuda&>) {
+        if (may_queue) return work(exec.nosync());
+      }
+      work(exec.unchecked());
+    });
+  }
+
+  bool may_queue = false;
+
+  // The same as `run` for work on `ids`, each of which must be below its extent. The library knows
+  // only rows and columns, so once it has met a bad id, the ids are read again under their own
+  // names.
   template <class Work>
   auto run(const Arguments& ids, const Extents& extents, const Work& work) const {
     return run([&](const auto& exec) {

@@ -2,6 +2,7 @@
 #include <zipstride/graph_facts.hpp>
 #include <zipstride/renumber.hpp>
 
+#include "../../include/detail/nd/copy_jobs.hpp"
 #include "module.hpp"
 
 namespace zipstride::detail::python {
@@ -40,6 +41,31 @@ Index coalesce(const Executor& executor, const Arguments& graph, const Extents& 
         return zipstride::coalesce(exec, in, merged, payloads.reducers(), counted..., map...);
       });
     });
+  });
+}
+
+// A coalesce by any keys. With `numbers_last`, the last payload first gets each item's position.
+Index unique(const Executor& executor, const Arguments& keys, const Arguments& given,
+             const std::vector<Reducer>& reducers, const Arguments& keys_out, const Arguments& out,
+             bool numbers_last, Optional counts, Optional entry_map) {
+  if (keys.size() > max_rank) value_error("keys has more than ", max_rank, " columns");
+  return executor.run([&](const auto& exec) {
+    using Exec = std::decay_t<decltype(exec)>;
+    auto key_columns = keys_of(keys_on(exec, keys));
+    const auto key_outputs = columns_of(keys_on(exec, keys_out));
+    const Payloads<2> payloads({given, out}, {keys[0], keys_out.at(0)}, reducers);
+    const auto from = columns_of(payloads.on(exec)), to = columns_of(payloads.on(exec, 1));
+    const auto reductions = any_reductions("unique", payloads.on(exec, 1), payloads.reducers());
+    if (numbers_last) {
+      const auto positions = given.back()->on(exec);
+      run_job(exec, "unique", nd::IotaJob{output_of(positions), dtype_of(positions.type()), 0, 1});
+    }
+    const auto ids = [&](Optional output) {
+      return output ? id_output<Exec>((*output)->on(exec)) : Ids{};
+    };
+    const SortJob sort{key_set(key_columns), span_of(from), {}, span_of(key_outputs), span_of(to)};
+    return run_job(exec, "unique",
+                   CoalesceJob{sort, {span_of(reductions), ids(counts), ids(entry_map)}});
   });
 }
 
@@ -138,6 +164,7 @@ void bind_graphs(nb::module_& module) {
   module.def("sort_coo", sort_coo);
   module.def("coalesce_in_place", coalesce_in_place);
   module.def("coalesce", coalesce);
+  module.def("unique", unique);
   module.def("symmetrize", symmetrize);
   module.def("remove_edges", remove_edges);
   module.def("coo_to_csr", coo_to_csr);

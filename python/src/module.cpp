@@ -66,7 +66,8 @@ void bind_types(nb::module_& module) {
 
   nb::class_<Executor>(module, "Executor")
       .def(nb::init<std::string, int, std::uintptr_t, int, std::optional<std::size_t>,
-                    std::optional<nb::object>>());
+                    std::optional<nb::object>>())
+      .def_rw("may_queue", &Executor::may_queue);
 
   nb::enum_<Reducer>(module, "Reducer")
       .value("sum", Reducer::sum)
@@ -104,6 +105,7 @@ void bind_all(nb::module_& module) {
   bind_graphs(module);
   bind_edge_sets(module);
   bind_reducing(module);
+  bind_prepared(module);
 }
 
 }  // namespace

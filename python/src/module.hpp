@@ -51,5 +51,6 @@ void bind_sorting(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_edge_sets(nb::module_& module);
 void bind_reducing(nb::module_& module);
+void bind_prepared(nb::module_& module);
 
 }  // namespace zipstride::detail::python

@@ -4,7 +4,7 @@ Calls take NumPy, PyTorch, CuPy and JAX arrays with any strides, and return new 
 library on the same device. A trailing underscore means in place. A payload is an array of any dtype
 with one row for each key or edge, which moves with it.
 
-Every call takes two keywords. `threads` is the most CPU threads to use: by default PyTorch's
+Every function takes two keywords, and every method the first. `threads` is the most CPU threads to use: by default PyTorch's
 number, if that is imported, and otherwise OpenMP's. `scratch_limit` is the most bytes of temporary
 memory, beside the results. Bad input raises `TypeError`, `ValueError` or `IndexError`, and changes
 nothing. A sum or product that does not fit a dtype of under 64 bits raises `OverflowError`.
@@ -30,13 +30,18 @@ from ._edges import (
     sort_coo_,
     symmetrize,
 )
-from ._reducing import reduce_by_key, scatter, scatter_, segmented_reduce
+from ._graph import Batch, Graph
+from ._groups import Groups
+from ._reducing import reduce_by_key, scatter, scatter_, segmented_reduce, unique
 from ._sorting import argsort, is_sorted, segmented_sort, segmented_sort_, sort, sort_
 
 __version__: str = _core.version
 built_with_cuda: bool = _core.built_with_cuda
 
 __all__ = [
+    "Batch",
+    "Graph",
+    "Groups",
     "argsort",
     "built_with_cuda",
     "coalesce",
@@ -70,4 +75,5 @@ __all__ = [
     "to_csr",
     "top_k",
     "transpose_csr",
+    "unique",
 ]

@@ -57,6 +57,7 @@ class Call:
         self._like = first
         self._library = library = library_of(first, label)
         self._in_place = name[-1] == "_"
+        self._name = name
         if not in_operator:
             library.require_eager(name)
         self.arguments = arguments = [library.argument(first, label, self._in_place)]
@@ -77,6 +78,15 @@ class Call:
             None if scratch_limit is None else integer("scratch_limit", scratch_limit),
             allocate,
         )
+        if allocate is not None and library.frees_in_stream_order:
+            self.executor.may_queue = True
+
+    @property
+    def namespace(self) -> Any:
+        return self._library.namespace(self._like)
+
+    def require_eager(self) -> None:
+        self._library.require_eager(self._name)
 
     def read(self, name: str, array: object) -> Argument:
         library = library_of(array, name)
@@ -128,6 +138,12 @@ class Call:
     def positions(self, name: str, *shape: int) -> Argument:
         """An array of the library's widest integers."""
         return self.empty(name, shape, self._library.position_type(self._like))
+
+    def least_ids(self, name: str, length: int, largest: int) -> Argument:
+        """Of 32 bits, if those can hold `largest`."""
+        if largest >= 2**31:
+            return self.positions(name, length)
+        return self.empty(name, (length,), self.namespace.int32)
 
     def ids_like(self, name: str, model: Argument, length: int, largest: int) -> Argument:
         """In the dtype of `model`, if that has 32 bits or more and can hold `largest`."""

@@ -20,7 +20,7 @@ def csr_rows(indptr: Argument) -> int:
     return len(indptr) - 1
 
 
-def _csr_extents(call: Call, indptr: Argument, indices: Argument, shape: Shape) -> list[int]:
+def csr_extents(call: Call, indptr: Argument, indices: Argument, shape: Shape) -> list[int]:
     rows = csr_rows(indptr)
     if shape is None:
         return [rows, *_core.find_extents(call.executor, [indices])]
@@ -109,7 +109,7 @@ def csr_to_coo(
     """
     call = Call("csr_to_coo", named_csr(indptr, indices, payloads), threads, scratch_limit)
     offsets, cols, *values = call.arguments
-    extents = _csr_extents(call, offsets, cols, shape)
+    extents = csr_extents(call, offsets, cols, shape)
     out = [call.ids_like("row", cols, len(cols), extents[0] - 1), *call.blanks([cols, *values])]
     _core.csr_to_coo(call.executor, call.arguments, extents, out)
     return call.results(out)
@@ -130,7 +130,7 @@ def transpose_csr(
     """
     call = Call("transpose_csr", named_csr(indptr, indices, payloads), threads, scratch_limit)
     source, cols, *values = call.arguments
-    rows, columns = _csr_extents(call, source, cols, shape)
+    rows, columns = csr_extents(call, source, cols, shape)
     offsets = call.ids_like("the result's indptr", cols, columns + 1, len(cols))
     ids = call.ids_like("the result's indices", cols, len(cols), rows - 1)
     out = [offsets, ids, *call.blanks(values)]

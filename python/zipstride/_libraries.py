@@ -23,6 +23,8 @@ def _not_exported(name: str, error: Exception) -> TypeError:
 class Library:
     """Any library with DLPack. To make results, it also needs an Array API namespace."""
 
+    frees_in_stream_order = False  # So a call may return while work on its arrays is queued.
+
     def argument(self, array: Any, name: str, in_place: bool) -> Argument:
         """An array that the caller gave. Unless the call works in place, it may be a copy."""
         try:
@@ -155,6 +157,8 @@ class NumPy(Library):
 
 
 class Torch(Library):
+    frees_in_stream_order = True
+
     def __init__(self, torch: Any) -> None:
         self.torch = torch
         self._forward_ad = torch.autograd.forward_ad
@@ -223,6 +227,8 @@ class Torch(Library):
 
 
 class CuPy(Library):
+    frees_in_stream_order = True
+
     def __init__(self, cupy: Any) -> None:
         self.cupy = cupy
 
@@ -295,6 +301,10 @@ def library_of(array: object, name: str) -> Library:
     if library is None:
         library = _BY_TYPE[type(array)] = _identify(array, name)
     return library
+
+
+def is_tensor(array: object) -> bool:
+    return isinstance(library_of(array, "the array"), Torch)
 
 
 def default_threads() -> int:

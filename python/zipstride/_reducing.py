@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from . import _core
-from ._call import Call, named_keys
+from ._call import Call, named, named_keys
 from ._core import Argument
-from ._options import ARITHMETIC, COMBINING, SEGMENTED, Arithmetic, Array, choice
+from ._options import ARITHMETIC, COMBINING, SEGMENTED, Arithmetic, Array, Reduce, choice, reducers
+from ._sorting import like_keys
 
 Segmented = Literal[Arithmetic, "argmin", "argmax"]
 
@@ -72,6 +73,53 @@ def reduce_by_key(
     runs = _core.reduce_by_key(call.executor, columns, rows, reducer, keys_out, out)
     heads = call.fronts(keys_out, runs)
     return heads if isinstance(keys, tuple | list) else heads[0], call.front(out, runs)
+
+
+def unique(
+    keys: Array | Sequence[Array],
+    *payloads: Array,
+    reduce: Reduce = "sum",
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    threads: int | None = None,
+    scratch_limit: int | None = None,
+) -> Any:
+    """Finds the distinct keys, in the order of `sort`, and merges the payloads of equal ones.
+
+    Args:
+        keys: A column, or a tuple of up to 8, of any sign and type. All NaNs are one key.
+        payloads: Arrays with a row for each key.
+        reduce: How to merge them, as for `coalesce`.
+        return_index: Append the first position of each distinct key.
+        return_inverse: Append the position of each given key among the distinct ones.
+        return_counts: Append how often each distinct key occurs.
+
+    Returns:
+        The keys in the form that they came in or, with anything else, `(keys, *payloads, ...)`.
+
+    >>> zs.unique((np.array([1, -4, 1]), np.array([2, 0, 2])), np.array([5, 6, 7]))
+    ((array([-4,  1]), array([0, 2])), array([ 6, 12]))
+    """
+    columns = named_keys(keys)
+    call = Call("unique", columns | named("payloads", payloads), threads, scratch_limit)
+    given, values = call.arguments[: len(columns)], call.arguments[len(columns) :]
+    rules, size = reducers(reduce, len(values)), len(given[0])
+    if return_index:
+        values.append(call.positions("the index", size))
+        rules.append(_core.Reducer.first)
+    distinct, out = call.blanks(given), call.blanks(values)
+    inverse = call.positions("the inverse", size) if return_inverse else None
+    counts = call.positions("the counts", size) if return_counts else None
+    kept = _core.unique(
+        call.executor, given, values, rules, distinct, out, bool(return_index), counts, inverse
+    )
+    results = call.fronts(distinct + out, kept)
+    if inverse is not None:
+        results += (call.finished(inverse),)
+    if counts is not None:
+        results += (call.front(counts, kept),)
+    return like_keys(keys, results)
 
 
 def scatter(

@@ -32,7 +32,7 @@ def _sort(
         _core.sort_lanes(call.executor, keys[0], values, lane_axis, bool(descending))
 
 
-def _like_arguments(keys: object, results: tuple[Any, ...]) -> Any:
+def like_keys(keys: object, results: tuple[Any, ...]) -> Any:
     """The keys in the form that they came in, followed by the payloads if there are any."""
     if isinstance(keys, tuple | list):
         results = (results[: len(keys)], *results[len(keys) :])
@@ -62,7 +62,7 @@ def sort(
     call = Call("sort", columns | named("payloads", payloads), threads, scratch_limit)
     results = call.copies(call.arguments)
     _sort(call, results, len(columns), axis, descending)
-    return _like_arguments(keys, call.results(results))
+    return like_keys(keys, call.results(results))
 
 
 def sort_(
@@ -147,7 +147,7 @@ def segmented_sort(
     bounds, count = call.read("offsets", offsets), len(columns)
     results = call.copies(call.arguments)
     _core.segmented_sort(call.executor, results[:count], results[count:], bounds, bool(descending))
-    return _like_arguments(keys, call.results(results))
+    return like_keys(keys, call.results(results))
 
 
 def segmented_sort_(

@@ -43,20 +43,34 @@ def _in_turn(op: Callable[..., Any], info: Any, axes: Any, *arguments: Any) -> t
     return stacked, tree_map(lambda _: 0, stacked)
 
 
+def _wants_gradient(name: str, arguments: tuple[object, ...]) -> bool:
+    tensors = [argument for argument in arguments if isinstance(argument, Tensor)]
+    if not torch.compiler.is_compiling() and any(map(LIBRARY.has_tangent, tensors)):
+        raise RuntimeError(f"{name} has no forward-mode derivative")
+    return torch.is_grad_enabled() and any([tensor.requires_grad for tensor in tensors])
+
+
 def operator(
-    schema: str, fake: Callable[..., object], waits: bool = True
+    schema: str, fake: Callable[..., object], waits: bool = True, gradient: Any = None
 ) -> Callable[[Callable[_P, _R]], Callable[_P, _R]]:
-    """In eager code on plain tensors the function is called directly, which costs far less."""
+    """In eager code on plain tensors the function is called directly, which costs far less.
+
+    `gradient` is a class with the static methods `keep` and `backward`.
+    """
 
     def register(function: Callable[_P, _R]) -> Callable[_P, _R]:
         name, options = f"zipstride::{function.__name__}", _WAITS if waits else {}
         op = torch.library.custom_op(name, function, mutates_args=(), schema=schema, **options)
         op.register_fake(fake)
         op.register_vmap(functools.partial(_in_turn, op))
+        if gradient is not None:
+            op.register_autograd(gradient.backward, setup_context=gradient.keep)
 
         @functools.wraps(function)
         def call(*args: _P.args, **kwargs: _P.kwargs) -> _R:
             direct = not is_traced() and type(args[0]) is Tensor and not args[0].is_meta
+            if gradient is not None and _wants_gradient(name, args):
+                direct = False
             chosen: Callable[_P, _R] = function if direct else op
             return chosen(*args, **kwargs)
 

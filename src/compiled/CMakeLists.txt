@@ -1,6 +1,6 @@
 zipstride_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 if(ZIPSTRIDE_ENABLE_CUDA)
-  foreach(family IN ITEMS edge_sets fold graph rearrange reduce sort)
+  foreach(family IN ITEMS edge_sets fold graph learning rearrange reduce sort)
     file(CONFIGURE OUTPUT ${family}.cu CONTENT "#include \"${CMAKE_CURRENT_SOURCE_DIR}/${family}.cpp\"\n")
     list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${family}.cu)
   endforeach()

@@ -182,6 +182,8 @@ std::vector<Call<Exec>> all_calls() {
        RUN(zs::sample_neighbors(exec, b.csr(), b.row().slice(0, 0, b.size() / 100), 70, 7,
                                 b.coo_out(), b.kept())),
        Counted::in_output},
+      {"aggregate", RUN(zs::aggregate(exec, zs::csr(b.offsets.view(), b.col()), b.offsets.view(),
+                                      b.per_row_out()))},
       {"copy that converts", RUN(zs::copy(exec, b.col(), b.longs_out()))},
       {"scatter with a reducer",
        RUN(zs::scatter(exec, b.id(), b.row(), b.per_row_out(), zs::Sum{}))},

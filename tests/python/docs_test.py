@@ -22,6 +22,12 @@ BLOCKS = [
 
 def check_docstrings(module, names):
     functions = [getattr(module, name) for name in module.__all__]
+    functions += [
+        getattr(kind, name)
+        for kind in (zs.Groups, zs.Graph)
+        for name, member in vars(kind).items()
+        if kind in functions and name[0] != "_" and not isinstance(member, property)
+    ]
     for owner in [module, *filter(callable, functions)]:
         test = doctest.DocTestParser().get_doctest(owner.__doc__, names, owner.__name__, None, 0)
         failed, attempted = doctest.DocTestRunner().run(test)

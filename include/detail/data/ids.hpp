@@ -27,6 +27,9 @@ struct Ids {
     return static_cast<Index>((raw ^ sign) - sign);
   }
 
+  // For a prefetch, so `i` need not be valid.
+  const void* address(Index i) const { return data + min_of<Word>(i, size) * stride; }
+
   ZIPSTRIDE_HOST_DEVICE void set(Index i, Index value) const {
     char* const at = data + i * stride;
     if (width == 4) return store_as(at, static_cast<std::uint32_t>(value));

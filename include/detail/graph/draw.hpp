@@ -64,12 +64,17 @@ ZIPSTRIDE_HOST_DEVICE void draw_many(Word key, Index size, Index first, Index la
   }
 }
 
+[[noreturn]] inline void refuse_offsets(const char* call, Index entries) {
+  fail<InvalidArgument>(call, "the offsets must ascend from 0 to the number of entries, ", entries);
+}
+
 // How many entries each of some rows gives. It checks only what it reads, so that the work follows
 // the sample.
 struct CountDraws {
   RowSpans spans;
   Ids rows;
   Index fanout;
+  bool replace = false;
   Word *outside = nullptr, *bad_offsets = nullptr;  // Slots, in a checked call.
 
   ZIPSTRIDE_HOST_DEVICE Index operator()(Index i) const {
@@ -82,7 +87,7 @@ struct CountDraws {
         lower_to(bad_offsets, i);
       }
     }
-    return min_of(span.size(), fanout);
+    return replace && span.size() != 0 ? fanout : min_of(span.size(), fanout);
   }
 
   template <class Backend>
@@ -96,10 +101,58 @@ struct CountDraws {
   template <class Backend>
   void raise(const Findings<Backend>& findings, const Key& given) const {
     if (findings.has(outside)) require_inside(findings.backend, given, findings[outside]);
-    if (!findings.has(bad_offsets)) return;
-    fail<InvalidArgument>(findings.backend.context.call,
-                          "the offsets must ascend from 0 to the number of entries, ",
-                          spans.entries);
+    if (findings.has(bad_offsets)) refuse_offsets(findings.backend.context.call, spans.entries);
+  }
+};
+
+// Lists the row and the position of each draw, as far as there is room.
+struct Sampler {
+  static constexpr Index draws_at_once = 8;  // For one thread, above `few_draws`.
+
+  CountDraws draws;
+  PrefixSums starts;
+  Word seed;
+  Index room;
+  Ids rows, positions;
+  Index first_number = -1;  // If given, a draw's row is this plus the number of its query.
+
+  // Whether each step of the work is a query, and not a stretch of draws.
+  ZIPSTRIDE_HOST_DEVICE bool goes_by_row() const { return draws.fanout <= few_draws; }
+
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index work) const {
+    if (goes_by_row()) return draw(work, 0, starts.sums[work + 1] - starts.sums[work]);
+    const Index end = min_of((work + 1) * draws_at_once, min_of(*starts.total, room));
+    for (Index first = work * draws_at_once; first < end;) {
+      const Index query =
+          partition_point(starts.size, [&](Index q) { return starts.sums[q + 1] <= first; });
+      const Index start = starts.sums[query], last = min_of(starts.sums[query + 1], end);
+      draw(query, first - start, last - start);
+      first = last;
+    }
+  }
+
+ private:
+  // The draws from `first` up to `last` of one query.
+  ZIPSTRIDE_HOST_DEVICE void draw(Index query, Index first, Index last) const {
+    const Index row = draws.rows[query], start = starts.sums[query];
+    const RowSpan span = draws.spans(row);
+    const Word key = random_word(seed, query);
+    const auto take = [&](Index t, Index entry) {
+      if (start + t >= room) return;
+      rows.set(start + t, first_number < 0 ? row : first_number + query);
+      positions.set(start + t, span.begin + entry);
+    };
+    if (draws.replace) {
+      for (Index t = first; t < last; ++t) take(t, random_below(key, t, span.size()));
+    } else if (span.size() <= draws.fanout) {
+      for (Index t = first; t < last; ++t) take(t, t);
+    } else if (draws.fanout > few_draws) {
+      draw_many(key, span.size(), first, last, take);
+    } else {
+      Index drawn[few_draws];
+      draw_few(key, span.size(), last, drawn);
+      for (Index t = 0; t < last; ++t) take(t, drawn[t]);
+    }
   }
 };
 

@@ -6,51 +6,6 @@
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
-// Lists the row and the position of each draw, as far as there is room.
-struct Sampler {
-  static constexpr Index draws_at_once = 8;  // For one thread, above `few_draws`.
-
-  CountDraws draws;
-  PrefixSums starts;
-  Word seed;
-  Index room;
-  Ids rows, positions;
-
-  ZIPSTRIDE_HOST_DEVICE void operator()(Index work) const {
-    if (draws.fanout <= few_draws) return draw(work, 0, starts.sums[work + 1] - starts.sums[work]);
-    const Index end = min_of((work + 1) * draws_at_once, min_of(*starts.total, room));
-    for (Index first = work * draws_at_once; first < end;) {
-      const Index query =
-          partition_point(starts.size, [&](Index q) { return starts.sums[q + 1] <= first; });
-      const Index start = starts.sums[query], last = min_of(starts.sums[query + 1], end);
-      draw(query, first - start, last - start);
-      first = last;
-    }
-  }
-
- private:
-  // The draws from `first` up to `last` of one query.
-  ZIPSTRIDE_HOST_DEVICE void draw(Index query, Index first, Index last) const {
-    const Index row = draws.rows[query], start = starts.sums[query];
-    const RowSpan span = draws.spans(row);
-    const Word key = random_word(seed, query);
-    const auto take = [&](Index t, Index entry) {
-      if (start + t >= room) return;
-      rows.set(start + t, row);
-      positions.set(start + t, span.begin + entry);
-    };
-    if (span.size() <= draws.fanout) {
-      for (Index t = first; t < last; ++t) take(t, t);
-    } else if (draws.fanout > few_draws) {
-      draw_many(key, span.size(), first, last, take);
-    } else {
-      Index drawn[few_draws];
-      draw_few(key, span.size(), last, drawn);
-      for (Index t = 0; t < last; ++t) take(t, drawn[t]);
-    }
-  }
-};
-
 // Notes the position of a drawn entry whose column lies outside the shape.
 struct CheckColumn {
   Ids positions, cols;
@@ -96,8 +51,8 @@ const Index* run(const Backend& backend, const SampleJob& job, const Plan& /*pla
   sampler.draws.take_slots(findings);
   prefix_sum(backend, sampler.starts, sampler.draws);
   const LateCount count{sampler.starts.total, room};
-  const bool by_row = job.fanout <= few_draws;
-  backend.for_each(by_row ? queries : ceil_div(room, Sampler::draws_at_once), sampler,
+  backend.for_each(sampler.goes_by_row() ? queries : ceil_div(room, Sampler::draws_at_once),
+                   sampler,
                    /*weight=*/few_draws);
   Word* const bad_column = backend.context.checked ? findings.take() : nullptr;
   if (bad_column != nullptr)

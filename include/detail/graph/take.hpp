@@ -71,9 +71,18 @@ const Index* confined(const Backend& backend, Index* count, Index most) {
   return count;
 }
 
-// a * b, or the largest Index.
-inline Index saturated_product(Index a, Index b) {
-  return b != 0 && a > INT64_MAX / b ? INT64_MAX : a * b;
+struct LookUp {
+  Ids table, ids;
+
+  const void* address(Index i) const { return table.address(ids[i]); }
+  ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
+    if (const Index id = ids[i]; id >= 0 && id < table.size) ids.set(i, table[id]);
+  }
+};
+
+template <class Backend>
+void run(const Backend& backend, const LookUpJob& job, const Plan& /*plan*/, Arena& /*arena*/) {
+  backend.for_each(job.ids.size, LookUp{job.table, job.ids});
 }
 
 }  // namespace ZIPSTRIDE_ABI

@@ -35,7 +35,7 @@ struct AddVertex {
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
     const Index id = vertices[i];
     if (static_cast<Word>(id) >= static_cast<Word>(extent)) return lower_to(outside, i);
-    if (set.table) return set.table.insert(id, i);
+    if (set.table) return void(set.table.insert(id, i));
     if (set_atomically(set.members.words + (id >> 6), Word{1} << (id & 63)))
       return lower_to(repeated, i);
     if (set.relabels) set.labels.set(id, i);
@@ -70,7 +70,7 @@ class VertexSetBuilder {
       : backend_(backend), job_(job), vertices_(ids_of(job.vertices)), extent_(extent_of(job)) {
     set.relabels = job.relabels;
     if (hashes) {
-      set.table = VertexTable(arena, vertices_, vertices_.size, extent_);
+      set.table = VertexTable(arena, vertices_, vertices_.size, vertices_.size, extent_);
       return;
     }
     set.members = take_selection(backend, arena, extent_);

@@ -22,6 +22,14 @@ struct PrefixSums {
 
 inline namespace ZIPSTRIDE_ABI {
 
+template <class Count>
+struct StoreCount : Count {
+  Index* to;
+
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): it passes `address` on.
+  void operator()(Index i) const { to[i] = Count::operator()(i); }
+};
+
 // Sets sums[i] to the sum of count(j) for j below i, for each i up to the size. `count` is called
 // once for each item, and may read sums[i]. The total is also written to a place of its own, since
 // the size may be known only to the back end.
@@ -29,7 +37,7 @@ template <class Count>
 void prefix_sum(const HostBackend& backend, const PrefixSums& sums, const Count& count,
                 const Index* late_size = nullptr) {
   const Index size = LateCount{late_size, sums.size}.get();
-  backend.for_each(size, [count, to = sums.sums](Index i) { to[i] = count(i); });
+  backend.for_each(size, StoreCount<Count>{count, sums.sums});
   sums.sums[size] = 0;
   std::exclusive_scan(sums.sums, sums.sums + size + 1, sums.sums, Index{0});
   *sums.total = sums.sums[size];

@@ -21,6 +21,23 @@ ZIPSTRIDE_HOST_DEVICE inline unsigned arrive_at(unsigned* counter) {
 #endif
 }
 
+// A product that is never fused with the sum that follows it.
+template <class Real>
+ZIPSTRIDE_HOST_DEVICE Real rounded_product(Real a, Real b) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (std::is_same_v<Real, float>) {
+    return __fmul_rn(a, b);
+  } else {
+    return __dmul_rn(a, b);
+  }
+#elif defined(__FP_FAST_FMA) || defined(__FMA__)
+  const volatile Real product = a * b;
+  return product;
+#else
+  return a * b;
+#endif
+}
+
 template <class Rule>
 struct Folder {
   using P = typename Rule::Partial;
@@ -59,13 +76,8 @@ struct Folder {
     NumberRule<P>{Op::product, plan.weight_type, {}}.with_reader(f);
   }
 
-  // The product is rounded, and never fused with the sum that follows.
-  ZIPSTRIDE_HOST_DEVICE static P weighed(P value, P weight) {
-#if defined(__CUDA_ARCH__)
-    if constexpr (std::is_same_v<P, float>) return __fmul_rn(value, weight);
-    if constexpr (std::is_same_v<P, double>) return __dmul_rn(value, weight);
-#endif
-    if constexpr (weighs) value *= weight;
+  ZIPSTRIDE_HOST_DEVICE static P weighed(P value, [[maybe_unused]] P weight) {
+    if constexpr (weighs) value = rounded_product(value, weight);
     return value;
   }
 

@@ -9,7 +9,8 @@
 //   run(backend, job, plan, arena)         does the work, in the scratch that the plan asked for
 //
 // A job leaves out any of the first three that it has no use for. One whose result is a count
-// returns its address from `run`, and has a member `count` for the caller's copy.
+// returns its address from `run`, and has a member `count` for the caller's copy. One that has more
+// to tell the host returns a `Report`, and has `conclude(backend, job)` for when that has arrived.
 //
 // `dispatch` compiles the body in place or, when ZIPSTRIDE_COMPILED is set, calls the copy that a
 // file in src/compiled/ made with ZIPSTRIDE_PRECOMPILE. Public headers then leave the body's header
@@ -40,6 +41,13 @@ template <class Space, class Job>
 ZIPSTRIDE_HIDDEN typename Job::Result run(const Context&, const Job&);
 }  // namespace ZIPSTRIDE_RELEASE
 }  // namespace compiled
+
+// Bytes in the back end's memory, which come to the host with the call's last wait.
+struct Report {
+  void* to;
+  const void* from;
+  std::size_t bytes;
+};
 
 inline namespace ZIPSTRIDE_ABI {
 
@@ -110,6 +118,10 @@ typename Job::Result drive(const Context& context, const Job& job) {
   if constexpr (std::is_void_v<Returned>) {
     run(backend, job, chosen, arena);
     finish();
+  } else if constexpr (std::is_same_v<Returned, Report>) {
+    const Report report = run(backend, job, chosen, arena);
+    backend.read_after(finish, report.to, report.from, report.bytes);
+    return conclude(backend, job);
   } else if constexpr (std::is_same_v<Returned, const Index*>) {
     const Index* const count = run(backend, job, chosen, arena);
     if (job.count != nullptr) backend.copy_bytes(job.count, count, sizeof *count);

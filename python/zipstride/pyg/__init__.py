@@ -1,6 +1,7 @@
-"""The edge utilities of `torch_geometric.utils`, with the same signatures and results.
+"""The edge utilities and reductions of `torch_geometric.utils`, with the same signatures and results.
 
-It needs PyTorch, but not PyG. Ids of any width never overflow, sorts are stable, gradients reach
+It needs PyTorch, and PyG only for `NeighborLoader` and `install`.
+ Ids of any width never overflow, sorts are stable, gradients reach
 `edge_attr`, and the calls work under PyTorch's tracers and transforms. An id that is negative, or
 not below `num_nodes`, raises `IndexError`. `install()` makes PyG itself call them.
 
@@ -11,8 +12,11 @@ not below `num_nodes`, raises `IndexError`. `install()` makes PyG itself call th
         [1, 2]]), tensor([1., 2.]))
 """
 
+from typing import Any
+
 from ._install import install, uninstall
 from ._loops import add_self_loops, remove_self_loops
+from ._scatter import scatter, segment, softmax
 from ._utils import (
     coalesce,
     degree,
@@ -31,8 +35,19 @@ __all__ = [
     "install",
     "is_undirected",
     "remove_self_loops",
+    "scatter",
+    "segment",
+    "softmax",
     "sort_edge_index",
     "subgraph",
     "to_undirected",
     "uninstall",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "NeighborLoader":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from ._loader import NeighborLoader
+
+    return NeighborLoader

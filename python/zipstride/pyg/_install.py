@@ -8,10 +8,11 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from .._torch import is_traced
-from . import _loops, _utils
+from . import _loops, _scatter, _utils
 
 Function = Callable[..., Any]
 
@@ -25,6 +26,11 @@ def _on_cpu(first: Tensor) -> bool:
     return bool(first.is_cpu)
 
 
+def _if_deterministic(first: Tensor) -> bool:
+    """Sorting for one reduction takes longer than atomic sums do."""
+    return torch.are_deterministic_algorithms_enabled()
+
+
 # Each of our calls, and a test of its first tensor that says where it should take over.
 _CALLS: list[tuple[Function, Callable[[Tensor], bool]]] = [
     (_utils.sort_edge_index, _always),
@@ -36,6 +42,9 @@ _CALLS: list[tuple[Function, Callable[[Tensor], bool]]] = [
     (_utils.subgraph, _always),
     (_utils.index_sort, _always),
     (_utils.degree, _on_cpu),
+    (_scatter.scatter, _if_deterministic),
+    (_scatter.softmax, _if_deterministic),
+    (_scatter.segment, _if_deterministic),
 ]
 _installed: list[tuple[Function, Function]] = []  # PyG's function, and its stand-in.
 
@@ -43,9 +52,11 @@ _installed: list[tuple[Function, Function]] = []  # PyG's function, and its stan
 def _stand_in(theirs: Any, ours: Function, wins: Callable[[Tensor], bool]) -> Function:
     """Tracers get PyG's function, whose operators any compiler or exporter knows."""
     traced, tensor, refusals = is_traced, Tensor, (TypeError, ValueError, IndexError)
+    leading = next(iter(inspect.signature(ours).parameters))
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        if not traced() and (not args or not isinstance(args[0], tensor) or wins(args[0])):
+        first = args[0] if args else kwargs.get(leading)
+        if not traced() and (not isinstance(first, tensor) or wins(first)):
             try:
                 return ours(*args, **kwargs)
             except refusals:

@@ -9,8 +9,10 @@ from torch import Tensor
 from .. import _core
 from .._call import Call, named
 from .._core import Argument, Reducer
+from .._csr import csr_rows
 from .._edge_sets import subgraph_extents
 from .._options import MERGING
+from .._prepared import compress
 from .._torch import operator
 
 _BY_BOTH = _core.CooOrder.row_col
@@ -186,3 +188,31 @@ def list_nodes(edge_index: Tensor) -> Tensor:
     call = _call("add_self_loops", edge_index, [])
     count = max(_extents(call, _ids(call.arguments[0]), None))
     return torch.arange(count, device=edge_index.device)
+
+
+def _fake_groups(index: Tensor, size: int | None) -> list[Tensor]:
+    lengths = [(_dynamic_size() if size is None else size) + 1, index.shape[0]]
+    return [index.new_empty(length, dtype=torch.int64) for length in lengths]
+
+
+@operator("(Tensor index, SymInt? size) -> Tensor[]", _fake_groups)
+def sort_groups(index: Tensor, size: int | None) -> list[Tensor]:
+    """The offsets and the order of `Groups`."""
+    call = Call("scatter", {"index": index}, in_operator=True)
+    offsets, _, order = compress(
+        call, call.arguments, [call.extent(call.arguments[0], "dim_size", size)]
+    )
+    return [offsets.long(), order.long()]
+
+
+@operator(
+    "(Tensor ptr, Tensor src) -> Tensor",
+    lambda ptr, src: ptr.new_empty(src.shape[0], dtype=torch.int64),
+)
+def ptr_to_index(ptr: Tensor, src: Tensor) -> Tensor:
+    """The segment of each row of `src`."""
+    call = Call("segment", {"ptr": ptr, "src": ptr.new_zeros(1).expand(len(src))}, in_operator=True)
+    out = [call.positions("the index", len(src)), call.blank(call.arguments[1])]
+    _core.csr_to_coo(call.executor, call.arguments, [csr_rows(call.arguments[0]), 1], out)
+    index: Tensor = out[0].owner
+    return index

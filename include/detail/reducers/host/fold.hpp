@@ -4,32 +4,11 @@
 #include <algorithm>
 
 #include "../../runtime/host/streaming.hpp"
-#include "../folder.hpp"
+#include "fold_rows.hpp"
 #include "for_groups.hpp"
 
 namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
-
-// Reads `count` values as partial results, `stride` bytes apart.
-template <class Rule, class P = typename Rule::Partial>
-ZIPSTRIDE_NOINLINE void read_values(const Rule& rule, const char* from, Index stride, Index count,
-                                    P* __restrict__ to) {
-  rule.with_reader([&](const auto read) {
-    constexpr Index width = decltype(read)::width;
-    if (stride == width) {
-      for (Index i = 0; i < count; ++i) to[i] = read(from + i * width);
-    } else {
-      for (Index i = 0; i < count; ++i) to[i] = read(from + i * stride);
-    }
-  });
-}
-
-template <class Rule, class P = typename Rule::Partial>
-void read_weights(const Folder<Rule>& folder, Index first, Index count, P* to) {
-  const Column& weights = folder.plan.weights;
-  read_values(NumberRule<P>{Op::product, folder.plan.weight_type, {}}, weights.at(first),
-              weights.stride, count, to);
-}
 
 // Folds one cell of a thread's runs.
 template <class Rule>
@@ -62,12 +41,19 @@ class CellFolder {
       fold_reading([from = from_, stride = plan_.from_stride](Index i) {
         return load_as<P>(from + i * stride);
       });
-    } else if (plain && plan_.sources.width == 4 && plan_.sources.stride == 4) {
-      fold_reading([from = from_, stride = plan_.from_stride, sources = plan_.sources.data,
-                    rows = plan_.source_rows](Index i) {
+    } else if (folder_.rule.reads_bits() && !plan_.loop_rows && plan_.sources.width == 4 &&
+               plan_.sources.stride == 4 && (plain || has_dense_weights<Operator>())) {
+      const auto gathered = [from = from_, stride = plan_.from_stride, sources = plan_.sources.data,
+                             rows = plan_.source_rows](Index i) {
         const Index source = load_as<std::uint32_t>(sources + 4 * i);
         return load_as<P>(from + (source < rows ? source : 0) * stride);
-      });
+      };
+      if (plain) return fold_reading(gathered);
+      if constexpr (sums_products<Operator>) {
+        fold_reading([gathered, weights = plan_.weights.data](Index i) {
+          return rounded_product(gathered(i), load_as<P>(weights + i * sizeof(P)));
+        });
+      }
     } else {
       fold(op, share, [&](const Run& run, Index first, Index end) {
         return fold_converted(op, run, first, end);
@@ -77,6 +63,15 @@ class CellFolder {
 
  private:
   static constexpr Index batch = 4096 / max_of<Index>(sizeof(P), 16), side_by_side = 8;
+
+  template <class Operator>
+  static constexpr bool sums_products = Folder<Rule>::weighs && std::is_same_v<Operator, Add>;
+
+  template <class Operator>
+  bool has_dense_weights() const {
+    return sums_products<Operator> && plan_.weight_type.is_real() &&
+           plan_.weights.width == sizeof(P) && plan_.weights.stride == sizeof(P);
+  }
 
   // Each source joins its target, as the matches of a merge do.
   template <class Operator>
@@ -200,176 +195,6 @@ class CellFolder {
   Index cell_;
   const char* from_;
   Index to_offset_;
-};
-
-// Folds whole rows of a thread's runs, a stretch of cells at a time.
-template <class Rule>
-class RowsFolder {
- public:
-  using P = typename Rule::Partial;
-
-  explicit RowsFolder(const Folder<Rule>& folder) : folder_(folder), plan_(folder.plan) {}
-
-  template <class Operator>
-  void fold(const Operator& op, const RunShare& share) {
-    share.for_each([&](const Run& run) { fold_rows(op, run, run.begin); },
-                   [&](const Run& run, Index first, Index last) {
-                     for (; first < last; first += fold_group) fold_rows(op, run, first);
-                   });
-  }
-
- private:
-  static constexpr Index most_cells = max_of<Index>(4096 / sizeof(P), 1);
-  static constexpr Index ahead = 16;  // Rows that are asked for before their turn.
-
-  // The rows of one group.
-  struct Group {
-    Index first, size;
-    int step;
-  };
-
-  template <class Operator>
-  ZIPSTRIDE_NOINLINE void fold_rows(const Operator& op, const Run& run, Index first) {
-    char* const to = plan_.output_of(run);
-    if (to == nullptr) return;
-    const Group group{first, min_of<Index>(run.end - first, fold_group), plan_.step_in(run)};
-    locate(group);
-    Index cell = 0;
-    plan_.cells.for_runs(0, plan_.cells.size(), [&](OffsetPair at, Index length) {
-      const Axis& inner = plan_.cells[0];
-      for (Index done = 0, count = 0; done < length; done += count, cell += count) {
-        count = min_of(length - done, most_cells);
-        char* const out = to + at.target + done * inner.target;
-        if (group.size == 0) {
-          for (Index c = 0; c < count; ++c) plan_.if_empty.write(out + c * inner.target);
-          continue;
-        }
-        fold_cells(op, group, plan_.from + at.source + done * inner.source, count);
-        if (run.size() > fold_group) {
-          std::copy_n(totals_, count, folder_.partials_of(run, first) + cell);
-        } else {
-          write(op, out, count, folder_.count_of(run, group.step));
-        }
-      }
-    });
-    if (run.size() > fold_group && folder_.pass_up(run, first, 0, cell))
-      folder_.finish_long(run, 0, cell);
-  }
-
-  // Finds the offsets of the group's rows and of some after them, and their weights.
-  void locate(const Group& group) {
-    const Index count = group.size + ahead, known = min_of(count, plan_.runs.size - group.first);
-    if (plan_.sources) {
-      read_ids(plan_.sources, group.first, known, offsets_);
-      for (Index i = 0; i < known; ++i) offsets_[i] = plan_.source_offset(offsets_[i]);
-    } else {
-      for (Index i = 0; i < known; ++i) offsets_[i] = (group.first + i) * plan_.from_stride;
-    }
-    std::fill(offsets_ + known, offsets_ + count, 0);
-    if constexpr (Folder<Rule>::weighs) {
-      if (plan_.weights.width != 0) read_weights(folder_, group.first, group.size, weights_);
-    }
-  }
-
-  template <class Operator>
-  void fold_cells(const Operator& op, const Group& group, const char* from, Index count) {
-    const Index stride = plan_.cells[0].source;
-    const bool plain = folder_.rule.reads_bits() && stride == sizeof(P);
-    Index done = 0;
-#if defined(ZIPSTRIDE_DETAIL_VECTORS)
-    if constexpr (Folder<Rule>::weighs && std::is_same_v<Operator, Add>) {
-      if (plain && group.step == 1 && vector_lanes != 0) {
-        done = add_strips<256 / sizeof(P)>(group, from, done, count);
-        done = add_strips<64 / sizeof(P)>(group, from, done, count);
-      }
-    }
-#endif
-    if (done == count) return;
-    const Index rest = count - done, bytes = min_of(rest * stride, 16 * cache_line);
-    const bool converts = !plain || plan_.weights.width != 0;
-    vectorised([=, self = this, first = from + done * stride] {
-      P* __restrict__ const totals = self->totals_ + done;
-      for (Index i = 0; i < group.size; i += group.step) {
-        for (Index at = 0; at < bytes; at += cache_line)
-          prefetch<1>(first, self->offsets_[i + ahead] + at);
-        const char* const row =
-            converts ? self->converted(first, group.first, i, rest) : first + self->offsets_[i];
-        if (i == 0) {
-          for (Index c = 0; c < rest; ++c) totals[c] = load_as<P>(row + c * sizeof(P));
-        } else {
-          for (Index c = 0; c < rest; ++c)
-            totals[c] = op(totals[c], load_as<P>(row + c * sizeof(P)));
-        }
-      }
-    });
-  }
-
-#if defined(ZIPSTRIDE_DETAIL_VECTORS)
-  // Sums strips of `Width` cells in registers, and returns the first cell that is left.
-  template <Index Width>
-  Index add_strips(const Group& group, const char* from, Index done, Index count) {
-    const auto add = [&](const auto weighed) {
-      with_avx2([=, offsets = &offsets_[0], out = totals_ + done, first = from + done * sizeof(P),
-                 size = group.size] {
-        P totals[Width];
-        for (Index c = 0; c < Width; ++c)
-          totals[c] = weighed(load_as<P>(first + offsets[0] + c * sizeof(P)), 0);
-        for (Index i = 0;;) {
-          for (Index at = 0; at < Width * Index{sizeof(P)}; at += cache_line)
-            prefetch(first, offsets[i + ahead] + at);
-          if (++i == size) break;
-          const char* const row = first + offsets[i];
-          ZIPSTRIDE_DETAIL_SIMD
-          for (Index c = 0; c < Width; ++c)
-            totals[c] += weighed(load_as<P>(row + c * sizeof(P)), i);
-        }
-        for (Index c = 0; c < Width; ++c) out[c] = totals[c];
-      });
-    };
-    for (; done + Width <= count; done += Width) {
-      if (plan_.weights.width == 0) {
-        add([](P value, Index /*i*/) { return value; });
-      } else {
-        add([weights = &weights_[0]](P value, Index i) { return value * weights[i]; });
-      }
-    }
-    return done;
-  }
-#endif
-
-  // Some cells of row i of the group from item `first`, as partial results.
-  ZIPSTRIDE_NOINLINE const char* converted(const char* from, [[maybe_unused]] Index first, Index i,
-                                           Index count) {
-    read_values(folder_.rule, from + offsets_[i], plan_.cells[0].source, count, row_);
-    if constexpr (Folder<Rule>::has_positions) {
-      for (Index c = 0; c < count; ++c) row_[c].position = first + i;
-    } else if constexpr (Folder<Rule>::weighs) {
-      for (Index c = 0; c < count && plan_.weights.width != 0; ++c) row_[c] *= weights_[i];
-    }
-    return reinterpret_cast<const char*>(row_);
-  }
-
-  template <class Operator>
-  void write(const Operator& op, char* to, Index count, Index values) {
-    const Index stride = plan_.cells[0].target;
-    if constexpr (!Folder<Rule>::has_positions) {
-      if (plan_.joins_output) {
-        read_values(folder_.rule.on_output(), to, stride, count, row_);
-        for (Index c = 0; c < count; ++c) totals_[c] = op(row_[c], totals_[c]);
-      }
-    }
-    if (folder_.rule.writes_bits() && stride == sizeof(P))
-      return void(std::memcpy(to, totals_, count * sizeof(P)));
-    folder_.rule.with_writer([&](const auto store) {
-      for (Index c = 0; c < count; ++c) store(to + c * stride, totals_[c], values);
-    });
-  }
-
-  const Folder<Rule>& folder_;
-  const FoldPlan& plan_;
-  Index offsets_[fold_group + ahead];
-  std::conditional_t<Folder<Rule>::weighs, P[fold_group], char> weights_;
-  P totals_[most_cells], row_[most_cells];
 };
 
 template <class Rule>

@@ -86,7 +86,7 @@ struct CudaBackend {
 
   // The same as `for_each`, for a size that only the device may know.
   template <class F>
-  void for_each_counted(const LateCount& size, const F& f) const {
+  void for_each_counted(const LateCount& size, const F& f, Index /*weight*/ = 1) const {
     launch(for_each_kernel<F>, blocks_for(size, for_each_threads), for_each_threads, size, f);
   }
 

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstring>
 #include <exception>
+#include <type_traits>
+#include <utility>
 
 #if defined(_OPENMP)
 #include <omp.h>
@@ -42,12 +44,20 @@ inline int thread_count([[maybe_unused]] int requested) {
 #endif
 }
 
+// A step of a loop may name, in `address(i)`, the memory far away that step i will need.
+template <class F, class = void>
+inline constexpr bool names_address = false;
+template <class F>
+inline constexpr bool names_address<F, std::void_t<decltype(std::declval<const F&>().address(0))>> =
+    true;
+
 struct HostBackend {
   using space = HostSpace;
   static constexpr bool has_own_memory = false;
 
   // Below this many items a thread costs more to wake than it saves.
   static constexpr Index grain = 1 << 14;
+  static constexpr Index steps_ahead = 32;  // How early a loop asks for memory that is far away.
   static constexpr Index cached_items = 1 << 16;
 
   Context context;
@@ -98,14 +108,18 @@ struct HostBackend {
         size,
         [&](Index begin, Index end) {
           const F local = f;  // Lets the compiler keep its members in registers.
-          for (Index i = begin; i < end; ++i) local(i);
+          for (Index i = begin; i < end; ++i) {
+            if constexpr (names_address<F>)
+              __builtin_prefetch(local.address(min_of(i + steps_ahead, end - 1)));
+            local(i);
+          }
         },
         weight);
   }
 
   template <class F>
-  void for_each_counted(const LateCount& size, const F& f) const {
-    for_each(size.get(), f);
+  void for_each_counted(const LateCount& size, const F& f, Index weight = 1) const {
+    for_each(size.get(), f, weight);
   }
 
   static void fill_bytes(void* to, int byte, std::size_t bytes) {
