@@ -17,6 +17,9 @@ elseif(SKBUILD) # pip has put CCCL beside the other build requirements.
   find_path(CCCL_DIR cccl-config.cmake PATH_SUFFIXES nvidia/cu13/lib/cmake/cccl)
 endif()
 include(cmake/zipstride-dependencies.cmake)
+if(NOT TARGET zipstride::dependencies)
+  message(FATAL_ERROR "zipstride needs CCCL; install the CUDA Toolkit, or set CCCL_DIR")
+endif()
 include(cmake/targets.cmake)
 
 add_library(zipstride INTERFACE)

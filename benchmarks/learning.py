@@ -15,12 +15,12 @@ import numpy as np
 import scipy.sparse
 import torch
 import torch_geometric
-from python import added_peak, best_times
 from python_cases import Case
 from torch import Tensor
 
 import zipstride as zs
 import zipstride.pyg
+from python import added_peak, best_times
 
 
 def random_graph(kind: str, edges: int, bits: int) -> Tensor:
@@ -135,10 +135,11 @@ def main(threads: str = "1", only: str = "") -> None:
             if not re.search(only, case.name):
                 continue
             ours, theirs = best_times(case, "cpu")
-            line = f"| {case.name} | {case.peer} | {1e3 * theirs:.3g} ms | {1e3 * ours:.3g} ms | {theirs / ours:.2f}x |"
+            cells = [case.name, case.peer, f"{theirs / ours:.2f}", f"{1e3 * ours:.3g} ms"]
             if case.input_bytes:
-                line += f" {added_peak(case.ours, 'cpu') / added_peak(case.theirs, 'cpu'):.3f} of the memory"
-            print(line, flush=True)
+                share = added_peak(case.ours, "cpu") / added_peak(case.theirs, "cpu")
+                cells.append(f"{share:.2f} of the memory")
+            print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":

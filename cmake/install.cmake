@@ -8,7 +8,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/zipstride)
 install(EXPORT zipstride-targets NAMESPACE zipstride:: DESTINATION ${package_dir})
 configure_file(cmake/zipstride-config.cmake.in zipstride-config.cmake @ONLY)
-# Every release runs the programs of all earlier ones.
+# A later release serves too; CHANGELOG.md has the few steps that an upgrade needs.
 write_basic_package_version_file(zipstride-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/zipstride-dependencies.cmake
               ${PROJECT_BINARY_DIR}/zipstride-config.cmake

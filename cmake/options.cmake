@@ -32,13 +32,18 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/architectures.cmake)
+
 # Machine code for the GPUs that are present. Without one, for the common ones, and PTX that the
 # driver compiles for any later one. Call it once CUDA is enabled, which is when CMake looks.
 #
 # A wheel may travel, so it always has PTX. Without a GPU that is all, which keeps its build short.
 function(zipstride_choose_architectures)
   if(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
-    set(chosen ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-arch OUTPUT_VARIABLE listed)
+    zipstride_clamp_architectures(chosen "${CMAKE_CUDA_ARCHITECTURES_NATIVE}" "${listed}")
+  endif()
+  if(chosen)
     if(SKBUILD)
       string(REPLACE "-real" "" chosen "${chosen}")
     endif()

@@ -1,9 +1,6 @@
 # Defines zipstride::dependencies and zipstride::cudart from what the using project has. It runs in
 # our build and again in every project that finds the installed package, so no path is baked in.
 function(zipstride_find_dependencies with_cuda default_runtime)
-  add_library(zipstride::dependencies INTERFACE IMPORTED GLOBAL)
-  add_library(zipstride::cudart INTERFACE IMPORTED GLOBAL)
-
   # A host-only build looks too, because the toolkit is where most people have CCCL.
   find_package(CUDAToolkit QUIET)
   if(CMAKE_CUDA_COMPILER_LOADED)
@@ -16,10 +13,15 @@ function(zipstride_find_dependencies with_cuda default_runtime)
     if(NOT DEFINED CCCL_THRUST_DEVICE_SYSTEM AND NOT DEFINED CCCL_THRUST_HOST_SYSTEM)
       set(CCCL_ENABLE_DEFAULT_THRUST_TARGET OFF) # Leaves Thrust's systems for the parent to choose.
     endif()
-    find_package(CCCL CONFIG REQUIRED QUIET
+    find_package(CCCL CONFIG QUIET
                  HINTS ${CUDAToolkit_LIBRARY_DIR}/cmake ${CUDAToolkit_TARGET_DIR}/lib/cmake)
   endif()
-  target_link_libraries(zipstride::dependencies INTERFACE CCCL::CCCL)
+  if(NOT TARGET CCCL::CCCL)
+    return() # The caller sees that there are no targets.
+  endif()
+  add_library(zipstride::dependencies INTERFACE IMPORTED GLOBAL)
+  add_library(zipstride::cudart INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(zipstride::dependencies INTERFACE CCCL::CCCL ${CMAKE_DL_LIBS})
   if(NOT TARGET CCCL::Thrust)
     target_link_libraries(zipstride::dependencies INTERFACE Thrust::Thrust)
     if(NOT with_cuda)

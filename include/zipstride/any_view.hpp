@@ -61,6 +61,8 @@ class AnyView {
   /// No bytes.
   AnyView() : AnyView(View<std::uint8_t, 1, Space>()) {}
 
+  ZIPSTRIDE_DETAIL_REBINDS_BY_NAME(AnyView);
+
   /// The same elements as a typed view. They can be written unless they are `const`.
   template <class T, int Rank>
   AnyView(const View<T, Rank, Space>& view)

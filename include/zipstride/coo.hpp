@@ -36,6 +36,7 @@ class Coo {
 
   /// No entries, in a shape of 0 x 0.
   Coo() = default;
+  ZIPSTRIDE_DETAIL_REBINDS_BY_NAME(Coo);
 
   /// The same arrays as `const`.
   template <
@@ -96,6 +97,7 @@ class Coo<AnyView<Space>, AnyView<Space>, detail::AnyViews<Space>> {
   using space = Space;
 
   Coo() = default;
+  ZIPSTRIDE_DETAIL_REBINDS_BY_NAME(Coo);
 
   /// Each of `payloads` is a view, or a `std::vector` of `AnyView`s.
   /// @throws InvalidArgument if the lengths differ or an extent is negative.

@@ -19,6 +19,8 @@ class CooTensor {
   using space = typename Ids::space;
   static constexpr int payload_count = sizeof...(Payloads);
 
+  ZIPSTRIDE_DETAIL_REBINDS_BY_NAME(CooTensor);
+
   /// `coordinates` is a `zip` of one view per mode, or a rank-2 view with one row per mode.
   /// @throws InvalidArgument if the shape has no or other modes, lengths differ, or an extent is
   ///   negative.

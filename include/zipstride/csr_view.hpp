@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../detail/data/describe.hpp"
+#include "../detail/view/neighbors.hpp"
 
 namespace zipstride {
 namespace detail {
@@ -28,6 +29,7 @@ class Csr {
 
   /// No rows, and no offsets either. It is for assigning to; calls refuse it.
   Csr() = default;
+  ZIPSTRIDE_DETAIL_REBINDS_BY_NAME(Csr);
 
   /// The same arrays as `const`.
   template <class OtherOffsets, class... Others,
@@ -74,6 +76,12 @@ class Csr {
     return static_cast<Index>(offsets_[row + 1]) - static_cast<Index>(offsets_[row]);
   }
 
+  /// The indices of `row`, which is not checked, as a random-access range with `size()`.
+  ZIPSTRIDE_HOST_DEVICE auto neighbors(Index row) const {
+    return detail::Neighbors(indices(), static_cast<Index>(offsets_[row]),
+                             static_cast<Index>(offsets_[row + 1]));
+  }
+
   /// The first entry from `row` to `col`, or -1. The row's indices must ascend.
   ZIPSTRIDE_HOST_DEVICE Index find(Index row, Index col) const {
     if (row < 0 || row >= num_rows()) return -1;
@@ -101,6 +109,7 @@ class Csr<AnyView<Space>, AnyView<Space>, detail::AnyViews<Space>> {
   using space = Space;
 
   Csr() = default;
+  ZIPSTRIDE_DETAIL_REBINDS_BY_NAME(Csr);
 
   /// Each of `payloads` is a view, or a `std::vector` of `AnyView`s.
   /// @throws InvalidArgument if there are no offsets, or the other lengths differ.

@@ -136,8 +136,7 @@ class Cuda : public detail::ExecutorBase<Cuda> {
   // The constructors are templates so that the linker keeps both kinds.
   template <bool PerThread>
   void use(CUstream_st* stream) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): cudaStreamPerThread, without the CUDA headers.
-    context_.stream = PerThread && stream == nullptr ? reinterpret_cast<CUstream_st*>(0x2) : stream;
+    context_.stream = PerThread && stream == nullptr ? detail::per_thread_stream() : stream;
   }
 };
 

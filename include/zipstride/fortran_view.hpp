@@ -24,6 +24,8 @@ class FortranView {
 
   ZIPSTRIDE_HOST_DEVICE constexpr FortranView() : lbounds_(ones(view_.rank())) {}
 
+  ZIPSTRIDE_DETAIL_REBINDS_BY_NAME(FortranView);
+
   /// A dense column-major array. `data` points at the element whose indices are the lower bounds.
   /// @throws InvalidArgument as `View` does, or if a bound is missing or overflows.
   ZIPSTRIDE_HOST_DEVICE constexpr FortranView(T* data, const Indices<Rank>& extents)

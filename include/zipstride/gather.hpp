@@ -7,6 +7,7 @@
 /// Under `nosync()` indices are not checked, and a bad one moves nothing.
 #pragma once
 
+#include "../detail/data/overlap.hpp"
 #include "../detail/data/owners.hpp"
 #include "../detail/nd/reduce_jobs.hpp"
 #include "../detail/reducers/arguments.hpp"
@@ -15,6 +16,7 @@
 #include "executor.hpp"
 #include "reducers.hpp"
 #include "view.hpp"
+#include "zip.hpp"
 
 #if !defined(ZIPSTRIDE_COMPILED)
 #include "../detail/nd/scatter.hpp"
@@ -38,15 +40,37 @@ RowsJob rows_job(const char* call, const In& in, const Positions& indices, const
 }
 
 template <class Exec, class In, class Positions, class Out>
-void run_rows(const Exec& exec, const char* call, const In& in, const Positions& indices,
-              const Out& out, bool scatters) {
+RowsJob copying_job(const char* call, const In& in, const Positions& indices, const Out& out,
+                    bool scatters) {
   const RowsJob job = rows_job<Exec>(call, in, indices, out, scatters);
   if constexpr (is_any<In> || is_any<Out>) {
     require_same_types<typename Exec::space>({in}, {out});
   } else {
     require_same_elements<typename In::value_type, typename Out::value_type>();
   }
-  run_job(exec, call, job);
+  return job;
+}
+
+// A gather for each column. All are checked before the first writes, and only the last waits.
+template <class Exec, class In, class Positions, class Out, int... I>
+void gather_columns(const Exec& exec, const In& in, const Positions& indices, const Out& out,
+                    std::integer_sequence<int, I...> /*columns*/) {
+  static_assert(is_zip<Out> && Out::column_count == In::column_count,
+                "zipstride::gather: the output is a zip of as many columns as the input");
+  const RowsJob jobs[] = {copying_job<Exec>("gather", in.template column<I>(), indices,
+                                            out.template column<I>(), false)...};
+  require_operands(
+      "gather",
+      {{"the indices", jobs[0].indices.column, jobs[0].count}, {"the input", jobs[I].from}...},
+      {{"the output", jobs[I].to}...});
+  scratch_bytes(exec, [&](const auto& probe) { (run_job(probe, "gather", jobs[I]), ...); });
+  Context context = context_of(exec, "gather");
+  for (const RowsJob& job : jobs) {
+    Context step = context;
+    step.waits = context.waits && (context.checked || &job == std::end(jobs) - 1);
+    dispatch<typename Exec::space>(step, job);
+    context.checked = false;
+  }
 }
 
 }  // namespace ZIPSTRIDE_ABI
@@ -54,11 +78,18 @@ void run_rows(const Exec& exec, const char* call, const In& in, const Positions&
 
 inline namespace ZIPSTRIDE_ABI {
 
-/// Copies row `indices[i]` of `in` to row `i` of `out`. `indices` is a rank-1 view of integers.
+/// Copies row `indices[i]` of `in` to row `i` of `out`, which are two views or two zips. `indices`
+/// is a rank-1 view of integers. It may be `out` itself, which relabels ids in place.
 template <class Exec, class In, class Positions, class Out,
           detail::IfNoOwner<Exec, In, Positions, Out> = 0>
 void gather(const Exec& exec, const In& in, const Positions& indices, const Out& out) {
-  detail::nd::run_rows(exec, "gather", in, indices, out, false);
+  if constexpr (detail::is_zip<In>) {
+    detail::nd::gather_columns(exec, in, indices, out,
+                               std::make_integer_sequence<int, In::column_count>{});
+  } else {
+    detail::run_job(exec, "gather",
+                    detail::nd::copying_job<Exec>("gather", in, indices, out, false));
+  }
 }
 
 /// Copies row `i` of `in` to row `indices[i]` of `out`, and leaves the other rows as they are.
@@ -68,7 +99,8 @@ void gather(const Exec& exec, const In& in, const Positions& indices, const Out&
 template <class Accumulator = void, class Exec, class In, class Positions, class Out,
           detail::IfNoOwner<Exec, In, Positions, Out> = 0>
 void scatter(const Exec& exec, const In& in, const Positions& indices, const Out& out) {
-  detail::nd::run_rows(exec, "scatter", in, indices, out, true);
+  detail::run_job(exec, "scatter",
+                  detail::nd::copying_job<Exec>("scatter", in, indices, out, true));
 }
 
 /// Combines each row `i` of `in` with row `indices[i]` of `out`, so `Sum` gives

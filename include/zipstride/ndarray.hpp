@@ -98,6 +98,13 @@ class NdArray {
   template <class Space = space>
   void view() const&& = delete;  // The view would dangle.
 
+  /// Keeps the first `count` indices of axis 0. Frees no memory.
+  /// @throws OutOfRange if `count` is negative or above that extent.
+  void truncate(Index count) {
+    static_assert(style == Style::c, "zipstride::NdArray: only a row-major array can be truncated");
+    view_ = view_.slice(0, 0, count);
+  }
+
   T* data() { return view_.data(); }
   const T* data() const { return view_.data(); }
   int rank() const { return view_.rank(); }

@@ -39,6 +39,12 @@ class OwningCoo {
   /// @throws InvalidArgument if `count` is negative or above `size()`.
   void truncate(Index count) { size_ = view().first(count).size(); }
 
+  /// Gives up the row, the column and the payloads, each with `size()` entries.
+  [[nodiscard]] std::tuple<Row, Col, Payloads...> release() && {
+    std::apply([count = size()](auto&... arrays) { (arrays.truncate(count), ...); }, arrays_);
+    return std::move(arrays_);
+  }
+
  private:
   template <class Self>
   static auto all_of(Self& self) {
@@ -75,6 +81,14 @@ class OwningCsr {
   /// Keeps the first `count` entries, as `Csr::first` does. Frees no memory.
   /// @throws InvalidArgument if `count` is negative or above `size()`.
   void truncate(Index count) { size_ = view().first(count).size(); }
+
+  /// Gives up the offsets, the indices and the payloads. All but the first have `size()` entries.
+  [[nodiscard]] std::tuple<Offsets, Ids, Payloads...> release() && {
+    std::apply(
+        [count = size()](auto& /*offsets*/, auto&... arrays) { (arrays.truncate(count), ...); },
+        arrays_);
+    return std::move(arrays_);
+  }
 
  private:
   template <class Self>

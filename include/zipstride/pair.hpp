@@ -3,6 +3,8 @@
 /// Their iterator is in `pair_iterator.hpp`; this header holds no sort code.
 #pragma once
 
+#include <cuda/std/tuple>
+
 #include <cstddef>
 #include <ostream>
 #include <type_traits>
@@ -36,6 +38,9 @@ inline constexpr bool is_any_pair<std::pair<A, B>> = true;
 template <class P, class Q>
 using IfPairs =
     std::enable_if_t<is_any_pair<P> && is_any_pair<Q> && (is_pair<P> || is_pair<Q>), int>;
+
+template <class A, class X, class B, class Y>
+using IfBinds = std::enable_if_t<std::is_convertible_v<A&, X> && std::is_convertible_v<B&, Y>, int>;
 
 // Two halves of one machine word are aligned as that word, so that a kernel moves them at once.
 template <class A, class B>
@@ -84,7 +89,20 @@ struct alignas(detail::pair_alignment<A, B>) Pair {
     return *this = Pair(other);
   }
 
+  /// From Thrust's tuple, which is libcu++'s.
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class X, class Y,
+            std::enable_if_t<std::is_convertible_v<X, A> && std::is_convertible_v<Y, B>, int> = 0>
+  ZIPSTRIDE_HOST_DEVICE constexpr Pair(const ::cuda::std::tuple<X, Y>& other)
+      : first(::cuda::std::get<0>(other)), second(::cuda::std::get<1>(other)) {}
+
   constexpr operator std::pair<A, B>() const { return {first, second}; }
+
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class X, class Y, detail::IfBinds<const A, X, const B, Y> = 0>
+  ZIPSTRIDE_HOST_DEVICE constexpr operator ::cuda::std::tuple<X, Y>() const {
+    return {first, second};
+  }
 
   ZIPSTRIDE_HOST_DEVICE constexpr void swap(Pair& other) noexcept(
       std::is_nothrow_swappable_v<std::pair<A, B>>) {
@@ -146,6 +164,13 @@ struct PairRef {
   }
 
   constexpr operator std::pair<std::remove_cv_t<A>, std::remove_cv_t<B>>() const {
+    return {first, second};
+  }
+
+  /// To Thrust's tuple, of values or of references.
+  ZIPSTRIDE_EXEC_CHECK_DISABLE
+  template <class X, class Y, detail::IfBinds<A, X, B, Y> = 0>
+  ZIPSTRIDE_HOST_DEVICE constexpr operator ::cuda::std::tuple<X, Y>() const {
     return {first, second};
   }
 

@@ -73,7 +73,7 @@ class PairIterator : public detail::PairOperators<PairIterator<A, B>, A, B>,
   friend detail::PairOperators<PairIterator, A, B>;
   friend detail::routing::PairColumns;
 
-  ZIPSTRIDE_HOST_DEVICE constexpr A* position() const { return a; }
+  ZIPSTRIDE_HOST_DEVICE constexpr A* place() const { return a; }
 
   template <class Space>
   auto columns(Index size) const {
@@ -109,9 +109,20 @@ class StridedPairIterator : public PairOperators<StridedPairIterator<A, B, Space
   friend PairOperators<StridedPairIterator, A, B>;
   friend routing::PairColumns;
 
-  ZIPSTRIDE_HOST_DEVICE constexpr Index position() const { return position_; }
-  ZIPSTRIDE_HOST_DEVICE constexpr bool same_data(const StridedPairIterator& other) const {
-    return a_ == other.a_ && b_ == other.b_;
+  // Two zips may share a column, so both must be at the same place.
+  struct Places {
+    Place<A> a;
+    Place<B> b;
+
+    ZIPSTRIDE_HOST_DEVICE constexpr Index operator-(const Places& other) const {
+      return a - other.a;
+    }
+    ZIPSTRIDE_HOST_DEVICE constexpr bool operator==(const Places& other) const {
+      return a == other.a && b == other.b;
+    }
+  };
+  ZIPSTRIDE_HOST_DEVICE constexpr Places place() const {
+    return {{a_, position_, a_stride_}, {b_, position_, b_stride_}};
   }
 
   template <class In>
@@ -143,7 +154,9 @@ struct ZipIteration<Zip<Views...>> {
       return StridedPairIterator<typename Views::element_type..., typename Zip<Views...>::space>(
           zipped.template column<I>()...);
     } else {
-      return thrust::make_zip_iterator(thrust::make_tuple(zipped.template column<I>().begin()...));
+      return thrust::make_zip_iterator(thrust::make_tuple(
+          routing::ZipColumn<typename Views::element_type, typename Views::space>(
+              zipped.template column<I>().begin())...));
     }
   }
 };
@@ -156,5 +169,17 @@ THRUST_NAMESPACE_BEGIN
 template <class A, class B, class Space>
 struct iterator_system<zipstride::detail::StridedPairIterator<A, B, Space>>
     : zipstride::detail::SystemOf<Space> {};
+
+// So that a functor which was written for a zip_iterator's tuples takes pairs.
+template <std::size_t I, class Pair,
+          std::enable_if_t<zipstride::detail::is_pair<std::decay_t<Pair>>, int> = 0>
+ZIPSTRIDE_HOST_DEVICE constexpr auto& get(Pair&& pair) {
+  static_assert(I < 2, "zipstride: a pair has two members");
+  if constexpr (I == 0) {
+    return pair.first;
+  } else {
+    return pair.second;
+  }
+}
 
 THRUST_NAMESPACE_END

@@ -13,6 +13,7 @@
 #include "../detail/data/owners.hpp"
 #include "../detail/runtime/dispatch.hpp"
 #include "../detail/sort/job.hpp"
+#include "../detail/sort/own_keys.hpp"
 #include "executor.hpp"
 #include "zip.hpp"
 
@@ -36,7 +37,8 @@ void sort(const Exec& exec, const Keys& keys, Order order = Order::ascending) {
 }
 
 /// Sorts `keys` in place, and moves `values` with them. `values` is a view or a `zip` of views of
-/// any trivially copyable types; a rank-2 view has one row per key.
+/// any trivially copyable types; a rank-2 view has one row per key. The keys may be columns
+/// of such a view, which sorts a table's rows by them.
 /// @throws InvalidArgument if lengths differ, columns overlap, or the scratch limit is too small.
 template <class Exec, class Keys, class Values, detail::IfNoOwner<Exec, Keys, Values> = 0>
 void sort_by_key(const Exec& exec, const Keys& keys, const Values& values,
@@ -46,8 +48,9 @@ void sort_by_key(const Exec& exec, const Keys& keys, const Values& values,
   detail::require_writable_columns(values);
   auto columns = detail::keys_of(keys);
   const auto payloads = detail::columns_of(values);
-  detail::run_job(exec, "sort_by_key",
-                  detail::SortJob{detail::key_set(columns, order), detail::span_of(payloads)});
+  const detail::KeySet key_set = detail::key_set(columns, order);
+  const detail::PayloadsBesideKeys rest(detail::span_of(payloads), key_set);
+  detail::run_job(exec, "sort_by_key", detail::SortJob{key_set, rest.columns()});
 }
 
 /// Writes to `permutation[i]` the position of the item that a sort would put at `i`.

@@ -18,6 +18,7 @@ namespace zipstride {
 /// A pointer, extents, and signed strides counted in elements. `Rank` is from 0 to 8, or
 /// `dynamic_rank`; `Space` is `HostSpace` or `DeviceSpace`.
 ///
+/// Assigning to a named view makes it refer to other elements; `copy` copies them.
 /// A view is trivially copyable, and as with a pointer, its own constness does not reach the
 /// elements. No member copies or reads an element, so all of them work on a device view in host
 /// code; only the references they return must stay unused there. Where a member throws on the
@@ -44,6 +45,8 @@ class View {
   /// An empty view. With a dynamic rank it has one axis; with rank 0 it is null.
   ZIPSTRIDE_HOST_DEVICE constexpr View()
       : extents_(Indices<Rank>::zeros(Rank == dynamic_rank ? 1 : Rank)), strides_(extents_) {}
+
+  ZIPSTRIDE_DETAIL_REBINDS_BY_NAME(View);
 
   /// A dense row-major view.
   /// @throws InvalidArgument if an extent is negative or the size overflows `Index`.
@@ -130,8 +133,8 @@ class View {
   }
 
   /// Random access in row-major order, tagged with the Thrust system of `Space`.
-  ZIPSTRIDE_HOST_DEVICE constexpr iterator begin() const { return {data_, merged(), 0}; }
-  ZIPSTRIDE_HOST_DEVICE constexpr iterator end() const { return {data_, merged(), size()}; }
+  ZIPSTRIDE_HOST_DEVICE constexpr iterator begin() const { return {data_, iterator_axes(), 0}; }
+  ZIPSTRIDE_HOST_DEVICE constexpr iterator end() const { return {data_, iterator_axes(), size()}; }
   ZIPSTRIDE_HOST_DEVICE constexpr const_iterator cbegin() const { return begin(); }
   ZIPSTRIDE_HOST_DEVICE constexpr const_iterator cend() const { return end(); }
 
@@ -171,10 +174,13 @@ class View {
         step > 0 ? start >= 0 && stop <= extent(axis) : stop >= -1 && start < extent(axis),
         OutOfRange, "slice", "the range from ", start, " to ", stop, " is outside axis ", axis,
         " of the shape ", extents_);
-    const Index count = start == stop ? 0 : (stop - start - (step > 0 ? 1 : -1)) / step + 1;
+    const Index count =
+        step == 1 || start == stop ? stop - start : (stop - start - (step > 0 ? 1 : -1)) / step + 1;
     View result = *this;
     result.extents_[axis] = count;
     if (count > 1) result.strides_[axis] *= step;
+    // As with pointers, an empty slice of a line still says where it is.
+    if (count == 0 && rank() == 1 && !empty()) result.data_ += start * stride(axis);
     return result.shifted(start * stride(axis));
   }
 
@@ -228,7 +234,8 @@ class View {
   ZIPSTRIDE_HOST_DEVICE constexpr View<T, R, Space> reshape(const Indices<R>& extents) const {
     View<T, R, Space> result(data_, detail::infer_extent("reshape", extents, size()));
     ZIPSTRIDE_DETAIL_CHECK(
-        is_contiguous() || detail::split_axes(merged(), result.extents_, result.strides_),
+        is_contiguous() || detail::split_axes(detail::MergedAxes<Rank>(extents_, strides_),
+                                              result.extents_, result.strides_),
         InvalidArgument, "reshape", "the shape ", extents_, " with strides ", strides_,
         " cannot be viewed as ", extents, "; copy it first");
     return result;
@@ -268,8 +275,8 @@ class View {
   template <class, int>
   friend class detail::PartIterator;
 
-  ZIPSTRIDE_HOST_DEVICE constexpr detail::MergedAxes<Rank> merged() const {
-    return {extents_, strides_};
+  ZIPSTRIDE_HOST_DEVICE constexpr detail::MergedAxes<Rank> iterator_axes() const {
+    return detail::MergedAxes<Rank>::for_iterator(extents_, strides_);
   }
 
   template <int Count>

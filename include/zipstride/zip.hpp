@@ -63,6 +63,8 @@ class Zip {
   /// No items.
   constexpr Zip() = default;
 
+  ZIPSTRIDE_DETAIL_REBINDS_BY_NAME(Zip);
+
   /// The same columns as `const`.
   template <class... Others, std::enable_if_t<detail::converts_to<Zip<Others...>, Zip>, int> = 0>
   ZIPSTRIDE_HOST_DEVICE constexpr Zip(const Zip<Others...>& other)

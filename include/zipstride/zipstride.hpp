@@ -21,6 +21,7 @@
 #include "memory.hpp"
 #include "ndarray.hpp"
 #include "owning_graph.hpp"
+#include "packed.hpp"
 #include "pair.hpp"
 #include "pair_iterator.hpp"
 #include "print.hpp"

@@ -16,29 +16,6 @@
 
 namespace zipstride::detail::python {
 
-// Makes a GPU the current one while it lives.
-class CurrentDevice {
- public:
-#if defined(ZIPSTRIDE_WITH_CUDA)
-  CurrentDevice(int device, const char* call) {
-    if (device == host) return;
-    previous_ = current_device(call);
-    check_cuda(cudaSetDevice(device), call);
-    if (previous_ == device) previous_ = host;
-  }
-  ~CurrentDevice() {
-    if (previous_ != host) cudaSetDevice(previous_);
-  }
-  CurrentDevice(const CurrentDevice&) = delete;
-  CurrentDevice& operator=(const CurrentDevice&) = delete;
-
- private:
-  int previous_ = host;
-#else
-  CurrentDevice(int /*device*/, const char* /*call*/) {}
-#endif
-};
-
 // Takes scratch from a Python function, which returns an Argument of so many bytes.
 class PythonResource {
  public:
@@ -88,7 +65,8 @@ class Executor {
     try {
 #if defined(ZIPSTRIDE_WITH_CUDA)
       if (device_ != host) {
-        const CurrentDevice current(device_, call());
+        const CurrentDevice current(device_);
+        check_cuda(current.status, call());
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
         const Cuda cuda = Cuda(reinterpret_cast<Stream>(stream_)).scratch_limit(limit_);
         return work(resource_ ? cuda.with(*resource_) : cuda);

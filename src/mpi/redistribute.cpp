@@ -1,5 +1,7 @@
 // A sample sort that partitions first: check, choose splitters, exchange, and sort once.
 
+#include <mpi.h>
+
 #if defined(OPEN_MPI)
 #include <mpi-ext.h>
 #endif
@@ -16,16 +18,28 @@
 namespace zipstride::detail::ranks {
 namespace {
 
+// Whether MPI takes device memory in this run. Open MPI before 5 says only how it was built, and
+// MPICH before 4 has no safe way to ask, so their buffers are staged unless the user vouches.
+[[maybe_unused]] bool takes_device_buffers() {
+  const char* const setting = std::getenv("ZIPSTRIDE_MPI_STAGED");
+  const std::string_view staged = setting != nullptr ? setting : "";
+  if (!staged.empty() && staged != "0") return staged == "never";
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5
+  return MPIX_Query_cuda_support() != 0;
+#elif defined(MPIX_GPU_SUPPORT_CUDA) && defined(MPICH_NUMVERSION) && MPICH_NUMVERSION >= 40000000
+  int supported = 0;
+  return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &supported) == MPI_SUCCESS && supported != 0;
+#else
+  return false;
+#endif
+}
+
 std::unique_ptr<Worker> worker_for(const Job& job) {
   if (!job.on_device) return host_worker(job.context);
-#if !defined(ZIPSTRIDE_WITH_CUDA)
-  fail<InvalidArgument>(job.context.call, "zipstride::mpi was built without CUDA");
-#elif defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)  // Open MPI, MPICH.
-  const char* const staged = std::getenv("ZIPSTRIDE_MPI_STAGED");
-  const bool forced = staged != nullptr && *staged != '\0' && staged != std::string_view("0");
-  return cuda_worker(job.context, !forced && MPIX_Query_cuda_support() != 0);
+#if defined(ZIPSTRIDE_WITH_CUDA)
+  return cuda_worker(job.context, takes_device_buffers());
 #else
-  return cuda_worker(job.context, false);
+  fail<InvalidArgument>(job.context.call, "zipstride::mpi was built without CUDA");
 #endif
 }
 

@@ -1,5 +1,8 @@
 #include "device.hpp"
 
+#include <zipstride/ndarray.hpp>
+#include <zipstride/sort.hpp>
+
 #include "console.hpp"
 
 #if defined(ZIPSTRIDE_WITH_CUDA)
@@ -15,6 +18,19 @@ struct Gpu {
   std::size_t free_bytes = 0;
 };
 
+#if defined(ZIPSTRIDE_WITH_CUDA)
+// The program may hold no code for a card that is older, or newer, than its build.
+cudaError_t try_a_kernel() try {
+  const int keys[] = {1, 0};
+  DeviceArray<int, 1> array(Cuda{}, {2});
+  detail::check_cuda(cudaMemcpy(array.data(), keys, sizeof keys, cudaMemcpyDefault), "sort");
+  sort(Cuda{}, array);
+  return cudaSuccess;
+} catch (const CudaError& error) {
+  return static_cast<cudaError_t>(error.code());
+}
+#endif
+
 Gpu select_gpu([[maybe_unused]] int ordinal) {
 #if defined(ZIPSTRIDE_WITH_CUDA)
   int count = 0;
@@ -23,6 +39,7 @@ Gpu select_gpu([[maybe_unused]] int ordinal) {
   if (status == cudaSuccess && count == 0) status = cudaErrorNoDevice;
   if (status == cudaSuccess) status = cudaSetDevice(ordinal % count);
   if (status == cudaSuccess) status = cudaGetDeviceProperties(&properties, ordinal % count);
+  if (status == cudaSuccess) status = try_a_kernel();
   std::size_t free = 0, total = 0;
   if (status == cudaSuccess) status = cudaMemGetInfo(&free, &total);
   return {properties.name, status == cudaSuccess ? nullptr : cudaGetErrorString(status), free};

@@ -111,6 +111,21 @@ TYPED_TEST(Routing, StridedKeysAndZippedValuesMatchAStableSort) {
   }
 }
 
+TYPED_TEST(Routing, ZipsOfAnyNumberOfColumnsRunTheEngine) {
+  const auto ids = this->upload(Ints{1, 1, 1, 0, 1, 1, 1, 1}),
+             tags = this->upload(Ints{0, 1, 2, 3});
+  const auto scores = this->upload(Floats{NAN, 5, 4, 9});
+  const auto keys =
+      zs::zip(ids.view(2, 4).select(0, 0), ids.view(2, 4).select(0, 1), scores.view());
+  thrust::sort_by_key(keys.begin(), keys.end(), tags.view().begin());
+  EXPECT_EQ(tags.download(), (Ints{3, 2, 1, 0}));
+  thrust::stable_sort(keys.begin(), keys.end(), std::greater<>{});
+  EXPECT_EQ(scores.download()[0], 5);
+  const auto alone = zs::zip(scores.view());
+  thrust::sort(alone.begin(), alone.end());
+  EXPECT_EQ(scores.download()[2], 9);
+}
+
 TYPED_TEST(Routing, PlainKeysCarryPairs) {
   const auto keys = this->upload(Floats{NAN, 2, 1});
   const auto rows = this->upload(Ints{1, 2, 3}), cols = this->upload(Ints{7, 8, 9});

@@ -18,6 +18,8 @@ void misuse(zs::HostView<int, 2> matrix, zs::DeviceView<int, 1> device,
   std::as_const(owner).view()(0) = 1;
 #elif defined(CASE_WRITE_THROUGH_CONST_PAIR)   // expect: (no match|no viable).*=
   half_const = zs::Pair<int>(1, 2);
+#elif defined(CASE_ASSIGN_TO_TEMPORARY)        // expect: (discards qualifiers|no viable|no match)
+  matrix.select(0, 0) = matrix.select(0, 1);
 #elif defined(CASE_TOO_FEW_INDICES)            // expect: one index per axis
   matrix(0) = 1;
 #elif defined(CASE_ZIP_OF_MIXED_SPACES)        // expect: host and device views cannot be mixed

@@ -338,13 +338,13 @@ TEST_F(RanksOnCuda, GivesAnAwareMpiPlainDeviceBuffersUnlessToldToStage) {
   };
   const EdgeList list = graphs().back();
   const Slice<zs::Cuda> slice(list);
-  for (const auto& [claim, staged] : {std::pair{true, "0"}, {true, "1"}, {false, "0"}}) {
+  for (const auto& [claim, staged] : {std::pair{true, "never"}, {true, "1"}, {false, "0"}}) {
     world.claims_cuda = claim;
     world.on_device.clear();
     ::setenv("ZIPSTRIDE_MPI_STAGED", staged, 1);
     auto part = zs::mpi::sort_coo(exec().with(pool.resource), MPI_COMM_WORLD, slice.coo());
     expect_sorted(part.view(), list, order_of(list));
-    EXPECT_EQ(!world.on_device.empty(), claim && *staged == '0' && world.size > 1);
+    EXPECT_EQ(!world.on_device.empty(), claim && *staged == 'n' && world.size > 1);
     EXPECT_TRUE(std::none_of(world.on_device.begin(), world.on_device.end(), in_pool));
   }
 }

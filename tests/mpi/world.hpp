@@ -9,7 +9,7 @@ struct World {
   int size = 0;
   std::size_t bytes_sent = 0;          // By this rank, outside collective operations.
   std::vector<const void*> on_device;  // The buffers of messages from and to device memory.
-  bool claims_cuda = false;            // What MPIX_Query_cuda_support answers.
+  bool claims_cuda = false;            // Whether this MPI acts as if it took device memory.
 };
 
 inline World world;

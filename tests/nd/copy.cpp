@@ -207,7 +207,7 @@ TYPED_TEST(Copy, RefusesBadArgumentsBeforeAnyWrite) {
   EXPECT_REFUSED(zs::fill(exec, first(b, 1).broadcast({2}), 1), "broadcast");
   EXPECT_REFUSED(zs::iota(exec, decltype(b.view(1, 1))(b.data(), {3, 3}, {2, 1})), "overlap");
   EXPECT_REFUSED(zs::gather(exec, a.view(), first(a, 3), first(b, 4)), "needs [3]");
-  EXPECT_REFUSED(zs::gather(exec, a.view(), b.view(), b.view()), "overlap");
+  EXPECT_REFUSED(zs::gather(exec, a.view(), b.view(), b.view().reverse(0)), "overlap");
   EXPECT_REFUSED(zs::scatter(exec, first(a, 2), first(a, 3), b.view()), "3 indices");
   for (const int bad : {12, -1}) {
     const auto rows = this->upload(std::vector<int>{3, bad});

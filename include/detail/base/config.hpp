@@ -16,6 +16,16 @@
 #define ZIPSTRIDE_EXEC_CHECK_DISABLE
 #endif
 
+// For a class that refers to arrays. Assigning makes it refer to others, and copies no element. On
+// a temporary that would do nothing, where the writer surely meant a copy, so it does not compile.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a class's name.
+#define ZIPSTRIDE_DETAIL_REBINDS_BY_NAME(Class) \
+  Class(const Class&) = default;                \
+  Class(Class&&) = default;                     \
+  Class& operator=(const Class&)& = default;    \
+  Class& operator=(Class&&)& = default
+// NOLINTEND(bugprone-macro-parentheses)
+
 // Keeps a function's large arrays out of its callers' stack frames.
 #define ZIPSTRIDE_NOINLINE __attribute__((noinline))
 

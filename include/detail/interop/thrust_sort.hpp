@@ -1,5 +1,5 @@
-// Overloads that Thrust's four sorts find by ADL on pair iterators, and that run the radix engine.
-// A call that they do not accept goes on to Thrust's own sort.
+// Overloads that Thrust's four sorts find by ADL on the iterators of pairs and zips, and that run
+// the radix engine. A call that they do not accept goes on to Thrust's own sort.
 #pragma once
 
 #include <thrust/type_traits/is_contiguous_iterator.h>
@@ -35,13 +35,24 @@ struct PairColumns {
 template <class Iterator>
 inline constexpr bool is_pair_iterator = std::is_base_of_v<PairColumns, Iterator>;
 
+// A column of the zip_iterator that a zip gives. Its tag makes ADL look in this namespace too.
+struct InZip {};
+template <class T, class Space>
+using ZipColumn = ViewIterator<T, 1, Space, InZip>;
+
+template <class Iterator>
+inline constexpr bool is_ours = is_pair_iterator<Iterator>;
+template <template <class> class Zipped, template <class...> class Tuple, class... T,
+          class... Space>
+inline constexpr bool is_ours<Zipped<Tuple<ViewIterator<T, 1, Space, InZip>...>>> = true;
+
 // What `columns_of` returns for an iterator that it cannot see through.
 struct Opaque {};
 
 template <class Iterator>
 inline constexpr bool is_strided = false;
-template <class T, class Space>
-inline constexpr bool is_strided<ViewIterator<T, 1, Space>> = true;
+template <class T, class Space, class Tag>
+inline constexpr bool is_strided<ViewIterator<T, 1, Space, Tag>> = true;
 
 template <class Iterator, class = void>
 inline constexpr bool is_zip_iterator = false;
@@ -131,9 +142,22 @@ struct EngineOrder {
     if constexpr (is_pair<P>) {
       return (*this)(p.first, q.first) ||
              (!(*this)(q.first, p.first) && (*this)(p.second, q.second));
-    } else {
+    } else if constexpr (std::is_arithmetic_v<P>) {
       const bool only_q_is_nan = p == p && q != q;  // NOLINT(misc-redundant-expression)
       return only_q_is_nan || (order == Order::ascending ? p < q : q < p);
+    } else {
+      return from_column<0>(p, q);
+    }
+  }
+
+  template <std::size_t I, class P, class Q>
+  ZIPSTRIDE_HOST_DEVICE bool from_column([[maybe_unused]] const P& p,
+                                         [[maybe_unused]] const Q& q) const {
+    if constexpr (I == ::cuda::std::tuple_size<P>::value) {
+      return false;
+    } else {
+      const auto &a = ::cuda::std::get<I>(p), &b = ::cuda::std::get<I>(q);
+      return (*this)(a, b) || (!(*this)(b, a) && from_column<I + 1>(p, q));
     }
   }
 };
@@ -143,8 +167,8 @@ struct NoValues {};
 template <class Policy, class Keys, class Values, class Compare>
 constexpr bool can_route() {
   // The cheap tests come first: ADL brings every call of these names here, `std::sort`'s too.
-  if constexpr (is_policy<Policy> && (is_pair_iterator<Keys> || is_pair_iterator<Values>) &&
-                !is_zip_iterator<Keys>) {
+  if constexpr (is_policy<Policy> &&
+                (is_ours<Keys> || (is_ours<Values> && !is_zip_iterator<Keys>))) {
     using Key = typename std::iterator_traits<Keys>::value_type;
     return (is_cuda_policy<Policy> || is_cpu_policy<Policy>) &&
            (is_less<Compare, Key> || is_greater<Compare, Key>) && FitOf<Keys>::as_keys &&

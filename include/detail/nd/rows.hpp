@@ -12,6 +12,15 @@
 namespace zipstride::detail::nd {
 inline namespace ZIPSTRIDE_ABI {
 
+// Whether a gather's output is its indices. One thread must then read and write each item whole.
+inline bool relabels(const RowsJob& job) {
+  const Column& ids = job.indices.column;
+  const auto source = reinterpret_cast<std::uintptr_t>(job.from.data) | job.from.strides[0];
+  return !job.scatters && job.to.rank() == 1 && job.to.data == ids.data &&
+         job.to.width == ids.width && (job.count < 2 || job.to.strides[0] == ids.stride) &&
+         source % ids.width == 0;
+}
+
 inline void check(const Context& context, const RowsJob& job) {
   const char* const call = context.call;
   if (job.scatters && job.from.extents[0] != job.count) {
@@ -22,6 +31,7 @@ inline void check(const Context& context, const RowsJob& job) {
                 with_rows(job.from.extents, job.scatters ? job.indices.extent : job.count),
                 job.from.extents);
   require_output(call, job.from, job.to);
+  if (relabels(job)) return;
   require_no_overlap(call, "the indices", strided_of(job.indices.column, job.count), "the output",
                      job.to);
 }

@@ -1,7 +1,7 @@
 // Turns counts into the places where their items begin, on either back end.
 #pragma once
 
-#include <numeric>
+#include <utility>
 
 #include "select.hpp"
 
@@ -38,9 +38,9 @@ void prefix_sum(const HostBackend& backend, const PrefixSums& sums, const Count&
                 const Index* late_size = nullptr) {
   const Index size = LateCount{late_size, sums.size}.get();
   backend.for_each(size, StoreCount<Count>{count, sums.sums});
-  sums.sums[size] = 0;
-  std::exclusive_scan(sums.sums, sums.sums + size + 1, sums.sums, Index{0});
-  *sums.total = sums.sums[size];
+  Index total = 0;
+  for (Index i = 0; i < size; ++i) total += std::exchange(sums.sums[i], total);
+  *sums.total = sums.sums[size] = total;
 }
 
 #if defined(__CUDACC__)

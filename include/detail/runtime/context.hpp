@@ -12,6 +12,12 @@ namespace zipstride::detail {
 
 inline constexpr std::size_t no_limit = SIZE_MAX;
 
+// cudaStreamLegacy and cudaStreamPerThread, without the CUDA headers.
+// NOLINTBEGIN(performance-no-int-to-ptr)
+inline Stream legacy_stream() { return reinterpret_cast<Stream>(0x1); }
+inline Stream per_thread_stream() { return reinterpret_cast<Stream>(0x2); }
+// NOLINTEND(performance-no-int-to-ptr)
+
 struct Context {
   Stream stream = nullptr;
   int threads = 0;        // 0 is OpenMP's default.

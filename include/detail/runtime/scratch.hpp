@@ -78,13 +78,13 @@ class Scratch {
  public:
   template <class Backend>
   Scratch(const Backend& backend, std::size_t bytes)
-      : resource_(backend.context.resource),
-        stream_(backend.context.stream),
+      : stream(backend.context.stream),
+        resource_(backend.context.resource),
         bytes_(bytes),
         is_default_(resource_.allocate == nullptr) {
     if (bytes == 0) return;
     if (is_default_) resource_ = backend.default_resource();
-    block_ = resource_.allocate(resource_.object, bytes, stream_);
+    block_ = resource_.allocate(resource_.object, bytes, stream);
     if (block_ == nullptr) throw std::bad_alloc();
   }
   Scratch(const Scratch&) = delete;
@@ -100,14 +100,15 @@ class Scratch {
     if (is_default_) release();
   }
 
- private:
   void release() {
     if (block_ != nullptr)
-      resource_.deallocate(resource_.object, std::exchange(block_, nullptr), bytes_, stream_);
+      resource_.deallocate(resource_.object, std::exchange(block_, nullptr), bytes_, stream);
   }
 
+  Stream stream;  // Where it is freed.
+
+ private:
   ResourceRef resource_;
-  Stream stream_;
   std::size_t bytes_;
   bool is_default_;
   void* block_ = nullptr;

@@ -2,8 +2,9 @@
 // that a file built without nvcc reaches them through the precompiled library.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
-#include <optional>
+#include <cstdint>
 
 #include "context.hpp"
 #include "dispatch.hpp"
@@ -27,7 +28,7 @@ struct ReleaseScratchJob {
 struct ArrayMemory {
   ResourceRef default_resource;
   int device = 0;
-  int (*make_current)(int device) = nullptr;  // Returns the device that was current.
+  void (*free_on)(int device, Scratch& block) = nullptr;
 };
 
 struct ArrayMemoryJob {
@@ -35,29 +36,34 @@ struct ArrayMemoryJob {
   bool pinned;
 };
 
+// Unlike a thread's id, this is never used again.
+inline std::uint64_t thread_number() {
+  static std::atomic<std::uint64_t> count{0};
+  thread_local const std::uint64_t number = ++count;
+  return number;
+}
+
 // An owning array's block. It is freed with its own device current, because that is what gives a
 // default stream, and many resources, their meaning.
 class ArrayBlock {
  public:
   template <class Backend>
   ArrayBlock(const Backend& backend, std::size_t bytes, const ArrayMemory& memory)
-      : block_(std::in_place, backend, bytes),
-        device_(memory.device),
-        make_current_(memory.make_current) {}
+      : block_(backend, bytes), memory_(memory) {}
 
   ~ArrayBlock() {
-    if (make_current_ == nullptr) return;
-    const int current = make_current_(device_);
-    block_.reset();
-    make_current_(current);
+    // On another thread, the per-thread stream is another stream. The legacy one waits for both.
+    if (block_.stream == per_thread_stream() && thread_number() != maker_)
+      block_.stream = legacy_stream();
+    if (memory_.free_on != nullptr) memory_.free_on(memory_.device, block_);
   }
 
-  Arena arena() const { return block_->arena(); }  // NOLINT(bugprone-unchecked-optional-access)
+  Arena arena() const { return block_.arena(); }
 
  private:
-  std::optional<Scratch> block_;
-  int device_;
-  int (*make_current_)(int device);
+  Scratch block_;
+  ArrayMemory memory_;
+  std::uint64_t maker_ = thread_number();
 };
 
 #if defined(__CUDACC__)
@@ -84,13 +90,11 @@ inline ArrayMemory run(const CudaBackend& backend, const ArrayMemoryJob& job, co
                        Arena& /*arena*/) {
   if (job.pinned) return {{nullptr, PinnedResource::allocate, PinnedResource::deallocate}};
   // It runs in destructors; the next CUDA call reports a fault.
-  const auto make_current = [](int device) {
-    int current = device;
-    cudaGetDevice(&current);
-    if (current != device) cudaSetDevice(device);
-    return current;
+  const auto free_on = [](int device, Scratch& block) {
+    const CurrentDevice current(device);
+    block.release();
   };
-  return {DeviceResource::ref(), current_device(backend.context.call), make_current};
+  return {DeviceResource::ref(), current_device(backend.context.call), free_on};
 }
 
 inline void run(const CudaBackend& backend, const ReleaseScratchJob& /*job*/, const Plan& /*plan*/,

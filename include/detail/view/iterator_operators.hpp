@@ -1,6 +1,7 @@
 // The operators of a random-access iterator, written once.
 #pragma once
 
+#include <cstdint>
 #include <iterator>
 
 #include "../../zipstride/types.hpp"
@@ -8,9 +9,37 @@
 
 namespace zipstride::detail {
 
-// `Derived` supplies `*it`, `it += n` and `it.position()`, a number or pointer that orders the
-// iterators of one range. Where that is a number, it hides `same_data` with a test that tells
-// ranges apart. It may hide `increment` and `decrement` with faster ones.
+// Where an iterator is: so many steps from the start of its range. Places in different ranges over
+// one array compare and subtract by their addresses, as pointers do.
+template <class T>
+struct Place {
+  T* start;
+  Index steps;
+  Index stride;  // 0 if the steps follow several axes, or lead nowhere. Then only they count.
+
+  // Where only steps count, each stands for one element. Loops then compare a single number.
+  ZIPSTRIDE_HOST_DEVICE std::uintptr_t address() const {
+    return reinterpret_cast<std::uintptr_t>(start) +
+           static_cast<std::uintptr_t>(steps * (stride == 0 ? 1 : stride)) * sizeof(T);
+  }
+
+  // A slice with a step of its own is measured in the shorter steps of its parent.
+  ZIPSTRIDE_HOST_DEVICE constexpr Index operator-(const Place& other) const {
+    if ((start == other.start && stride == other.stride) || stride == 0 || other.stride == 0)
+      return steps - other.steps;
+    const auto length = [](Index step) { return step < 0 ? -step : step; };
+    const Index unit = length(stride) < length(other.stride) ? stride : other.stride;
+    const Index elements = static_cast<Index>(address() - other.address()) / Index{sizeof(T)};
+    return unit == 1 ? elements : elements / unit;
+  }
+  ZIPSTRIDE_HOST_DEVICE constexpr bool operator==(const Place& other) const {
+    if (__builtin_is_constant_evaluated()) return start == other.start && steps == other.steps;
+    return address() == other.address();
+  }
+};
+
+// `Derived` supplies `*it`, `it += n` and `it.place()`, which is a pointer or like a `Place`. It
+// may hide `increment` and `decrement` with faster ones.
 template <class Derived, class Value, class Reference, class Pointer = void>
 class IteratorOperators {
  public:
@@ -41,36 +70,32 @@ class IteratorOperators {
   ZIPSTRIDE_HOST_DEVICE friend constexpr Derived operator+(Index n, Derived it) { return it += n; }
   ZIPSTRIDE_HOST_DEVICE friend constexpr Derived operator-(Derived it, Index n) { return it -= n; }
   ZIPSTRIDE_HOST_DEVICE friend constexpr Index operator-(const Derived& a, const Derived& b) {
-    return place(a) - place(b);
+    return place_of(a) - place_of(b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator==(const Derived& a, const Derived& b) {
-    return place(a) == place(b) && related(a, b);
+    return place_of(a) == place_of(b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator!=(const Derived& a, const Derived& b) {
     return !(a == b);
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator<(const Derived& a, const Derived& b) {
-    return place(a) < place(b);
+    return a - b < 0;
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator>(const Derived& a, const Derived& b) {
-    return place(a) > place(b);
+    return a - b > 0;
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator<=(const Derived& a, const Derived& b) {
-    return place(a) <= place(b);
+    return a - b <= 0;
   }
   ZIPSTRIDE_HOST_DEVICE friend constexpr bool operator>=(const Derived& a, const Derived& b) {
-    return place(a) >= place(b);
+    return a - b >= 0;
   }
 
  private:
   friend Derived;
   IteratorOperators() = default;
 
-  ZIPSTRIDE_HOST_DEVICE static constexpr auto place(const Derived& it) { return it.position(); }
-  ZIPSTRIDE_HOST_DEVICE static constexpr bool related(const Derived& a, const Derived& b) {
-    return a.same_data(b);
-  }
-  ZIPSTRIDE_HOST_DEVICE constexpr bool same_data(const Derived& /*other*/) const { return true; }
+  ZIPSTRIDE_HOST_DEVICE static constexpr auto place_of(const Derived& it) { return it.place(); }
   ZIPSTRIDE_HOST_DEVICE constexpr Derived& self() { return static_cast<Derived&>(*this); }
   ZIPSTRIDE_HOST_DEVICE constexpr Derived& increment() { return self() += 1; }
   ZIPSTRIDE_HOST_DEVICE constexpr Derived& decrement() { return self() += -1; }

@@ -5,6 +5,7 @@
 
 #include "../../zipstride/indices.hpp"
 #include "../base/error.hpp"
+#include "merged_axes.hpp"
 
 namespace zipstride::detail {
 
@@ -86,52 +87,6 @@ ZIPSTRIDE_HOST_DEVICE constexpr bool is_row_major(const Indices<Rank>& extents,
   }
   return dense || size == 0;
 }
-
-// A layout with as few axes as reach the same elements in the same row-major order: axes of extent
-// 1 are dropped, and neighbours that step evenly are joined. The innermost axis comes first.
-template <int Rank>
-struct MergedAxes {
-  static constexpr int capacity = Rank == dynamic_rank ? max_rank : (Rank == 0 ? 1 : Rank);
-
-  MergedAxes() = default;
-
-  ZIPSTRIDE_HOST_DEVICE constexpr MergedAxes(const Indices<Rank>& all_extents,
-                                             const Indices<Rank>& all_strides) {
-    extents[0] = product(all_extents) == 0 ? 0 : 1;
-    strides[0] = 1;
-    if (extents[0] == 0) return;
-    for (int axis = all_extents.rank() - 1; axis >= 0; --axis) {
-      const Index extent = all_extents[axis], stride = all_strides[axis];
-      const int last = capacity == 1 ? 0 : count - 1;
-      if (extent == 1) continue;
-      if (extents[last] == 1) {
-        extents[last] = extent;
-        strides[last] = stride;
-      } else if (stride == extents[last] * strides[last]) {
-        extents[last] *= extent;
-      } else if (count < capacity) {
-        extents[count] = extent;
-        strides[count++] = stride;
-      }
-    }
-  }
-
-  // The offset of the element at a row-major position. It costs `count - 1` divisions.
-  ZIPSTRIDE_HOST_DEVICE constexpr Index offset(Index position) const {
-    Index result = 0;
-    for (int axis = 0; axis < capacity; ++axis) {
-      if (axis == capacity - 1 || axis == count - 1) return result + position * strides[axis];
-      const Index outer = position / extents[axis];
-      result += (position - outer * extents[axis]) * strides[axis];
-      position = outer;
-    }
-    return result;
-  }
-
-  Array<Index, capacity> extents{};
-  Array<Index, capacity> strides{};
-  int count = 1;
-};
 
 // Sets `strides` so that `extents` walks `from` in the same order. That is possible exactly when
 // no new axis straddles two merged ones. @pre The sizes are equal and not zero.

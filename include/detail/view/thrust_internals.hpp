@@ -76,6 +76,13 @@ struct is_proxy_reference<zipstride::PairRef<A, B>> : true_type {};
 
 THRUST_NAMESPACE_END
 
+// A program may wrap Thrust in a namespace of its own.
+#if defined(THRUST_WRAPPED_NAMESPACE) || defined(THRUST_CUB_WRAPPED_NAMESPACE)
+namespace zipstride {
+namespace thrust = THRUST_NS_QUALIFIER;
+}
+#endif
+
 namespace zipstride::detail {
 
 // Not `thrust::device_system_tag`: when that is a CPU system, it would read device memory.

@@ -11,9 +11,17 @@
 
 namespace zipstride::detail {
 
-template <class T, int Rank, class Space>
+template <class T, int Rank>
+ZIPSTRIDE_HOST_DEVICE constexpr Place<T> place_in(T* data, const MergedAxes<Rank>& axes,
+                                                  Index position) {
+  return {data, position,
+          Rank == 1 || (Rank == dynamic_rank && axes.is_line) ? axes.strides[0] : 0};
+}
+
+// A `Tag` only brings its namespace into argument-dependent lookup.
+template <class T, int Rank, class Space, class Tag = void>
 class ViewIterator
-    : public IteratorOperators<ViewIterator<T, Rank, Space>, std::remove_cv_t<T>, T&, T*>,
+    : public IteratorOperators<ViewIterator<T, Rank, Space, Tag>, std::remove_cv_t<T>, T&, T*>,
       public unwrap::MaybeContiguous {
   static constexpr bool one_axis = MergedAxes<Rank>::capacity == 1;
 
@@ -23,38 +31,43 @@ class ViewIterator
   ZIPSTRIDE_HOST_DEVICE constexpr ViewIterator(T* data, const MergedAxes<Rank>& axes,
                                                Index position)
       : data_(data), axes_(axes) {
-    *this += position;
+    if (position != 0) *this += position;
   }
 
-  template <class U, std::enable_if_t<std::is_same_v<const U, T> && !std::is_const_v<U>, int> = 0>
-  ZIPSTRIDE_HOST_DEVICE constexpr ViewIterator(const ViewIterator<U, Rank, Space>& other)
+  template <class U, class OtherTag,
+            std::enable_if_t<std::is_same_v<const U, T> || std::is_same_v<U, T>, int> = 0>
+  ZIPSTRIDE_HOST_DEVICE constexpr ViewIterator(const ViewIterator<U, Rank, Space, OtherTag>& other)
       : ViewIterator(other.data(), other.axes(), other.position()) {}
 
-  ZIPSTRIDE_HOST_DEVICE constexpr T& operator*() const { return data_[offset_]; }
-  ZIPSTRIDE_HOST_DEVICE constexpr T* operator->() const { return data_ + offset_; }
+  ZIPSTRIDE_HOST_DEVICE constexpr T& operator*() const {
+    return data_[one_axis ? position_ * axes_.strides[0] : offset_];
+  }
+  ZIPSTRIDE_HOST_DEVICE constexpr T* operator->() const { return &**this; }
   ZIPSTRIDE_HOST_DEVICE constexpr T& operator[](Index n) const {
     return data_[axes_.offset(position_ + n)];
   }
 
   ZIPSTRIDE_HOST_DEVICE constexpr ViewIterator& operator+=(Index n) {
     position_ += n;
-    offset_ = axes_.offset(position_);
-    if constexpr (!one_axis) inner_ = axes_.count == 1 ? position_ : position_ % axes_.extents[0];
+    if constexpr (!one_axis) {
+      offset_ = axes_.offset(position_);
+      inner_ = axes_.inner_index(position_);
+    }
     return *this;
   }
 
   // Single steps divide only when they leave the innermost axis.
   ZIPSTRIDE_HOST_DEVICE constexpr ViewIterator& increment() {
-    return one_axis || inner_ + 1 < axes_.extents[0] ? step(1) : *this += 1;
+    return !one_axis && inner_ + 1 < axes_.extents[0] ? step(1) : *this += 1;
   }
   ZIPSTRIDE_HOST_DEVICE constexpr ViewIterator& decrement() {
-    return one_axis || inner_ > 0 ? step(-1) : *this += -1;
+    return !one_axis && inner_ > 0 ? step(-1) : *this += -1;
   }
 
-  ZIPSTRIDE_HOST_DEVICE constexpr Index position() const { return position_; }
-  ZIPSTRIDE_HOST_DEVICE constexpr bool same_data(const ViewIterator& other) const {
-    return data_ == other.data_;
+  ZIPSTRIDE_HOST_DEVICE constexpr Place<T> place() const {
+    return place_in(data_, axes_, position_);
   }
+  ZIPSTRIDE_HOST_DEVICE constexpr Index position() const { return position_; }
   ZIPSTRIDE_HOST_DEVICE constexpr T* data() const { return data_; }
   ZIPSTRIDE_HOST_DEVICE constexpr const MergedAxes<Rank>& axes() const { return axes_; }
 
@@ -62,7 +75,7 @@ class ViewIterator
   ZIPSTRIDE_HOST_DEVICE constexpr ViewIterator& step(Index n) {
     position_ += n;
     offset_ += n * axes_.strides[0];
-    if constexpr (!one_axis) inner_ += n;
+    inner_ += n;
     return *this;
   }
 
@@ -73,25 +86,26 @@ class ViewIterator
   Index inner_ = 0;   // The index along the innermost merged axis.
 };
 
-// Yields copies of one view, moved to each element of an outer layout in turn.
+// Yields copies of one view, moved to each element of an outer layout in turn. They are `const`, so
+// that an algorithm which assigns or swaps them, and would move no element, does not compile.
 template <class Part, int OuterRank>
-class PartIterator : public IteratorOperators<PartIterator<Part, OuterRank>, Part, Part> {
+class PartIterator : public IteratorOperators<PartIterator<Part, OuterRank>, Part, const Part> {
  public:
   PartIterator() = default;
 
   ZIPSTRIDE_HOST_DEVICE constexpr PartIterator(const Part& first, const MergedAxes<OuterRank>& axes)
       : first_(first), axes_(axes) {}
 
-  ZIPSTRIDE_HOST_DEVICE constexpr Part operator*() const {
+  // NOLINTNEXTLINE(readability-const-return-type)
+  ZIPSTRIDE_HOST_DEVICE constexpr const Part operator*() const {
     return first_.shifted(axes_.offset(position_));
   }
   ZIPSTRIDE_HOST_DEVICE constexpr PartIterator& operator+=(Index n) {
     position_ += n;
     return *this;
   }
-  ZIPSTRIDE_HOST_DEVICE constexpr Index position() const { return position_; }
-  ZIPSTRIDE_HOST_DEVICE constexpr bool same_data(const PartIterator& other) const {
-    return first_.data() == other.first_.data();
+  ZIPSTRIDE_HOST_DEVICE constexpr auto place() const {
+    return place_in(first_.data(), axes_, position_);
   }
 
  private:
@@ -124,8 +138,8 @@ class PartRange {
 
 THRUST_NAMESPACE_BEGIN
 
-template <class T, int Rank, class Space>
-struct iterator_system<zipstride::detail::ViewIterator<T, Rank, Space>>
+template <class T, int Rank, class Space, class Tag>
+struct iterator_system<zipstride::detail::ViewIterator<T, Rank, Space, Tag>>
     : zipstride::detail::SystemOf<Space> {};
 
 template <class Part, int OuterRank>

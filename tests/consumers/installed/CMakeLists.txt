@@ -1,7 +1,17 @@
 # A project that enables only CXX, and finds the installed package.
 cmake_minimum_required(VERSION 3.25)
 project(installed LANGUAGES CXX)
-find_package(zipstride REQUIRED)
+
+set(CMAKE_DISABLE_FIND_PACKAGE_CCCL ON)
+find_package(zipstride QUIET)
+set(found_without_cccl ${zipstride_FOUND})
+unset(CMAKE_DISABLE_FIND_PACKAGE_CCCL)
+find_package(zipstride QUIET COMPONENTS unknown)
+if(found_without_cccl OR zipstride_FOUND)
+  message(FATAL_ERROR "zipstride was found without CCCL, or with a component that it lacks")
+endif()
+
+find_package(zipstride REQUIRED COMPONENTS compiled io)
 find_package(zipstride REQUIRED) # As happens when two dependencies ask for it.
 
 add_executable(precompiled ../host.cpp)

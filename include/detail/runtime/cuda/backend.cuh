@@ -3,6 +3,8 @@
 
 #include <cuda_runtime.h>
 
+#include <cub/util_namespace.cuh>
+
 #include <cstddef>
 #include <cstring>
 #include <type_traits>
@@ -12,7 +14,18 @@
 #include "../context.hpp"
 #include "runtime.hpp"
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#error "zipstride's kernels need sm_70 or later; pass nvcc -arch=native, or -arch=sm_70"
+#endif
+
+// A program may wrap CUB in a namespace of its own.
+CUB_NAMESPACE_BEGIN
+CUB_NAMESPACE_END
+
 namespace zipstride::detail {
+
+namespace cub = CUB_NS_QUALIFIER;
+
 inline namespace ZIPSTRIDE_ABI {
 
 inline constexpr int warp_threads = 32;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -28,6 +29,53 @@ inline int current_device(const char* call) {
   int device = 0;
   check_cuda(cudaGetDevice(&device), call);
   return device;
+}
+
+// Makes a GPU the current one while it lives. Since CUDA 12, choosing a device creates its context,
+// which takes hundreds of megabytes. So a thread that had none gets none back, and not GPU 0's.
+class CurrentDevice {
+ public:
+  explicit CurrentDevice(int device) {
+    void* context = nullptr;
+    if (cudaGetDevice(&previous_) != cudaSuccess) previous_ = device;
+    changes_ = previous_ != device;
+    const auto get_context = changes_ ? from_driver<int(void**)>("cuCtxGetCurrent") : nullptr;
+    had_none_ = get_context != nullptr && get_context(&context) == 0 && context == nullptr;
+    status = cudaSetDevice(device);
+  }
+  CurrentDevice(const CurrentDevice&) = delete;
+  CurrentDevice& operator=(const CurrentDevice&) = delete;
+  ~CurrentDevice() {
+    if (const auto set_context = had_none_ ? from_driver<int(void*)>("cuCtxSetCurrent") : nullptr) {
+      set_context(nullptr);
+    } else if (changes_) {
+      cudaSetDevice(previous_);
+    }
+  }
+
+  cudaError_t status;
+
+ private:
+  // The runtime has loaded the driver, so nobody need link it.
+  template <class Function>
+  static Function* from_driver(const char* name) {
+    void* const driver = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (driver == nullptr) return nullptr;
+    void* const function = ::dlsym(driver, name);
+    ::dlclose(driver);
+    return reinterpret_cast<Function*>(function);
+  }
+
+  int previous_ = 0;
+  bool changes_ = false, had_none_ = false;
+};
+
+// Some virtual GPUs have no stream-ordered allocation.
+inline bool has_memory_pools() {
+  int device = 0, supported = 1;
+  if (cudaGetDevice(&device) == cudaSuccess)
+    cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, device);
+  return supported != 0;
 }
 
 // While it lives, this thread may make the calls that a stream capture otherwise forbids to all.
@@ -105,12 +153,14 @@ struct ScratchPool {
 // caller's.
 struct DeviceResource {
   static void* allocate(void* /*object*/, std::size_t bytes, Stream stream) {
-    return ScratchPool::allocate_or_trim(
-        [&](void** block) { return cudaMallocAsync(block, bytes, stream); });
+    return ScratchPool::allocate_or_trim([&](void** block) {
+      return has_memory_pools() ? cudaMallocAsync(block, bytes, stream) : cudaMalloc(block, bytes);
+    });
   }
 
   static void deallocate(void* /*object*/, void* block, std::size_t /*bytes*/, Stream stream) {
-    cudaFreeAsync(block, stream);  // Runs in destructors; the stream's next call reports a fault.
+    // Runs in destructors; the stream's next call reports a fault.
+    has_memory_pools() ? cudaFreeAsync(block, stream) : cudaFree(block);
   }
 
   static ResourceRef ref() { return {nullptr, allocate, deallocate}; }
@@ -118,6 +168,7 @@ struct DeviceResource {
 
 struct ScratchResource {
   static void* allocate(void* /*object*/, std::size_t bytes, Stream stream) {
+    if (!has_memory_pools()) return DeviceResource::allocate(nullptr, bytes, stream);
     cudaMemPool_t pool = ScratchPool::current(/*create=*/true).handle;
     return ScratchPool::allocate_or_trim(
         [&](void** block) { return cudaMallocFromPoolAsync(block, bytes, pool, stream); });

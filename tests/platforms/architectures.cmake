@@ -1,0 +1,5 @@
+include(${CMAKE_CURRENT_LIST_DIR}/../../cmake/architectures.cmake)
+zipstride_clamp_architectures(found "61-real;86-real;130-real" "compute_52\ncompute_120\ncompute_75\ncompute_86\n")
+if(NOT found STREQUAL "86-real;120-virtual")
+  message(FATAL_ERROR "The architectures are ${found}")
+endif()
