@@ -9,6 +9,7 @@
 #include <utility>
 
 #if defined(_OPENMP)
+#include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
 #endif
@@ -20,12 +21,18 @@
 
 namespace zipstride::detail {
 
+inline bool threads_were_lost_in_a_fork = false;
+
 #if defined(_OPENMP) && defined(_LIBGOMP_OMP_LOCK_DEFINED)
 // A forked child has none of the threads that GCC's OpenMP keeps, and would wait for them for ever.
 // So the forking thread ends its own first. Any library may have started them, so this cannot wait
-// for our first call.
+// for our first call. The runtime that PyTorch 2.5 loads lacks the function, so it is found by
+// name, and without it a child keeps to one thread.
+inline const auto end_threads =
+    reinterpret_cast<int (*)(omp_pause_resource_t)>(dlsym(RTLD_DEFAULT, "omp_pause_resource_all"));
 inline const int fork_handler =
-    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+    end_threads ? pthread_atfork([] { end_threads(omp_pause_soft); }, nullptr, nullptr)
+                : pthread_atfork(nullptr, nullptr, [] { threads_were_lost_in_a_fork = true; });
 #endif
 
 inline namespace ZIPSTRIDE_ABI {
@@ -38,6 +45,7 @@ constexpr Index share_begin(Index size, Index part, Index parts) {
 // 0 asks for OpenMP's default.
 inline int thread_count([[maybe_unused]] int requested) {
 #if defined(_OPENMP)
+  if (threads_were_lost_in_a_fork) return 1;
   return requested > 0 ? requested : omp_get_max_threads();
 #else
   return 1;
