@@ -3,7 +3,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 zipstride_sources(sources ${CMAKE_CURRENT_SOURCE_DIR}/src)
-nanobind_add_module(zipstride_python NOSTRIP NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
+if(SKBUILD_SABI_VERSION) # One module for every Python leaves what differs to nanobind-backend.
+  set(stable_abi BACKEND_MODULE nanobind_backend)
+endif()
+nanobind_add_module(zipstride_python NOMINSIZE NB_SUPPRESS_WARNINGS ${stable_abi} ${sources})
 zipstride_warn(zipstride_python)
 target_link_libraries(zipstride_python PRIVATE zipstride::compiled)
 if(ZIPSTRIDE_ENABLE_CUDA)
@@ -18,7 +21,7 @@ if(SKBUILD)
 else()
   # With this folder of the build on PYTHONPATH, the package imports from its sources.
   file(MAKE_DIRECTORY ${package})
-  file(GLOB entries CONFIGURE_DEPENDS zipstride/*.py zipstride/pyg)
+  file(GLOB entries CONFIGURE_DEPENDS zipstride/*.py zipstride/_check zipstride/pyg)
   foreach(entry IN LISTS entries)
     cmake_path(GET entry FILENAME name)
     file(CREATE_LINK ${entry} ${package}/${name} SYMBOLIC)

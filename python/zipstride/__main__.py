@@ -1,0 +1,7 @@
+"""`python -m zipstride check`."""
+
+import sys
+
+from ._check import main
+
+sys.exit(main())
