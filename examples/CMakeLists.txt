@@ -1,7 +1,7 @@
 # Each file is a program, example_<name>, and a test. One that needs a GPU exits with 77 without.
 zipstride_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 if(NOT ZIPSTRIDE_BUILD_TOOL)
-  list(FILTER sources EXCLUDE REGEX "/convert_file\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(convert_file|tutorial)\\.cpp$")
 endif()
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)

@@ -4,10 +4,10 @@ Calls take NumPy, PyTorch, CuPy and JAX arrays with any strides, and return new 
 library on the same device. A trailing underscore means in place. A payload is an array of any dtype
 with one row for each key or edge, which moves with it.
 
-Every function takes two keywords, and every method the first. `threads` is the most CPU threads to use: by default PyTorch's
-number, if that is imported, and otherwise OpenMP's. `scratch_limit` is the most bytes of temporary
-memory, beside the results. Bad input raises `TypeError`, `ValueError` or `IndexError`, and changes
-nothing. A sum or product that does not fit a dtype of under 64 bits raises `OverflowError`.
+By default, `threads` is PyTorch's number if that is imported, and otherwise OpenMP's.
+`scratch_limit` does not count the results, and by default there is none. Bad input raises
+`TypeError`, `ValueError` or `IndexError`, and changes nothing. A sum or product that does not fit a
+dtype of under 64 bits raises `OverflowError`.
 
 >>> import numpy as np
 >>> import zipstride as zs

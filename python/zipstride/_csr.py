@@ -49,10 +49,20 @@ def coo_to_csr(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns `(indptr, indices, *payloads)`, with ascending indices in each row.
+    """Sorts edges into compressed sparse rows. Exchanging `row` and `col` gives a CSC.
 
-    Duplicates keep their order or, with `reduce`, are merged as by `coalesce`. Exchanging `row` and
-    `col` gives a CSC.
+    Args:
+        row: The row, or source, of each edge: integers from 0.
+        col: The column, or target, of each edge.
+        payloads: Arrays with a row for each edge, which moves with it.
+        shape: The numbers of rows and columns, which bound the ids. By default, one more than the
+            largest of each.
+        reduce: How duplicates merge, as for `coalesce`. With None they stay, in their order.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(indptr, indices, *payloads)`, with ascending indices in each row.
 
     >>> zs.coo_to_csr(np.array([2, 0, 0]), np.array([0, 2, 1]), np.array([5, 6, 7]), shape=(3, 3))
     (array([0, 2, 2, 3]), array([1, 2, 0]), array([7, 6, 5]))
@@ -70,10 +80,21 @@ def coo_to_csr_(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """`coo_to_csr`, in place. Only `indptr` is new: the other results are views of the arguments.
+    """`coo_to_csr`, in place. `row` ends up sorted, and is no longer needed.
 
-    `row` ends up sorted, and is no longer needed. From 2**20 edges, `scratch_limit` can be as low
-    as an eighth of the arguments' bytes.
+    Args:
+        row: The row, or source, of each edge: integers from 0.
+        col: The column, or target, of each edge.
+        payloads: Arrays with a row for each edge, which moves with it.
+        shape: The numbers of rows and columns, which bound the ids. By default, one more than the
+            largest of each.
+        reduce: How duplicates merge, as for `coalesce`. With None they stay, in their order.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory. From 2**20 edges, it can be as low as an
+            eighth of the arguments' bytes.
+
+    Returns:
+        `(indptr, indices, *payloads)`. Only `indptr` is new: the others are views of the arguments.
 
     >>> row, col = np.array([2, 0, 0]), np.array([0, 2, 1])
     >>> indptr, indices = zs.coo_to_csr_(row, col)
@@ -102,7 +123,18 @@ def csr_to_coo(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns `(row, col, *payloads)`, in the order of the CSR.
+    """Turns compressed sparse rows into a list of edges.
+
+    Args:
+        indptr: Where each row starts in `indices`, and then the number of entries.
+        indices: The column of each entry.
+        payloads: Arrays with a row for each entry, which moves with it.
+        shape: The numbers of rows and columns. By default, the least that hold the entries.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)`, in the order of the CSR.
 
     >>> zs.csr_to_coo(np.array([0, 2, 2, 3]), np.array([1, 2, 0]))
     (array([0, 0, 2]), array([1, 2, 0]))
@@ -123,7 +155,19 @@ def transpose_csr(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns the CSR of the transpose, which is also the CSC. `shape` is that of the input.
+    """Transposes compressed sparse rows, which also turns a CSR into a CSC.
+
+    Args:
+        indptr: Where each row starts in `indices`, and then the number of entries.
+        indices: The column of each entry.
+        payloads: Arrays with a row for each entry, which moves with it.
+        shape: The numbers of rows and columns of the input. By default, the least that hold the
+            entries.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(indptr, indices, *payloads)`, with a row for each column of the input.
 
     >>> zs.transpose_csr(np.array([0, 2, 3]), np.array([0, 1, 0]), np.array([5, 6, 7]))
     (array([0, 2, 3]), array([0, 1, 0]), array([5, 7, 6]))
@@ -145,7 +189,16 @@ def offsets_from_sorted(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> Array:
-    """Returns the `indptr` of `size` rows, for rows that already ascend.
+    """Finds where each row starts, for rows that already ascend.
+
+    Args:
+        row: The row of each edge, in ascending order.
+        size: The number of rows. By default, one more than the last.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        An `indptr` of `size + 1` offsets.
 
     >>> zs.offsets_from_sorted(np.array([0, 0, 2]), size=4)
     array([0, 2, 2, 3, 3])
@@ -167,9 +220,15 @@ def _sparse_module(matrix: Any) -> Any:
 
 
 def to_csr(matrix: Any, *, threads: int | None = None, scratch_limit: int | None = None) -> Any:
-    """Returns the canonical CSR of a SciPy or CuPy `coo_matrix` or `coo_array`.
+    """Converts a sparse matrix from COO to canonical CSR.
 
-    Indices ascend, duplicates are added, and explicit zeros stay. `matrix` is unchanged.
+    Args:
+        matrix: A `coo_matrix` or `coo_array` of SciPy or CuPy. It is unchanged.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        A matrix of the same library. Indices ascend, duplicates are added, and explicit zeros stay.
 
     >>> from scipy.sparse import coo_array
     >>> zs.to_csr(coo_array(([1, 2, 3], ([1, 0, 1], [0, 1, 0])))).toarray().tolist()

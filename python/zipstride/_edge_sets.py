@@ -20,9 +20,20 @@ def find_edges(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> Array:
-    """Returns the position of the first edge from each `u[i]` to `v[i]`, or -1 if there is none.
+    """Looks edges up among edges that are sorted by row and column.
 
-    The edges are sorted by row and column. A query may lie outside the shape.
+    Args:
+        row: The row, or source, of each edge: integers from 0.
+        col: The column, or target, of each edge.
+        u: The row of each query. It may lie outside the shape.
+        v: The column of each query, likewise.
+        shape: The numbers of rows and columns, which bound the ids. By default, one more than the
+            largest of each.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        The position of the first edge from each `u[i]` to `v[i]`, or -1 if there is none.
 
     >>> row, col = np.array([0, 0, 2]), np.array([1, 2, 0])
     >>> zs.find_edges(row, col, np.array([2, 1]), np.array([0, 1]))
@@ -55,10 +66,19 @@ def merge(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns the union of two coalesced graphs, each a tuple `(row, col, *payloads)`.
+    """Takes the union of two coalesced graphs.
 
-    Where both have an edge, `reduce` combines its payloads, so `"last"` lets `b` replace them.
-    The result's ids have the wider of the two dtypes.
+    Args:
+        a: A tuple `(row, col, *payloads)`.
+        b: Another, whose payloads have the same dtypes.
+        reduce: How an edge of both merges, as for `coalesce`. With `"last"`, that of `b` wins.
+        shape: The numbers of rows and columns, which bound the ids. By default, one more than the
+            largest of each.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)`, coalesced. Ids have the wider of the two dtypes.
 
     >>> a = np.array([0, 1]), np.array([1, 2]), np.array([1.0, 2.0])
     >>> zs.merge(a, (np.array([0, 1]), np.array([0, 2]), np.array([5.0, 6.0])))
@@ -82,7 +102,18 @@ def difference(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns the edges of `a` that `b` lacks. Both are as for `merge`; `b` needs no payloads.
+    """Takes the edges of one coalesced graph that another lacks.
+
+    Args:
+        a: A tuple `(row, col, *payloads)`.
+        b: The edges to leave out, likewise. It needs no payloads.
+        shape: The numbers of rows and columns, which bound the ids. By default, one more than the
+            largest of each.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)` of the rest of `a`.
 
     >>> a = np.array([0, 1]), np.array([1, 2]), np.array([1.0, 2.0])
     >>> zs.difference(a, (np.array([1]), np.array([2])))
@@ -126,10 +157,21 @@ def subgraph(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns the edges whose ends are both among `vertices`, in their order.
+    """Takes the edges whose ends are both among some vertices.
 
-    `vertices` holds ids, or a bool for every vertex. With `relabel`, the i-th of them becomes i.
-    `return_index` appends the edges' old positions.
+    Args:
+        row: The row, or source, of each edge: integers from 0.
+        col: The column, or target, of each edge.
+        payloads: Arrays with a row for each edge, which moves with it.
+        vertices: Their ids, or a bool for every vertex.
+        relabel: Give the i-th of `vertices` the id i.
+        shape: The numbers of rows and columns. By default, a square that holds all ids.
+        return_index: Append the old position of each result's edge.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)`, in their order, and any index.
 
     >>> row, col = np.array([0, 5, 9]), np.array([5, 9, 5])
     >>> zs.subgraph(row, col, vertices=np.array([9, 5]), relabel=True)
@@ -166,10 +208,20 @@ def top_k(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns `(row, col, *payloads)` of the `k` entries of each row with the highest `scores`.
+    """Takes the entries of each row of a CSR that have the highest scores.
 
-    They keep their order. The first of equal scores win, and NaN is the lowest. `return_index`
-    appends the entries' old positions.
+    Args:
+        indptr: Where each row starts in `indices`, and then the number of entries.
+        indices: The column of each entry.
+        payloads: Arrays with a row for each entry, which moves with it.
+        scores: A number for each entry. The first of equal ones win, and NaN is the lowest.
+        k: The most entries to take from a row.
+        return_index: Append the old position of each result's edge.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)`, in their order, and any index.
 
     >>> weight = np.array([0.1, 0.9, 0.5, 0.2])
     >>> zs.top_k(np.array([0, 3, 4]), np.array([4, 5, 6, 7]), weight, scores=weight, k=2)
@@ -192,10 +244,21 @@ def sample_neighbors(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns `(row, col, *payloads)` of up to `fanout` distinct entries of each of `rows`.
+    """Draws distinct entries from some rows of a CSR, uniformly.
 
-    They are drawn uniformly, and come in the order of `rows`. The result depends on the arguments
-    alone, on any device. `return_index` appends the entries' old positions.
+    Args:
+        indptr: Where each row starts in `indices`, and then the number of entries.
+        indices: The column of each entry.
+        payloads: Arrays with a row for each entry, which moves with it.
+        rows: The rows to draw from.
+        fanout: The most entries to draw from each.
+        seed: Chooses the sample, which is the same on any device.
+        return_index: Append the old position of each result's edge.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)`, in the order of `rows`, and any index.
 
     >>> indptr, indices = np.array([0, 3, 4]), np.array([4, 5, 6, 7])
     >>> zs.sample_neighbors(indptr, indices, rows=np.array([1, 0]), fanout=2, seed=1)[0]

@@ -27,7 +27,20 @@ def sort_coo(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns `(row, col, *payloads)`, sorted by `order`. Ties keep their order.
+    """Sorts edges. Ties keep their order.
+
+    Args:
+        row: The row, or source, of each edge: integers from 0.
+        col: The column, or target, of each edge.
+        payloads: Arrays with a row for each edge, which moves with it.
+        shape: The numbers of rows and columns, which bound the ids. By default, one more than the
+            largest of each.
+        order: `"row_col"`, `"col_row"`, or `"row"`, which ignores the columns.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)`, sorted.
 
     >>> zs.sort_coo(np.array([1, 0, 0]), np.array([0, 2, 1]), np.array([0.5, 1.5, 2.5]))
     (array([0, 0, 1]), array([1, 2, 0]), array([2.5, 1.5, 0.5]))
@@ -48,6 +61,16 @@ def sort_coo_(
     scratch_limit: int | None = None,
 ) -> None:
     """`sort_coo`, in place.
+
+    Args:
+        row: The row, or source, of each edge: integers from 0.
+        col: The column, or target, of each edge.
+        payloads: Arrays with a row for each edge, which moves with it.
+        shape: The numbers of rows and columns, which bound the ids. By default, one more than the
+            largest of each.
+        order: `"row_col"`, `"col_row"`, or `"row"`, which ignores the columns.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
 
     >>> pairs = np.array([[1, 0], [0, 2], [0, 1]])
     >>> zs.sort_coo_(pairs[:, 0], pairs[:, 1])
@@ -70,10 +93,23 @@ def coalesce(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns `(row, col, *payloads)`, sorted, with each run of duplicates merged into one edge.
+    """Sorts edges by row and column, and merges each run of duplicates into one edge.
 
-    `reduce` is one name, or one for each payload. As in `numpy.unique`, `return_inverse` appends
-    the new position of each old edge, and `return_counts` how many went into each new one.
+    Args:
+        row: The row, or source, of each edge: integers from 0.
+        col: The column, or target, of each edge.
+        payloads: Arrays with a row for each edge, which moves with it.
+        reduce: How duplicates merge: `"sum"`, `"prod"`, `"min"`, `"max"`, `"mean"`, `"first"` or
+            `"last"`. A list has one for each payload.
+        shape: The numbers of rows and columns, which bound the ids. By default, one more than the
+            largest of each.
+        return_inverse: Append the new position of each old edge.
+        return_counts: Append how many old edges went into each new one.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)`, and then any inverse and counts.
 
     >>> zs.coalesce(np.array([1, 0, 1]), np.array([2, 1, 2]), np.array([0.5, 1.5, 2.5]))
     (array([0, 1]), array([1, 2]), array([1.5, 3. ]))
@@ -101,7 +137,22 @@ def coalesce_(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """`coalesce`, in place. Returns views of the arrays' fronts; what follows is unspecified.
+    """`coalesce`, in place.
+
+    Args:
+        row: The row, or source, of each edge: integers from 0.
+        col: The column, or target, of each edge.
+        payloads: Arrays with a row for each edge, which moves with it.
+        reduce: How duplicates merge: `"sum"`, `"prod"`, `"min"`, `"max"`, `"mean"`, `"first"` or
+            `"last"`. A list has one for each payload.
+        shape: The numbers of rows and columns, which bound the ids. By default, one more than the
+            largest of each.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)` as views of the arguments' fronts. What follows those is
+        unspecified.
 
     >>> zs.coalesce_(np.array([1, 0, 1]), np.array([2, 1, 2]), np.array([5, 6, 7]), reduce="max")
     (array([0, 1]), array([1, 2]), array([6, 7]))
@@ -124,10 +175,21 @@ def symmetrize(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns the edges and their mirror images, coalesced. Both directions get the same bits.
+    """Adds the mirror image of each edge, and coalesces. Both directions get the same bits.
 
-    A self-loop counts once with `"keep"`, twice with `"mirror"`, as in `A + A.T`, and not at all
-    with `"remove"`. The result's ids have the wider of the two dtypes.
+    Args:
+        row: The row, or source, of each edge: integers from 0.
+        col: The column, or target, of each edge.
+        payloads: Arrays with a row for each edge, which moves with it.
+        reduce: How duplicates merge, as for `coalesce`.
+        self_loops: A loop counts once with `"keep"`, twice with `"mirror"`, as in `A + A.T`, and
+            not at all with `"remove"`.
+        shape: The number of vertices, twice. By default, one more than the largest id.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)`. Ids have the wider of the two dtypes.
 
     >>> zs.symmetrize(np.array([0, 1]), np.array([1, 1]), np.array([0.5, 2.0]))
     (array([0, 1, 1]), array([1, 0, 1]), array([0.5, 0.5, 2. ]))
@@ -152,7 +214,17 @@ def remove_self_loops(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns the edges whose row differs from their column, in their order.
+    """Drops the edges whose row equals their column.
+
+    Args:
+        row: The row, or source, of each edge: integers from 0.
+        col: The column, or target, of each edge.
+        payloads: Arrays with a row for each edge, which moves with it.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)` of the others, in their order.
 
     >>> zs.remove_self_loops(np.array([2, 1, 0]), np.array([0, 1, 1]))
     (array([2, 0]), array([0, 1]))
@@ -170,7 +242,18 @@ def remove_edges(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Array, ...]:
-    """Returns the edges for which `mask` is false, in their order. Ids may be negative.
+    """Drops the edges that a mask marks. Ids may be negative.
+
+    Args:
+        row: The row of each edge.
+        col: The column, or target, of each edge.
+        payloads: Arrays with a row for each edge, which moves with it.
+        mask: A bool for each edge, which is true to drop it.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(row, col, *payloads)` of the others, in their order.
 
     >>> row, col = np.array([2, -1, 0]), np.array([0, 1, 1])
     >>> zs.remove_edges(row, col, mask=row < 0)
@@ -189,7 +272,18 @@ def is_coalesced(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> bool:
-    """Whether the edges are sorted by row and column, and have no duplicates.
+    """Checks whether `coalesce` would leave the edges as they are.
+
+    Args:
+        row: The row, or source, of each edge: integers from 0.
+        col: The column, or target, of each edge.
+        shape: The numbers of rows and columns, which bound the ids. By default, one more than the
+            largest of each.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        Whether they are sorted by row and column, and have no duplicates.
 
     >>> zs.is_coalesced(np.array([0, 0]), np.array([1, 1]))
     False
@@ -205,7 +299,16 @@ def degrees(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> Array:
-    """Returns how often each number below `size` occurs in `ids`.
+    """Counts ids.
+
+    Args:
+        ids: Integers from 0, such as the rows of edges.
+        size: The number of vertices. By default, one more than the largest id.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        How often each number below `size` occurs.
 
     >>> zs.degrees(np.array([2, 0, 2]), size=4)
     array([1, 0, 2, 0])
@@ -220,10 +323,15 @@ def degrees(
 def renumber(
     *ids: Array, threads: int | None = None, scratch_limit: int | None = None
 ) -> tuple[Array, ...]:
-    """Numbers the distinct values of all `ids` from 0, in ascending order.
+    """Numbers the distinct values of some columns from 0, in ascending order.
 
-    Returns `(*new_ids, original)`, where `original[new_ids[i]]` is `ids[i]`. The columns hold any
-    integers, and have one length and dtype.
+    Args:
+        ids: Columns of any integers, which have one length and dtype.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(*new_ids, original)`, where `original[new_ids[i]]` is `ids[i]`.
 
     >>> zs.renumber(np.array([70, -5]), np.array([900, 70]))
     (array([1, 0]), array([2, 1]), array([ -5,  70, 900]))

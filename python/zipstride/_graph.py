@@ -46,6 +46,8 @@ class Graph(Prepared):
         row: The row of each edge: the vertex that aggregates over it, or draws it.
         col: The column of each edge.
         shape: The numbers of rows and columns. By default, the least square that holds the ids.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
 
     >>> graph = zs.Graph(np.array([1, 0, 1]), np.array([2, 1, 0]))
     >>> graph.aggregate(np.array([1.0, 10.0, 100.0]))
@@ -87,6 +89,8 @@ class Graph(Prepared):
             indptr: Where each row starts in `indices`, and then the number of edges.
             indices: The column of each edge.
             shape: The numbers of rows and columns. By default a square, or wider if the ids need.
+            threads: The most CPU threads to use.
+            scratch_limit: The most bytes of temporary memory.
 
         Returns:
             The graph, whose edges count in the order of `indices`.
@@ -128,6 +132,7 @@ class Graph(Prepared):
             x: A number or a row of features for each column.
             weights: A number for each edge, or None for ones.
             reduce: `"sum"`, `"mean"`, `"min"` or `"max"`. Tied extremes share a gradient.
+            threads: The most CPU threads to use.
 
         Returns:
             A row for each row of the graph, in the dtype of the products. An empty one is 0.
@@ -148,6 +153,7 @@ class Graph(Prepared):
         Args:
             u: The row of each query. It may lie outside the shape.
             v: The column of each query, likewise.
+            threads: The most CPU threads to use.
 
         Returns:
             The position of the first edge from each `u[i]` to `v[i]`, or -1 if there is none.
@@ -184,6 +190,7 @@ class Graph(Prepared):
             fanouts: A number for each hop. -1 takes all edges.
             seed: Chooses the sample.
             replace: Whether a row may give an edge twice. One with edges then gives its fanout.
+            threads: The most CPU threads to use.
 
         Returns:
             The batch, with the draws of each row in the order of their columns.
@@ -201,6 +208,7 @@ class Graph(Prepared):
 
         Args:
             vertices: Distinct vertices.
+            threads: The most CPU threads to use.
 
         Returns:
             A batch of one hop, which adds no vertex. Its edges are in order of their old ids.

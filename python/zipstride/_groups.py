@@ -14,6 +14,8 @@ class Groups(Prepared):
     Args:
         index: An integer for each item. It is copied.
         size: The number of groups. By default, one more than the largest index.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
 
     >>> groups = zs.Groups(np.array([2, 0, 2]), size=3)
     >>> groups.reduce(np.array([1.0, 2.0, 4.0]))
@@ -50,6 +52,7 @@ class Groups(Prepared):
         Args:
             values: A row for each item.
             reduce: `"sum"`, `"mean"`, `"min"`, `"max"` or `"prod"`. Tied extremes share a gradient.
+            threads: The most CPU threads to use.
 
         Returns:
             A row for each group. That of an empty one is 0, or with `"prod"` 1.
@@ -67,6 +70,7 @@ class Groups(Prepared):
 
         Args:
             scores: A row of floats for each item.
+            threads: The most CPU threads to use.
 
         Returns:
             An array like `scores`, whose rows add up to 1 in each group.

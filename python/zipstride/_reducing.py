@@ -35,8 +35,18 @@ def segmented_reduce(
 ) -> Array:
     """Reduces each range of rows `values[offsets[i]:offsets[i + 1]]` to one row.
 
-    `"argmin"` and `"argmax"` give positions in the whole of `values`. An empty range gives
-    `if_empty`, which by default is 1 for `"prod"`, -1 for a position, and otherwise 0.
+    Args:
+        values: Numbers, or rows of them.
+        offsets: Where each range starts, and then where the last one ends.
+        reduce: `"sum"`, `"prod"`, `"min"`, `"max"`, `"mean"`, or `"argmin"` or `"argmax"`, which
+            give positions in the whole of `values`.
+        if_empty: What an empty range gives. By default 1 for `"prod"`, -1 for a position, and
+            otherwise 0.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        A row for each range.
 
     >>> zs.segmented_reduce(np.array([1.0, 2.0, 6.0]), np.array([0, 2, 2, 3]), reduce="mean")
     array([1.5, 0. , 6. ])
@@ -58,9 +68,17 @@ def reduce_by_key(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> tuple[Any, Array]:
-    """Returns `(keys, values)` with one row for each run of equal neighbouring keys.
+    """Reduces the rows of each run of equal neighbouring keys.
 
-    `keys` is a column, or a tuple of up to 8.
+    Args:
+        keys: A column, or a tuple of up to 8.
+        values: A row for each key.
+        reduce: As for `segmented_reduce`.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `(keys, values)`, with a row for each run.
 
     >>> zs.reduce_by_key(np.array([7, 7, 3, 7]), np.array([1, 2, 3, 4]))
     (array([7, 3, 7]), array([3, 3, 4]))
@@ -94,6 +112,8 @@ def unique(
         return_index: Append the first position of each distinct key.
         return_inverse: Append the position of each given key among the distinct ones.
         return_counts: Append how often each distinct key occurs.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
 
     Returns:
         The keys in the form that they came in or, with anything else, `(keys, *payloads, ...)`.
@@ -132,10 +152,19 @@ def scatter(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> Array:
-    """Returns `size` rows, of which row `r` is the reduction of `values[indices == r]`.
+    """Reduces the rows that go to each target. Floats have the same bits on any run and device.
 
-    A row that no index names is `if_empty`: by default 1 for `"prod"`, and otherwise 0. Floats
-    have the same bits on every run, on the CPU and on a GPU.
+    Args:
+        values: Numbers, or rows of them.
+        indices: The target of each row.
+        size: The number of targets. By default, one more than the largest index.
+        reduce: `"sum"`, `"prod"`, `"min"`, `"max"` or `"mean"`.
+        if_empty: What a target without rows gets. By default 1 for `"prod"`, and otherwise 0.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        `size` rows, of which row `r` is the reduction of `values[indices == r]`.
 
     >>> zs.scatter(np.array([1.0, 2.0, 4.0]), np.array([2, 0, 2]), reduce="max")
     array([2., 0., 4.])
@@ -158,7 +187,15 @@ def scatter_(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> None:
-    """Combines each row of `values` with the row of `out` that `indices` names.
+    """Combines each row of `values` with a row of `out`, in place.
+
+    Args:
+        values: Numbers, or rows of them.
+        indices: For each, the row of `out` that it goes to.
+        out: The totals so far, with the dtype of `values`.
+        reduce: `"sum"`, `"prod"`, `"min"` or `"max"`.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
 
     >>> totals = np.array([10, 20])
     >>> zs.scatter_(np.array([1, 2, 4]), np.array([1, 0, 1]), out=totals)

@@ -47,11 +47,19 @@ def sort(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> Any:
-    """Returns the sorted `keys` or, with payloads, `(keys, *payloads)`. Ties keep their order.
+    """Sorts keys, and moves payloads with them. Ties keep their order, and NaN always comes last.
 
-    `keys` is an array or a tuple of columns, most significant first. NaN comes last in both
-    directions. One array of several axes is sorted along `axis`, with at most one payload, which
-    has its shape.
+    Args:
+        keys: An array, or a tuple of columns with the most significant first.
+        payloads: Arrays with a row for each key. Keys of several axes take at most one, which has
+            their shape.
+        axis: The axis to sort along, if `keys` is one array of several axes.
+        descending: Put the largest key first.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        The keys in the form that they came in or, with payloads, `(keys, *payloads)`.
 
     >>> zs.sort(np.array([3, 1, 2]), np.array([0.3, 0.1, 0.2]))
     (array([1, 2, 3]), array([0.1, 0.2, 0.3]))
@@ -75,6 +83,14 @@ def sort_(
 ) -> None:
     """`sort`, in place.
 
+    Args:
+        keys: An array, or a tuple of columns with the most significant first.
+        payloads: As for `sort`.
+        axis: The axis to sort along, if `keys` is one array of several axes.
+        descending: Put the largest key first.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
     >>> keys = np.array([[3, 1, 2], [9, 8, 7]])
     >>> zs.sort_(keys, axis=1)
     >>> keys.tolist()
@@ -94,9 +110,17 @@ def argsort(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> Array:
-    """Returns the position of the item that `sort` would put at each place.
+    """Finds the order of `sort`. Unlike in `numpy.lexsort`, the first column counts most.
 
-    Unlike in `numpy.lexsort`, the first of several columns is the most significant.
+    Args:
+        keys: An array, or a tuple of columns with the most significant first.
+        axis: The axis to sort along, if `keys` is one array of several axes.
+        descending: Put the largest key first.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        The position of the item that `sort` would put at each place.
 
     >>> zs.argsort((np.array([1, 0, 1]), np.array([5, 9, 4])))
     array([1, 2, 0])
@@ -120,7 +144,16 @@ def is_sorted(
     threads: int | None = None,
     scratch_limit: int | None = None,
 ) -> bool:
-    """Whether `sort` would leave a column, or a tuple of columns, as it is.
+    """Checks the order of keys.
+
+    Args:
+        keys: A column, or a tuple of them with the most significant first.
+        descending: Expect the largest key first.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        Whether `sort` would leave them as they are.
 
     >>> zs.is_sorted(np.array([1.0, 2.0, np.nan]))
     True
@@ -138,6 +171,17 @@ def segmented_sort(
     scratch_limit: int | None = None,
 ) -> Any:
     """`sort` within each range `offsets[i]:offsets[i + 1]`, such as the rows of a CSR.
+
+    Args:
+        keys: A column, or a tuple of them with the most significant first.
+        payloads: Arrays with a row for each key, which moves with it.
+        offsets: Where each range starts, and then where the last one ends.
+        descending: Put the largest key first.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
+
+    Returns:
+        The keys in the form that they came in or, with payloads, `(keys, *payloads)`.
 
     >>> zs.segmented_sort(np.array([7, 5, 3, 2, 1]), offsets=np.array([0, 2, 5]))
     array([5, 7, 1, 2, 3])
@@ -159,6 +203,14 @@ def segmented_sort_(
     scratch_limit: int | None = None,
 ) -> None:
     """`segmented_sort`, in place.
+
+    Args:
+        keys: A column, or a tuple of them with the most significant first.
+        payloads: Arrays with a row for each key, which moves with it.
+        offsets: Where each range starts, and then where the last one ends.
+        descending: Put the largest key first.
+        threads: The most CPU threads to use.
+        scratch_limit: The most bytes of temporary memory.
 
     >>> indices, weight = np.array([7, 5, 3]), np.array([0.7, 0.5, 0.3])
     >>> zs.segmented_sort_(indices, weight, offsets=np.array([0, 2, 3]))

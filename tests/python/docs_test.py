@@ -1,7 +1,10 @@
 """The examples in the docstrings, the README and the manual run, and print what they say."""
 
 import doctest
+import inspect
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +14,19 @@ from packages import need
 import zipstride as zs
 
 ROOT = Path(__file__).resolve().parents[2]
+
+
+def blocks_of(page, language="python"):
+    pattern = rf"^```{language}\n(.*?)^```"
+    return re.findall(pattern, (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
 BLOCKS = [
     pytest.param(block, id=f"{page}-{number}")
-    for page in ("README.md", "docs/python.md")
-    for number, block in enumerate(
-        re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
-    )
+    for page in ("README.md", "docs/python.md", "docs/learning.md")
+    for number, block in enumerate(blocks_of(page))
 ]
+BLOCKS.append(pytest.param("".join(blocks_of("docs/tutorial.md")), id="tutorial"))
 
 
 def check_docstrings(module, names):
@@ -32,6 +41,12 @@ def check_docstrings(module, names):
         test = doctest.DocTestParser().get_doctest(owner.__doc__, names, owner.__name__, None, 0)
         failed, attempted = doctest.DocTestRunner().run(test)
         assert attempted > 0 and failed == 0, owner.__name__
+        if owner is not module:
+            signature = inspect.signature(owner)
+            explained = set(re.findall(r"^    (\w+): ", inspect.getdoc(owner), re.MULTILINE))
+            assert explained == signature.parameters.keys() - {"self"}, owner.__name__
+            has_result = signature.return_annotation is not None and not inspect.isclass(owner)
+            assert ("Returns:" in owner.__doc__) == has_result, owner.__name__
 
 
 def test_docstrings():
@@ -42,12 +57,18 @@ def test_docstrings_of_pyg(torch, ours, theirs):
     check_docstrings(ours, {"torch": torch, "pyg": ours})
 
 
+def test_the_reference_is_up_to_date(theirs):
+    made = subprocess.check_output([sys.executable, ROOT / "scripts/python-reference"], text=True)
+    assert made == (ROOT / "docs/python-reference.md").read_text()
+
+
 @pytest.mark.parametrize("block", BLOCKS)
 def test_blocks(block, tmp_path, monkeypatch, capsys):
     """A comment after a print is its output."""
     for package in re.findall(r"^(?:import|from) (\w+)", block, re.MULTILINE):
         need(package)
     monkeypatch.chdir(tmp_path)
+    Path("payments.csv").write_text(*blocks_of("docs/tutorial.md", "csv"))
     exec(block, {})
     promised = re.findall(r"^print\(.*\)  # (.*)$", block, re.MULTILINE)
     assert promised and capsys.readouterr().out.splitlines() == promised

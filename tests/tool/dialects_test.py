@@ -1,4 +1,4 @@
-"""Edge lists as other programs write them: read rightly, or refused with the option that settles it."""
+"""Edge lists as other programs write them: read rightly, or refused with the option to pass."""
 
 import json
 

@@ -1,9 +1,9 @@
-"""The edge utilities and reductions of `torch_geometric.utils`, with the same signatures and results.
+"""The edge utilities and reductions of `torch_geometric.utils`, with PyG's signatures and results.
 
-It needs PyTorch, and PyG only for `NeighborLoader` and `install`.
- Ids of any width never overflow, sorts are stable, gradients reach
-`edge_attr`, and the calls work under PyTorch's tracers and transforms. An id that is negative, or
-not below `num_nodes`, raises `IndexError`. `install()` makes PyG itself call them.
+It needs PyTorch, and PyG only for `NeighborLoader` and `install`. Ids of any width never overflow,
+sorts are stable, gradients reach `edge_attr`, and the calls work under PyTorch's tracers and
+transforms. An id that is negative, or not below `num_nodes`, raises `IndexError`. `install()` makes
+PyG itself call them.
 
 >>> import torch
 >>> import zipstride.pyg

@@ -45,7 +45,14 @@ def _without_loops(index: Tensor, attrs: list[Tensor]) -> list[Tensor]:
 def remove_self_loops(
     edge_index: Tensor, edge_attr: Tensor | None = None
 ) -> tuple[Tensor, Tensor | None]:
-    """Returns the edges that are not self-loops, in their order, and their attributes.
+    """Drops the edges from a node to itself.
+
+    Args:
+        edge_index: A tensor of shape (2, edges), or a sparse COO or CSR matrix.
+        edge_attr: A tensor with a row for each edge, or None.
+
+    Returns:
+        `(edge_index, edge_attr)` of the others, in their order.
 
     >>> pyg.remove_self_loops(torch.tensor([[2, 1, 0], [0, 1, 1]]))[0].tolist()
     [[2, 0], [0, 1]]
@@ -101,10 +108,18 @@ def add_self_loops(
     fill_value: float | Tensor | str | None = None,
     num_nodes: int | tuple[int, int] | None = None,
 ) -> tuple[Tensor, Tensor | None]:
-    """Appends a self-loop for every node, even if it has one. The ids become int64.
+    """Appends a self-loop for every node, even if it has one.
 
-    The new attributes are ones, or `fill_value`: a number, a tensor, or the name of a reduction
-    over each node's incoming edges. A pair of `num_nodes` gives as many loops as the smaller.
+    Args:
+        edge_index: A tensor of shape (2, edges), or a sparse COO or CSR matrix.
+        edge_attr: A tensor with a row for each edge, or None.
+        fill_value: The loops' attributes: a number, a tensor, or the name of a reduction over each
+            node's incoming edges. By default, ones.
+        num_nodes: By default, one more than the largest id. A pair gives as many loops as the
+            smaller.
+
+    Returns:
+        `(edge_index, edge_attr)`, with int64 ids.
 
     >>> pyg.add_self_loops(torch.tensor([[0], [1]]), torch.tensor([0.5]))[1]
     tensor([0.5000, 1.0000, 1.0000])

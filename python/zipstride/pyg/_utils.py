@@ -31,9 +31,16 @@ def sort_edge_index(
     num_nodes: int | None = None,
     sort_by_row: bool = True,
 ) -> Any:
-    """Sorts edges by (row, column), or by (column, row). Ties keep their order.
+    """Sorts edges. Ties keep their order.
 
-    Returns `edge_index` alone or, if `edge_attr` is given (a tensor, a list or None), a pair.
+    Args:
+        edge_index: A tensor of shape (2, edges), with the sources first.
+        edge_attr: A tensor with a row for each edge, a list of those, or None.
+        num_nodes: The number of nodes. By default, one more than the largest id.
+        sort_by_row: Sort by (row, column), and otherwise by (column, row).
+
+    Returns:
+        `edge_index` alone or, if `edge_attr` is given, even as None, the pair.
 
     >>> pyg.sort_edge_index(torch.tensor([[2, 0, 0], [1, 2, 1]])).tolist()
     [[0, 0, 2], [1, 2, 1]]
@@ -54,10 +61,19 @@ def coalesce(
     is_sorted: bool = False,
     sort_by_row: bool = True,
 ) -> Any:
-    """Sorts edges as `sort_edge_index` does, and merges duplicates.
+    """Sorts edges, and merges duplicates.
 
-    `reduce` is `"sum"` or `"add"`, `"mean"`, `"min"` or `"amin"`, `"max"` or `"amax"`, `"mul"`, or
-    `"any"`. `is_sorted` is not needed: sorted input is noticed, and is not sorted again.
+    Args:
+        edge_index: A tensor of shape (2, edges), with the sources first.
+        edge_attr: A tensor with a row for each edge, a list of those, or None.
+        num_nodes: The number of nodes. By default, one more than the largest id.
+        reduce: `"sum"` or `"add"`, `"mean"`, `"min"` or `"amin"`, `"max"` or `"amax"`, `"mul"`, or
+            `"any"`.
+        is_sorted: Is not needed: sorted input is noticed, and is not sorted again.
+        sort_by_row: Sort by (row, column), and otherwise by (column, row).
+
+    Returns:
+        `edge_index` alone or, if `edge_attr` is given, even as None, the pair.
 
     >>> pyg.coalesce(torch.tensor([[1, 0, 1], [2, 1, 2]]), torch.tensor([4, 5, 6]), reduce="max")[1]
     tensor([5, 6])
@@ -78,6 +94,15 @@ def to_undirected(
 ) -> Any:
     """Coalesces the edges together with their reverses, so a self-loop counts twice.
 
+    Args:
+        edge_index: A tensor of shape (2, edges), with the sources first.
+        edge_attr: A tensor with a row for each edge, a list of those, or None.
+        num_nodes: The number of nodes. By default, one more than the largest id.
+        reduce: As for `coalesce`.
+
+    Returns:
+        `edge_index` alone or, if `edge_attr` is given, even as None, the pair.
+
     >>> pyg.to_undirected(torch.tensor([[0, 1], [1, 2]])).tolist()
     [[0, 1, 1, 2], [1, 0, 2, 1]]
     """
@@ -96,7 +121,15 @@ def to_undirected(
 def is_undirected(
     edge_index: EdgeIndex, edge_attr: EdgeAttr = None, num_nodes: int | None = None
 ) -> bool:
-    """Whether each edge has a reverse of its own, with equal attributes.
+    """Checks whether a graph equals its transpose.
+
+    Args:
+        edge_index: A tensor of shape (2, edges), with the sources first.
+        edge_attr: A tensor with a row for each edge, a list of those, or None.
+        num_nodes: The number of nodes. By default, one more than the largest id.
+
+    Returns:
+        Whether each edge has a reverse of its own, with equal attributes.
 
     >>> pyg.is_undirected(torch.tensor([[0, 1], [1, 0]]), torch.tensor([1.0, 2.0]))
     False
@@ -115,10 +148,18 @@ def subgraph(
     *,
     return_edge_mask: bool = False,
 ) -> Any:
-    """Returns the edges whose ends are both in `subset`, in their order, and their attributes.
+    """Takes the edges whose ends are both among some nodes.
 
-    `subset` holds ids, or a bool for every node. With `relabel_nodes`, the i-th of them becomes i.
-    `return_edge_mask` appends a bool for every edge.
+    Args:
+        subset: Their ids, or a bool for every node.
+        edge_index: A tensor of shape (2, edges), with the sources first.
+        edge_attr: A tensor with a row for each edge, or None.
+        relabel_nodes: Give the i-th of `subset` the id i.
+        num_nodes: The number of nodes. By default, one more than the largest id.
+        return_edge_mask: Append a bool for every edge, which is true if it was taken.
+
+    Returns:
+        `(edge_index, edge_attr)`, in their order, and any mask.
 
     >>> pyg.subgraph([9, 5], torch.tensor([[0, 5, 9], [5, 9, 5]]), relabel_nodes=True)[0].tolist()
     [[1, 0], [0, 1]]
@@ -142,9 +183,15 @@ def subgraph(
 def index_sort(
     inputs: Tensor, max_value: int | None = None, stable: bool = False
 ) -> tuple[Tensor, Tensor]:
-    """Returns a vector's sorted values and their old positions.
+    """Sorts a vector.
 
-    The sort is always stable, and finds the values' range itself.
+    Args:
+        inputs: The values.
+        max_value: Is not needed: the sort finds the range itself.
+        stable: Is not needed: ties always keep their order.
+
+    Returns:
+        The sorted values, and their old positions.
 
     >>> pyg.index_sort(torch.tensor([5, 2, 5, 1]))
     (tensor([1, 2, 5, 5]), tensor([3, 1, 0, 2]))
@@ -162,7 +209,15 @@ def index_sort(
 
 
 def degree(index: Tensor, num_nodes: int | None = None, dtype: torch.dtype | None = None) -> Tensor:
-    """Returns how often each node occurs in `index`, in PyTorch's default dtype or in `dtype`.
+    """Counts the edges of each node.
+
+    Args:
+        index: One end of each edge.
+        num_nodes: The number of nodes. By default, one more than the largest id.
+        dtype: That of the result. By default, PyTorch's.
+
+    Returns:
+        How often each node occurs in `index`.
 
     >>> pyg.degree(torch.tensor([2, 0, 2]))
     tensor([1., 0., 2.])
