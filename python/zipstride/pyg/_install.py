@@ -46,16 +46,28 @@ _CALLS: list[tuple[Function, Callable[[Tensor], bool]]] = [
     (_scatter.softmax, _if_deterministic),
     (_scatter.segment, _if_deterministic),
 ]
+# Below these sizes of its first tensor, PyG's call is as right as ours, and takes less time.
+_TOO_FEW_BYTES: dict[Function, int] = {
+    _loops.add_self_loops: 1 << 25,
+    _utils.index_sort: 1 << 12,
+    _utils.degree: 1 << 19,
+}
 _installed: list[tuple[Function, Function]] = []  # PyG's function, and its stand-in.
 
 
 def _stand_in(theirs: Any, ours: Function, wins: Callable[[Tensor], bool]) -> Function:
     """Tracers get PyG's function, whose operators any compiler or exporter knows."""
     traced, tensor, refusals = is_traced, Tensor, (TypeError, ValueError, IndexError)
+    dense = torch.strided
     leading = next(iter(inspect.signature(ours).parameters))
 
+    too_few, compiling = _TOO_FEW_BYTES.get(ours, 0), torch.compiler.is_compiling
+
     def call(*args: Any, **kwargs: Any) -> Any:
-        first = args[0] if args else kwargs.get(leading)
+        first: Any = args[0] if args else kwargs.get(leading)
+        is_plain = too_few and type(first) is tensor and not compiling() and first.layout is dense
+        if is_plain and first.nbytes < too_few:
+            return theirs(*args, **kwargs)
         if not traced() and (not isinstance(first, tensor) or wins(first)):
             try:
                 return ours(*args, **kwargs)

@@ -97,7 +97,7 @@ def _with_loops(
     else:
         nodes = torch.arange(count, device=index.device)
     return [
-        torch.cat([index, torch.stack([nodes, nodes])], dim=1),
+        _operators.joined(index, torch.stack([nodes, nodes])),
         *[torch.cat([a, _loop_values(index[side], a, nodes, fill_value)]) for a in attrs],
     ]
 

@@ -13,7 +13,7 @@ from .._csr import csr_rows
 from .._edge_sets import subgraph_extents
 from .._options import MERGING
 from .._prepared import compress
-from .._torch import operator
+from .._torch import is_traced, operator
 
 _BY_BOTH = _core.CooOrder.row_col
 REDUCERS = MERGING | {"sum": Reducer.wrapping_sum, "prod": Reducer.wrapping_prod}  # As in PyG.
@@ -188,6 +188,20 @@ def list_nodes(edge_index: Tensor) -> Tensor:
     call = _call("add_self_loops", edge_index, [])
     count = max(_extents(call, _ids(call.arguments[0]), None))
     return torch.arange(count, device=edge_index.device)
+
+
+def joined(edge_index: Tensor, loops: Tensor) -> Tensor:
+    """A large result goes into an array of ours, whose huge pages take less time to touch."""
+    if (
+        is_traced()
+        or type(edge_index) is not Tensor
+        or not edge_index.is_cpu
+        or edge_index.numel() < 1 << 22
+    ):
+        return torch.cat([edge_index, loops], dim=1)
+    shape = (2, edge_index.shape[1] + loops.shape[1])
+    out = _call("add_self_loops", edge_index, []).empty("edge_index", shape, loops.dtype)
+    return torch.cat([edge_index, loops], dim=1, out=out.owner)
 
 
 def _fake_groups(index: Tensor, size: int | None) -> list[Tensor]:

@@ -228,8 +228,9 @@ def degree(index: Tensor, num_nodes: int | None = None, dtype: torch.dtype | Non
         dtype = torch.get_default_dtype()
     is_direct = type(num_nodes) is int and index.is_cpu and dtype.itemsize >= 4 and not is_traced()
     if is_direct and num_nodes is not None and index.numel() + num_nodes <= _FEW_TO_COUNT:
+        ones = torch.ones_like(index, dtype=dtype)
         try:
-            return index.new_zeros(num_nodes, dtype=dtype).scatter_(0, index, 1, reduce="add")
+            return index.new_zeros(num_nodes, dtype=dtype).scatter_add_(0, index, ones)
         except RuntimeError:
             pass  # Our own call names the cause.
     return _operators.count_ids(as_ids(index), node_count(num_nodes), dtype)
