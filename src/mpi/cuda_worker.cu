@@ -77,12 +77,13 @@ class CudaWorker final : public Worker {
     return max_of<Index>((Index{1} << 27) / entry_bytes, 1);
   }
 
-  std::size_t partition_bytes(Index size, int buckets, Span<const Column> to) const override {
+  std::size_t partition_bytes(Index size, int buckets, Span<const Column> from,
+                              Span<const Column> to) const override {
     Arena arena;
     Plan plan(arena, size, buckets);
     Context unlimited = queuing(backend_.context);
     unlimited.limit = no_limit;
-    return arena.used() + scratch_for(unlimited, plan.sort(size, to, to));
+    return arena.used() + scratch_for(unlimited, plan.sort(size, from, to));
   }
 
   std::vector<Index> partition(const Router& router, Span<const Column> from, Span<const Column> to,

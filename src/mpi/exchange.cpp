@@ -127,7 +127,7 @@ void exchange(Group& group, Worker& worker, const Router& router, const Routes& 
     buffers.push_back(take_column(arena, block, column.item_bytes()));
   }
   const Span<const Column> sorted = span_of(std::as_const(buffers));
-  const std::size_t space_bytes = worker.partition_bytes(block, router.buckets, sorted);
+  const std::size_t space_bytes = worker.partition_bytes(block, router.buckets, from, sorted);
   Worker::Block space(worker, space_bytes);
   const Index staged_bytes = group.size() == 1 ? 0 : entry_bytes;
   Link link(group, worker, block * staged_bytes, most_in * staged_bytes);

@@ -46,7 +46,7 @@ class HostWorker final : public Worker {
     return std::max(Index{buckets} << 12, Index{backend_.threads_for(Index{1} << 40)} << 17);
   }
 
-  std::size_t partition_bytes(Index size, int /*buckets*/,
+  std::size_t partition_bytes(Index size, int /*buckets*/, Span<const Column> /*from*/,
                               Span<const Column> /*to*/) const override {
     return size * sizeof(int);
   }

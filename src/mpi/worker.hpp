@@ -88,7 +88,8 @@ class Worker {
   virtual std::vector<Index> partition(const Router& router, Span<const Column> from,
                                        Span<const Column> to, Block& space,
                                        std::size_t space_bytes) = 0;
-  virtual std::size_t partition_bytes(Index size, int buckets, Span<const Column> to) const = 0;
+  virtual std::size_t partition_bytes(Index size, int buckets, Span<const Column> from,
+                                      Span<const Column> to) const = 0;
 
   // Memory that MPI can take, to pass data through, or null if it can take any of the back end's.
   virtual std::unique_ptr<Scratch> staging(std::size_t bytes) const = 0;

@@ -44,6 +44,7 @@ class Device(contextlib.AbstractContextManager):
 
 
 DEVICE = Device()
+INTEGERS = {"int32": np.int32, "int64": np.int64, "uint8": np.uint8}
 
 
 def start(cudart):
@@ -85,7 +86,9 @@ class BareArray:
         return f"{type(self).__name__}({self.view.shape}, {self.dtype})"
 
     def __getitem__(self, slices):
-        return type(self)(self.allocation, self.view[slices])
+        # An item stays an array, since NumPy would read a scalar from the device's memory.
+        index = (slices, ...) if isinstance(slices, int) else slices
+        return type(self)(self.allocation, self.view[index])
 
     @classmethod
     def empty(cls, shape, dtype, device=DEVICE):
@@ -136,7 +139,7 @@ class StandardArray(BareArray):
     """With as much of an Array API namespace as making results takes."""
 
     def __array_namespace__(self):
-        return types.SimpleNamespace(empty=self.empty, int64=np.int64, uint8=np.uint8)
+        return types.SimpleNamespace(empty=self.empty, **INTEGERS)
 
 
 class CuPyStandIn(BareArray):
@@ -153,6 +156,6 @@ class CuPyStandIn(BareArray):
             return types.SimpleNamespace(ptr=runtime.stream.value)
 
         module = types.ModuleType("cupy")
-        module.ndarray, module.empty, module.int64, module.uint8 = cls, empty, np.int64, np.uint8
+        vars(module).update(INTEGERS, ndarray=cls, empty=empty)
         module.cuda = types.SimpleNamespace(get_current_stream=get_current_stream)
         return module

@@ -31,9 +31,9 @@ struct Column {
   ZIPSTRIDE_HOST_DEVICE char* at(Index i) const { return data + i * stride; }
   ZIPSTRIDE_HOST_DEVICE Index item_bytes() const { return width * cells; }
 
-  // The same column, starting at item `first`.
+  // The same column, starting at item `first`. In a dry run it may have no memory.
   ZIPSTRIDE_HOST_DEVICE Column from(Index first) const {
-    return {at(first), stride, width, cells, cell_stride};
+    return {data == nullptr ? nullptr : at(first), stride, width, cells, cell_stride};
   }
 
   bool is_dense() const { return cells == 1 && stride == width; }

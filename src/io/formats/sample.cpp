@@ -45,6 +45,7 @@ void read_rows(Source& source, Index offset, const ReadRequest& request, Sample&
   const bool by_name = picks_by_name(request.columns);
   for (Index bytes = 0;
        sample.rows.size() < (bytes < sample_bytes ? sample_rows : least_sample_rows);) {
+    lines.skip_empty();
     std::optional<Line> line = lines.next();
     sample.complete = !line;
     if (!line) break;

@@ -45,6 +45,14 @@ class Lines {
     return line;
   }
 
+  // Passes over the empty lines that are at hand, far faster than `next` would.
+  void skip_empty() {
+    const Index count = length_of(rest().substr(0, rest().find_first_not_of('\n')));
+    start_ += count;
+    offset_ += count;
+    number_ += count;
+  }
+
  private:
   std::string_view rest() const { return std::string_view(buffer_).substr(start_); }
   // A line feed may follow the line's carriage return.
