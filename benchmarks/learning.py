@@ -88,7 +88,7 @@ def meshes() -> Iterator[Case]:
     table = np.random.default_rng(1).integers(-50, 50, (1 << 20, 3))
     for peer, theirs in [
         ("np.unique", lambda: np.unique(table, axis=0, return_inverse=True)),
-        ("torch.unique", lambda: torch.from_numpy(table).unique(dim=0, return_inverse=True)),
+        ("torch.unique", lambda: torch.unique(torch.from_numpy(table), dim=0, return_inverse=True)),
     ]:
         yield Case("unique", peer, lambda: zs.unique(tuple(table.T), return_inverse=True), theirs)
 

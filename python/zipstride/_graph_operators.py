@@ -25,7 +25,7 @@ Matrix = tuple[Tensor, Tensor, Tensor]
 _MATRIX = "Tensor offsets, Tensor indices, Tensor order, SymInt columns, bool in_order"
 _FEATURES_AT_ONCE = 16  # The gradient of a maximum takes a few arrays of edges x this.
 
-_transposes = WeakTensorKeyDictionary()  # By a matrix's indices, with their version.
+_transposes: Any = WeakTensorKeyDictionary()  # By a matrix's indices, with their version.
 
 
 def _transposed(matrix: Matrix, columns: int, threads: int | None) -> Matrix:
@@ -75,17 +75,16 @@ def edge_ends(
 def _gradients_of_extremes(
     grad: Tensor, x: Tensor, weights: Tensor | None, best: Tensor, graph: Any, threads: int | None
 ) -> tuple[Tensor, Tensor | None]:
-    row, *by_column = edge_ends(*graph, threads)
-    by_row, columns = (graph[0], graph[2], row), (by_column[0], by_column[1], by_column[2])
+    offsets, indices, order, width, in_order = graph
+    row, *by_column = edge_ends(offsets, indices, order, width, in_order, threads)
+    by_row, columns = (offsets, order, row), (by_column[0], by_column[1], by_column[2])
     tables = [
-        t.reshape(t.shape[0], x.shape[1:].numel()).split(_FEATURES_AT_ONCE, 1)
+        torch.split(t.reshape(t.shape[0], x.shape[1:].numel()), _FEATURES_AT_ONCE, 1)
         for t in (grad, x, best)
     ]
     factors = 1 if weights is None else weights[:, None]
-    for_x, for_weights = (
-        [],
-        None if weights is None else torch.zeros_like(weights, dtype=grad.dtype),
-    )
+    for_x = []
+    for_weights = None if weights is None else torch.zeros_like(weights, dtype=grad.dtype)
     for grad_part, x_part, best_part in zip(*tables, strict=True):
         sources = spread(x_part, *columns, threads)
         shares = shared_among_ties(
@@ -122,8 +121,8 @@ class _AggregateGradient:
             if ctx.needs_input_grad[0]:
                 for_x = _sum_along(grad, weights, graph, not ctx.transposed, ctx.threads)
             if x is not None:
-                sides = (x, grad) if ctx.transposed else (grad, x)
-                for_weights = _dots(*sides, graph, ctx.threads)
+                left, right = (x, grad) if ctx.transposed else (grad, x)
+                for_weights = _dots(left, right, graph, ctx.threads)
         return (
             for_x.to(ctx.dtype) if for_x is not None and ctx.needs_input_grad[0] else None,
             for_weights.to(weights.dtype)

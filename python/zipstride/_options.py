@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 from ._core import Reducer
 
 Array = TypeVar("Array")
+Keys = Any  # An array or a tuple of arrays, which a type variable could not tell apart.
 Shape = Sequence[int] | None
 Arithmetic = Literal["sum", "prod", "min", "max", "mean"]
 Merging = Literal[Arithmetic, "first", "last"]

@@ -1,12 +1,21 @@
 """Reductions of the rows of an array, by segment, by run of keys, or by target."""
 
-from collections.abc import Sequence
 from typing import Any, Literal
 
 from . import _core
 from ._call import Call, named, named_keys
 from ._core import Argument
-from ._options import ARITHMETIC, COMBINING, SEGMENTED, Arithmetic, Array, Reduce, choice, reducers
+from ._options import (
+    ARITHMETIC,
+    COMBINING,
+    SEGMENTED,
+    Arithmetic,
+    Array,
+    Keys,
+    Reduce,
+    choice,
+    reducers,
+)
 from ._sorting import like_keys
 
 Segmented = Literal[Arithmetic, "argmin", "argmax"]
@@ -61,7 +70,7 @@ def segmented_reduce(
 
 
 def reduce_by_key(
-    keys: Array | Sequence[Array],
+    keys: Keys,
     values: Array,
     *,
     reduce: Segmented = "sum",
@@ -94,7 +103,7 @@ def reduce_by_key(
 
 
 def unique(
-    keys: Array | Sequence[Array],
+    keys: Keys,
     *payloads: Array,
     reduce: Reduce = "sum",
     return_index: bool = False,

@@ -6,7 +6,7 @@ from typing import Any
 from . import _core
 from ._call import Call, named, named_keys
 from ._core import Argument
-from ._options import Array, integer
+from ._options import Array, Keys, integer
 
 
 def _lane_axis(keys: Sequence[Argument], axis: int) -> int | None:
@@ -40,7 +40,7 @@ def like_keys(keys: object, results: tuple[Any, ...]) -> Any:
 
 
 def sort(
-    keys: Array | Sequence[Array],
+    keys: Keys,
     *payloads: Array,
     axis: int = -1,
     descending: bool = False,
@@ -74,7 +74,7 @@ def sort(
 
 
 def sort_(
-    keys: Array | Sequence[Array],
+    keys: Keys,
     *payloads: Array,
     axis: int = -1,
     descending: bool = False,
@@ -103,13 +103,13 @@ def sort_(
 
 
 def argsort(
-    keys: Array | Sequence[Array],
+    keys: Keys,
     *,
     axis: int = -1,
     descending: bool = False,
     threads: int | None = None,
     scratch_limit: int | None = None,
-) -> Array:
+) -> Any:
     """Finds the order of `sort`. Unlike in `numpy.lexsort`, the first column counts most.
 
     Args:
@@ -133,12 +133,12 @@ def argsort(
         _core.argsort(call.executor, columns, order, bool(descending))
     else:
         _core.argsort_lanes(call.executor, columns[0], order, lane_axis, bool(descending))
-    result: Array = call.finished(order)
+    result: Any = call.finished(order)
     return result
 
 
 def is_sorted(
-    keys: Array | Sequence[Array],
+    keys: Keys,
     *,
     descending: bool = False,
     threads: int | None = None,
@@ -163,7 +163,7 @@ def is_sorted(
 
 
 def segmented_sort(
-    keys: Array | Sequence[Array],
+    keys: Keys,
     *payloads: Array,
     offsets: Array,
     descending: bool = False,
@@ -195,7 +195,7 @@ def segmented_sort(
 
 
 def segmented_sort_(
-    keys: Array | Sequence[Array],
+    keys: Keys,
     *payloads: Array,
     offsets: Array,
     descending: bool = False,

@@ -31,7 +31,7 @@ def numpy_on_cpu() -> Device:
 
 def torch_on_cpu() -> Device | None:
     torch = _installed("torch")
-    return torch and Device("the CPU", "torch", torch.tensor, torch.Tensor.numpy)  # type: ignore[no-any-return]
+    return torch and Device("the CPU", "torch", torch.tensor, torch.Tensor.numpy)
 
 
 def gpu() -> Device | None:
