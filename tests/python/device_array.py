@@ -35,6 +35,10 @@ class Device(contextlib.AbstractContextManager):
     def __init__(self):
         self.previous = []
 
+    @property
+    def id(self):
+        return runtime.device
+
     def __enter__(self):
         self.previous.append(current_device())
         cuda("cudaSetDevice", runtime.device)
