@@ -26,6 +26,17 @@ struct Fit {
   auto rank() const { return std::tie(splits, named, quotes, plain, untitled, even, integers); }
 };
 
+// The row has commas, and only in numbers after its ids.
+bool has_decimal_commas(const Row& row) {
+  bool found = false;
+  for (std::size_t i = 0; i < row.fields.size(); ++i) {
+    if (!holds(row.fields[i], ",")) continue;
+    if (i < 2 || !looks_like_number(row.fields[i].text)) return false;
+    found = true;
+  }
+  return found;
+}
+
 Fit fit_of(const Sample& sample, std::string_view promised) {
   const bool is_named_a_table = !promised.empty();
   const auto top = sample.rows.begin() + static_cast<Index>(sample.top), end = sample.rows.end();
@@ -67,15 +78,7 @@ Fit fit_of(const Sample& sample, std::string_view promised) {
   fit.plain = (fit.integers && all(has_integers) && (is_list || !is_named_a_table)) ||
               (is_list && top->fields.back().braced) || (aligned && !is_named_a_table);
   fit.untitled = fit.even && sample.top == 0;
-  fit.explains_commas = sample.separator != "," && fit.even && all([](const Row& row) {
-                          for (std::size_t i = 0; i < row.fields.size(); ++i) {
-                            const Field& field = row.fields[i];
-                            if (holds(field, ",") && (i < 2 || !looks_like_number(field.text)))
-                              return false;
-                          }
-                          return std::any_of(row.fields.begin(), row.fields.end(),
-                                             [](const Field& field) { return holds(field, ","); });
-                        });
+  fit.explains_commas = sample.separator != "," && fit.even && all(has_decimal_commas);
   return fit;
 }
 

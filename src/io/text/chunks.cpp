@@ -273,8 +273,9 @@ Notes parse_text(const TextBody& body, Collector& collector) {
   notes.add(parser.notes, body.first_line - 1 + team.sum_before(parser.lines));
   for (Index* count : {&notes.decimal_commas, &notes.triangles.above, &notes.triangles.below})
     *count = team.sum(*count);
-  const std::vector<Index> imbalances = team.gather(static_cast<Index>(notes.triangles.imbalance));
-  notes.triangles.imbalance = std::accumulate(imbalances.begin(), imbalances.end(), Word{0});
+  Word& imbalance = notes.triangles.imbalance;
+  for (const Index part : team.gather(static_cast<Index>(std::exchange(imbalance, 0))))
+    imbalance += static_cast<Word>(part);
   notes.width = team.max(notes.width);
   notes.left_cells = team.any(notes.left_cells);
   if (team.sum_before(notes.grouped_line) != 0) notes.grouped_line = 0;
