@@ -9,6 +9,7 @@ namespace zipstride::detail {
 
 // The parts of each row before and after `key`, if that is one of several columns in `table`.
 inline bool split_around(const Column& table, const Column& key, Column (&parts)[2]) {
+  if (table.data == nullptr) return false;  // In a dry run, columns may have no memory.
   const auto offset = static_cast<Index>(reinterpret_cast<std::uintptr_t>(key.data) -
                                          reinterpret_cast<std::uintptr_t>(table.data));
   if (key.size != table.size || (key.size > 1 && key.stride != table.stride)) return false;
