@@ -132,21 +132,15 @@ struct ReadColumn {
   }
 };
 
-// Where a step is a whole row, it also orders the draws and reads their columns.
+// Where a step is a whole row, it also orders the draws.
 struct DrawHop {
   Sampler whole;  // As if the hop began the batch.
   BatchState batch;
+  bool reads_columns;
 
   const void* address(Index step) const {
-    const auto drawer = [&](Index i) {
-      return whole.draws
-          .rows[batch.hop->first_drawer + min_of(max_of<Index>(i, 0), batch.hop->drawers - 1)];
-    };
-    // The offsets of an earlier row have arrived by now, and say where its columns are.
-    const RowSpan earlier = whole.draws.spans(drawer(step - HostBackend::steps_ahead / 2));
-    __builtin_prefetch(batch.indices.address(earlier.begin));
-    __builtin_prefetch(batch.indices.address(earlier.end - 1));
-    return whole.draws.spans.offsets.address(drawer(step));
+    const Index drawer = batch.hop->first_drawer + min_of(step, batch.hop->drawers - 1);
+    return whole.draws.spans.offsets.address(whole.draws.rows[drawer]);
   }
 
   __attribute__((flatten)) ZIPSTRIDE_HOST_DEVICE void operator()(Index step) const {
@@ -162,6 +156,7 @@ struct DrawHop {
     if (!whole.goes_by_row()) return;
     const Index* const starts = whole.starts.sums;
     OrderDraws{starts, whole.positions, batch.hop}(step);
+    if (!reads_columns) return;
     for (Index i = starts[step]; i < min_of(starts[step + 1], hop.edges); ++i) ReadColumn{batch}(i);
   }
 };
@@ -261,12 +256,16 @@ Report run(const Backend& backend, const SampleSubgraphJob& job, const Plan& /*p
     prefix_sum(backend, sums, CountHopDraws{draws, hop}, &hop->drawers);
     const Sampler sampler{draws, sums, random_word(job.seed, h), 0, job.row, job.edges};
     backend.for_each(1, BeginHop{hop, room, sampler.goes_by_row(), steps});
+    // A GPU saves a launch by reading the columns as it draws. The host reads them in a loop of
+    // their own, which can ask for each one early.
+    const bool reads_while_drawing = Backend::has_own_memory && sampler.goes_by_row();
     backend.for_each_counted({steps, max_of(most_drawers, sampler.goes_by_row() ? 0 : most_edges)},
-                             DrawHop{sampler, batch}, /*weight=*/Sampler::draws_at_once);
+                             DrawHop{sampler, batch, reads_while_drawing},
+                             /*weight=*/Sampler::draws_at_once);
     if (!sampler.goes_by_row() && !takes_all)
       backend.for_each_counted({&hop->drawers, most_drawers}, OrderDraws{sums.sums, job.edges, hop},
                                few_draws);
-    if (!sampler.goes_by_row()) backend.for_each_counted(edges, ReadColumn{batch});
+    if (!reads_while_drawing) backend.for_each_counted(edges, ReadColumn{batch});
 
     // Number the vertices that they reach. The new ones draw next.
     backend.for_each_counted(edges, InsertColumn{batch});
