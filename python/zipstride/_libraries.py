@@ -164,13 +164,13 @@ class Torch(Library):
         self._forward_ad = torch.autograd.forward_ad
         self._active_keys = torch._C._dispatch_tls_local_include_set
         keys, key = torch._C.DispatchKeySet, torch._C.DispatchKey
-        self._usual_keys = keys(key.BackendSelect) | keys(key.ADInplaceOrView)
-        self._no_key = key.Undefined
+        usual = (keys(key.BackendSelect) | keys(key.ADInplaceOrView)).raw_repr()
+        devices = keys(key.Dense).raw_repr() - 1  # The bits below this key name devices.
+        self._unusual_keys = ~(usual | devices)
 
     def is_eager(self) -> bool:
         """Every tracer, mode and transform adds a key to the thread's dispatcher."""
-        added = self._active_keys() - self._usual_keys
-        return bool(added.highestPriorityTypeId() == self._no_key)
+        return not self._active_keys().raw_repr() & self._unusual_keys
 
     def has_tangent(self, tensor: Any) -> bool:
         forward = self._forward_ad

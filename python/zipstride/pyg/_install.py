@@ -49,8 +49,8 @@ _CALLS: list[tuple[Function, Callable[[Tensor], bool]]] = [
 # Below these sizes of its first tensor, PyG's call is as right as ours, and takes less time.
 _TOO_FEW_BYTES: dict[Function, int] = {
     _loops.add_self_loops: 1 << 25,
-    _utils.index_sort: 1 << 12,
-    _utils.degree: 1 << 19,
+    _utils.index_sort: 1 << 14,
+    _utils.degree: 1 << 21,
 }
 _installed: list[tuple[Function, Function]] = []  # PyG's function, and its stand-in.
 
