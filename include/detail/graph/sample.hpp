@@ -12,6 +12,7 @@ struct CheckColumn {
   Index columns;
   Word* slot;
 
+  const void* address(Index i) const { return cols.address(positions[i]); }
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
     if (static_cast<Word>(cols[positions[i]]) >= static_cast<Word>(columns))
       lower_to(slot, positions[i]);

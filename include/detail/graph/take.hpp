@@ -11,6 +11,7 @@ struct TakeIds {
   Ids positions, cols, cols_out, edge_ids;
   Ids rows, rows_out;  // The first has a row for each position.
 
+  const void* address(Index i) const { return cols.address(positions[i]); }
   ZIPSTRIDE_HOST_DEVICE void operator()(Index i) const {
     const Index position = positions[i], col = cols[position];
     if (rows) rows_out.set(i, rows[i]);

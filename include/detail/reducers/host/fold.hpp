@@ -26,23 +26,35 @@ class CellFolder {
   // The usual values need neither converting nor weighing, and are folded where they lie.
   template <class Operator>
   void fold(const Operator& op, const RunShare& share) const {
-    const bool plain = folder_.rule.reads_bits() && plan_.weights.width == 0 && !plan_.loop_rows;
-    const auto fold_reading = [&](const auto read) {
-      fold(op, share, [&op, read](const Run& /*run*/, Index first, Index end) {
+    const bool plain = folder_.rule.reads_bits() && plan_.weights.width == 0;
+    const auto group_reading = [&op](const auto read) {
+      return [&op, read](const Run& /*run*/, Index first, Index end) {
         P total = read(first);
         for (Index i = first + 1; i < end; ++i) total = op(total, read(i));
         return total;
-      });
+      };
     };
+    const auto fold_reading = [&](const auto read) { fold(op, share, group_reading(read)); };
+    const auto in_place = group_reading([from = from_, stride = plan_.from_stride](Index i) {
+      return load_as<P>(from + i * stride);
+    });
     if (plain && plan_.runs.kind == Runs::Kind::singles && plan_.sources && plan_.targets &&
         plan_.joins_output && folder_.rule.writes_bits()) {
       join_singles(op, share);
-    } else if (plain && !plan_.sources) {
-      fold_reading([from = from_, stride = plan_.from_stride](Index i) {
-        return load_as<P>(from + i * stride);
+    } else if (plain && plan_.loop_rows) {
+      fold(op, share, [&](const Run& run, Index first, Index end) {
+        return plan_.step_in(run) == 1 ? in_place(run, first, end)
+                                       : fold_converted(op, run, first, end);
       });
-    } else if (folder_.rule.reads_bits() && !plan_.loop_rows && plan_.sources.width == 4 &&
-               plan_.sources.stride == 4 && (plain || has_dense_weights<Operator>())) {
+    } else if (plain && !plan_.sources) {
+      fold(op, share,
+           [in_place, from = from_, stride = plan_.from_stride](const Run& run, Index first,
+                                                                Index end) {
+             prefetch(from, (first + items_ahead) * stride);
+             return in_place(run, first, end);
+           });
+    } else if (folder_.rule.reads_bits() && plan_.sources.width == 4 && plan_.sources.stride == 4 &&
+               (plain || has_dense_weights<Operator>())) {
       const auto gathered = [from = from_, stride = plan_.from_stride, sources = plan_.sources.data,
                              rows = plan_.source_rows](Index i) {
         const Index source = load_as<std::uint32_t>(sources + 4 * i);
@@ -62,7 +74,7 @@ class CellFolder {
   }
 
  private:
-  static constexpr Index batch = 4096 / max_of<Index>(sizeof(P), 16), side_by_side = 8;
+  static constexpr Index batch = 4096 / max_of<Index>(sizeof(P), 16), items_ahead = 512;
 
   template <class Operator>
   static constexpr bool sums_products = Folder<Rule>::weighs && std::is_same_v<Operator, Add>;
@@ -121,7 +133,7 @@ class CellFolder {
           folder_.write(to, total, folder_.count_of(run, plan_.step_in(run)));
         },
         [&](const Run& run, Index first, Index last) {
-          first = fold_side_by_side(op, run, first, last);
+          first = fold_side_by_side<8>(op, run, first, last);
           for (; first < last; first += fold_group)
             keep(run, first, fold_one(run, first, min_of(first + fold_group, run.end)));
         });
@@ -132,28 +144,28 @@ class CellFolder {
     if (folder_.pass_up(run, first, cell_, 1)) folder_.finish_long(run, cell_, 1);
   }
 
-  // Each step of a group waits for the one before, so several whole groups go in step. Returns the
-  // first that is left.
-  template <class Operator>
+  // Each step of a group waits for the one before, so several whole groups go in step: `Groups` at
+  // a time, and then half as many. Returns the first that is left.
+  template <int Groups, class Operator>
   ZIPSTRIDE_NOINLINE Index fold_side_by_side(const Operator& op, const Run& run, Index first,
                                              Index last) const {
-    constexpr Index items = side_by_side * fold_group;
+    constexpr Index items = Groups * fold_group;
     if (!folder_.rule.reads_bits() || plan_.sources || plan_.weights.width != 0 || plan_.loop_rows)
       return first;
     for (; first + items - fold_group < last && first + items <= run.end; first += items) {
       const Index stride = plan_.from_stride;
       const char* const from = from_ + first * stride;
-      P totals[side_by_side];
-      unrolled<side_by_side>(
-          [&](int g) { totals[g] = load_as<P>(from + g * fold_group * stride); });
+      P totals[Groups];
+      unrolled<Groups>([&](int g) { totals[g] = load_as<P>(from + g * fold_group * stride); });
       for (Index i = 1; i < fold_group; ++i) {
-        prefetch(from, (items + side_by_side * i) * stride);
-        unrolled<side_by_side>([&](int g) {
+        prefetch(from, (items + Groups * i) * stride);
+        unrolled<Groups>([&](int g) {
           totals[g] = op(totals[g], load_as<P>(from + (g * fold_group + i) * stride));
         });
       }
-      for (Index g = 0; g < side_by_side; ++g) keep(run, first + g * fold_group, totals[g]);
+      for (Index g = 0; g < Groups; ++g) keep(run, first + g * fold_group, totals[g]);
     }
+    if constexpr (Groups > 2) first = fold_side_by_side<Groups / 2>(op, run, first, last);
     return first;
   }
 

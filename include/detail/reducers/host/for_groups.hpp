@@ -55,8 +55,10 @@ struct RunShare {
     Index number = heads.rank(from.entry);
     if (!heads.has(from.entry))
       take_rest(Run{number - 1, heads.previous(from.entry), heads.next(from.entry)});
-    // Where a result goes to its head, single items stay as they are, and runs need no numbers.
-    const bool skips_singles = plan.place == FoldPlan::Place::head && !plan.loop_rows;
+    // Where a result goes to its head, single items stay as they are, and a run needs its number
+    // only to look for a loop.
+    const bool skips_singles = plan.place == FoldPlan::Place::head;
+    const bool looks_up_number = skips_singles && plan.loop_rows;
     for (Index base = from.entry; base < to.entry; base += Selection::word_items) {
       const Word word = heads.words[base / Selection::word_items];
       for (Word rest = skips_singles ? word & ~(word >> 1) : word; rest != 0; rest &= rest - 1) {
@@ -64,6 +66,7 @@ struct RunShare {
         const Word later = word >> bit >> 1;
         const Index begin = base + bit;
         const Index end = later != 0 ? begin + 1 + countr_zero(later) : heads.next(begin + 1);
+        if (looks_up_number) number = heads.rank(begin);
         if (!skips_singles || end > begin + 1) take(Run{number, begin, end});
         ++number;
       }
