@@ -17,19 +17,25 @@ namespace zipstride::detail {
 inline namespace ZIPSTRIDE_ABI {
 
 // Whether counting would stay in the cache, and leave only short rows to sort. Each thread reads
-// all rows, so the engine wins on many threads.
+// all rows, so the engine wins on many threads. It does on two as well, unless neighbouring entries
+// lie in nearby rows, so that a thread can predict which are its own.
 inline bool counting_is_faster(const HostBackend& backend, const CompressJob& job) {
   constexpr Index samples = 16, window = 1024, longest_row = 256;
   const Index size = job.keys.size, extent = job.offsets.size - 1;
   if (size < 4 * samples * window || backend.threads_for(size) > 2) return false;
   if (job.keys.ordering_count == 2 && size > longest_row * extent) return false;
   Index rows[window], distinct = 0;
+  double spreads = 0, lowest = double(extent), highest = 0;
   for (Index sample = 0; sample < samples; ++sample) {
     read_ids(ids_of(job.keys.columns[0]), share_begin(size, sample, samples), window, rows);
     std::bitset<4 * window> seen;
     for (const Index row : rows) seen.set(random_word(0, row / 4) % seen.size());
     distinct += static_cast<Index>(seen.count());
+    const auto [low, high] = std::minmax_element(rows, rows + window);
+    spreads += double(*high) - double(*low);
+    lowest = min_of(lowest, double(*low)), highest = max_of(highest, double(*high));
   }
+  if (backend.threads_for(size) == 2 && spreads / samples >= (highest - lowest) / 4) return false;
   return distinct < samples * window / 4;
 }
 
