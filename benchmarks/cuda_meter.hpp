@@ -17,7 +17,7 @@
 namespace bench {
 
 // Reports what `run` costs per item. Sector bytes include the runtime's own copies and fills.
-// Instructions are the machine's, which the simulator estimates only under --sass.
+// The simulator estimates the machine's instructions, and models a time, only under --sass.
 template <class Run>
 void count([[maybe_unused]] benchmark::State& state, [[maybe_unused]] zipstride::Index items,
            [[maybe_unused]] const Run& run) {
@@ -34,6 +34,7 @@ void count([[maybe_unused]] benchmark::State& state, [[maybe_unused]] zipstride:
       per_item(32 * (after.global_sectors_read + after.global_sectors_written) +
                2 * after.memcpy_d2d_bytes + after.memset_bytes);
   state.counters["instructions"] = per_item(after.machine_instructions);
+  state.counters["modelled_ns"] = per_item(after.modelled_ns);
   state.counters["busiest_sm"] = double(after.busiest_sm_machine_instructions);
   state.counters["wavefronts"] = per_item(after.shared_wavefronts);
   state.counters["launches"] = double(after.launches);
