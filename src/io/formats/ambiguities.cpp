@@ -5,8 +5,8 @@
 
 #include "../text/numbers.hpp"
 #include "column_roles.hpp"
+#include "comment_or_edge.hpp"
 #include "dialect.hpp"
-#include "edge_lines.hpp"
 
 namespace zipstride::detail::files {
 namespace {

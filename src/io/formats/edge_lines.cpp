@@ -4,35 +4,13 @@
 
 #include "../text/numbers.hpp"
 #include "../text/scan.hpp"
-#include "column_roles.hpp"
+#include "comment_or_edge.hpp"
+#include "networkx_attributes.hpp"
 
 namespace zipstride::detail::files {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
-
-// NetworkX's attributes, such as {'weight': 3, 'year': 1}, around their weight.
-struct Attributes {
-  std::string_view weight;
-  std::string others;
-
-  explicit Attributes(std::string_view text) {
-    const std::size_t key = std::min(text.find("'weight':"), text.find("\"weight\":"));
-    if (key == nowhere) {
-      others = text;
-    } else {
-      const std::size_t end = text.find_first_of(",}", key);
-      weight = trim(text.substr(key + 9, end - key - 9));
-      if (const std::size_t open = weight.find('('); open != nowhere)
-        weight = weight.substr(open + 1, weight.size() - open - 2);  // np.float64(3.0)
-      std::string_view before = trim(text.substr(0, key));
-      if (text[end] == '}' && ends_with(before, ",")) before.remove_suffix(1);
-      others = concat(before, text[end] == '}' || before == "{" ? "" : " ",
-                      trim(text.substr(text[end] == '}' ? end : end + 1)));
-    }
-    if (others == "{}") others.clear();
-  }
-};
 
 // "007", "+7" and "-0".
 bool is_padded(std::string_view digits) {
@@ -440,36 +418,6 @@ bool has_weight(const Dialect& dialect, const Line& line) {
   const std::size_t column = dialect.column(2);
   return dialect.has_further && (column >= fields.size() || !fields[column].braced ||
                                  !Attributes(fields[column].text).weight.empty());
-}
-
-bool is_edge_despite_mark(const Dialect& dialect, const ReadRequest& request, std::string_view text,
-                          Index line) {
-  if (request.comments) return !*request.comments;
-  Fields fields;
-  const std::size_t width = split_fields(text, dialect.separator, fields, dialect.text_ids);
-  const bool by_blanks = dialect.separator == " ";
-  const bool headed = dialect.has_header && !by_blanks;
-  const auto refuse_it = [&] {
-    refuse_line(line, excerpt(text), " may be a comment or an edge; ", request.spelled.comments,
-                " skips such lines, and ", request.spelled.no_comments, " reads them");
-  };
-  if (!by_blanks && any_unclosed(fields)) {  // It would go on in the next line.
-    if (!headed) refuse_it();
-    return true;
-  }
-  const std::string_view source = field_text(fields, dialect.columns[0]),
-                         target = field_text(fields, dialect.columns[1]), tag = trim(text);
-  if (source.empty() || target.empty() || dialect.vertices_and_edges) return false;
-  if (headed && dialect.text_ids) return true;
-
-  const bool spaced = tag.size() < 2 || is_blank(tag[1]) || is_comment_mark(tag[1]);
-  const int integers = int{looks_like_integer(source)} + int{looks_like_integer(target)};
-  if (!by_blanks && width != dialect.width) return false;
-  if (headed) return !spaced || integers > 0;
-  const bool may_be_an_edge = dialect.text_ids ? !(by_blanks && spaced) && !find_ids(fields)
-                                               : !spaced && integers >= (by_blanks ? 2 : 1);
-  if (may_be_an_edge) refuse_it();
-  return false;
 }
 
 }  // namespace zipstride::detail::files

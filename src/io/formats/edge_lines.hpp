@@ -12,9 +12,4 @@ void parse_edge_lines(const Dialect& dialect, const ReadRequest& request, Chunk&
 // Whether the line has something in the place of a weight.
 bool has_weight(const Dialect& dialect, const Line& line);
 
-// Whether a line that starts with a comment's mark is an edge, from a name such as "#tag". Refuses
-// one that could be either.
-bool is_edge_despite_mark(const Dialect& dialect, const ReadRequest& request, std::string_view text,
-                          Index line);
-
 }  // namespace zipstride::detail::files
