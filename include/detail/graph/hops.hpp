@@ -136,7 +136,7 @@ struct ReadColumn {
 struct DrawHop {
   Sampler whole;  // As if the hop began the batch.
   BatchState batch;
-  bool reads_columns;
+  bool reads_columns;  // Whether such a step reads their columns too.
 
   const void* address(Index step) const {
     const Index drawer = batch.hop->first_drawer + min_of(step, batch.hop->drawers - 1);

@@ -34,8 +34,7 @@ class CellFolder {
         return total;
       };
     };
-    const auto fold_reading = [&](const auto read) { fold(op, share, group_reading(read)); };
-    const auto in_place = group_reading([from = from_, stride = plan_.from_stride](Index i) {
+    const auto fold_plain = group_reading([from = from_, stride = plan_.from_stride](Index i) {
       return load_as<P>(from + i * stride);
     });
     if (plain && plan_.runs.kind == Runs::Kind::singles && plan_.sources && plan_.targets &&
@@ -43,15 +42,15 @@ class CellFolder {
       join_singles(op, share);
     } else if (plain && plan_.loop_rows) {
       fold(op, share, [&](const Run& run, Index first, Index end) {
-        return plan_.step_in(run) == 1 ? in_place(run, first, end)
+        return plan_.step_in(run) == 1 ? fold_plain(run, first, end)
                                        : fold_converted(op, run, first, end);
       });
     } else if (plain && !plan_.sources) {
       fold(op, share,
-           [in_place, from = from_, stride = plan_.from_stride](const Run& run, Index first,
-                                                                Index end) {
+           [fold_plain, from = from_, stride = plan_.from_stride](const Run& run, Index first,
+                                                                  Index end) {
              prefetch(from, (first + items_ahead) * stride);
-             return in_place(run, first, end);
+             return fold_plain(run, first, end);
            });
     } else if (folder_.rule.reads_bits() && plan_.sources.width == 4 && plan_.sources.stride == 4 &&
                (plain || has_dense_weights<Operator>())) {
@@ -60,11 +59,12 @@ class CellFolder {
         const Index source = load_as<std::uint32_t>(sources + 4 * i);
         return load_as<P>(from + (source < rows ? source : 0) * stride);
       };
-      if (plain) return fold_reading(gathered);
+      if (plain) return fold(op, share, group_reading(gathered));
       if constexpr (sums_products<Operator>) {
-        fold_reading([gathered, weights = plan_.weights.data](Index i) {
+        const auto weighed = [gathered, weights = plan_.weights.data](Index i) {
           return rounded_product(gathered(i), load_as<P>(weights + i * sizeof(P)));
-        });
+        };
+        fold(op, share, group_reading(weighed));
       }
     } else {
       fold(op, share, [&](const Run& run, Index first, Index end) {
